@@ -156,7 +156,7 @@ stop_all() {
 	echo >go
 	wait $!
 	assert [ "$(attr faulting count)" -gt 5 ]
-	assert_equal "$(released snapshot /dev/persistent/faulting | wc -l)" "$(attr faulting count)"
+	assert_equal "$(persist-ctl show faulting --json | wc -l)" "$(attr faulting count)"
 	released snapshot /dev/persistent/ring >out
 	said $'^1 [^\n]* 9 0 3 0 30 0 [^\n]*\n1 [^\n]* 9 0 2 0 23 0 [^\n]*\n1 [^\n]* 9 0 1 0 16 0 [^\n]*\n$'
 }
