@@ -17,25 +17,23 @@ tep_libs := $(shell $(PKG_CONFIG) --static --libs libtraceevent 2>/dev/null || \
 	echo -ltraceevent)
 elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || echo -lelf -lz)
 
-cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I../../kernel/uapi \
+cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi \
 	$(patsubst -I%,-isystem %,$(tep_cflags))
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 $(if $(filter 1,$(WERROR)),-Werror)
 # libtraceevent refers to dlopen() for plugins, which we never load.
 ldflags := -static -Wl,--wrap=dlopen
 
-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard *.c)))
+objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)))
 
 all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
 	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) -lsupc++ $(LDLIBS)
 
-$(O)/%.o: %.c Makefile $(wildcard *.js) | $(O)
+$(O)/%.o: %.c Makefile $(wildcard */*.js)
+	@mkdir -p $(@D)
 	$(CC) $(cppflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
-
-$(O):
-	mkdir -p $@
 
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_CMD_COMMANDS_H
+#define PERSIST_IO_CMD_COMMANDS_H
+
+#include "base/util.h"
+
+struct arguments {
+	bool json;
+	bool wall_clock;
+	bool once;
+	bool syslog;
+	bool summary;
+	const char *cursor;
+	int count;
+	char *const *words;
+};
+
+/* Each returns the exit status. main.c has the words that each one takes. */
+int command_adopt(const struct arguments *arguments);
+int command_compare(const struct arguments *arguments);
+int command_create(const struct arguments *arguments);
+int command_dump(const struct arguments *arguments);
+int command_follow(const struct arguments *arguments);
+int command_list(const struct arguments *arguments);
+int command_lock(const struct arguments *arguments);
+int command_metrics(const struct arguments *arguments);
+int command_open(const struct arguments *arguments);
+int command_ras(const struct arguments *arguments);
+int command_record(const struct arguments *arguments);
+int command_report(const struct arguments *arguments);
+int command_show(const struct arguments *arguments);
+int command_status(const struct arguments *arguments);
+int command_suggest(const struct arguments *arguments);
+int command_tracepoints(const struct arguments *arguments);
+int command_try(const struct arguments *arguments);
+int command_wait(const struct arguments *arguments);
+int command_write(const struct arguments *arguments);
+
+#endif

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl dump: the backlog as perf.data. */
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "perfdata/mmap_records.h"
+#include "perfdata/recast.h"
+#include "perfdata/told_tasks.h"
+#include "perfdata/write.h"
+#include "select/selection.h"
+
+/* A record holds less than 64 KiB, and thousands of CPUs might each have a loss to tell. */
+#define MAX_COMMAND_LENGTH 8192
+
+struct loss {
+	struct gap gap;
+	int cpu;
+};
+
+struct dump {
+	struct event event;
+	struct perfdata data;
+	struct tasks tasks;
+	struct perfdata_summary summary;
+	struct loss *losses;	/* by ring */
+	const struct source *stand_in;	/* for sources that the dump leaves out */
+	u64 samples;
+	u64 too_large;
+};
+
+static void add_gap(struct dump *dump, const struct item *item)
+{
+	struct loss *loss = &dump->losses[item->ring];
+
+	tasks_introduce(&dump->tasks, &dump->data.out, item);
+	if (item->is_unselected)
+		return;
+	loss->cpu = item->cpu;
+	loss->gap.lost = add_lost(loss->gap.lost, item->gap.lost);
+	loss->gap.flags |= item->gap.flags;
+}
+
+static void add_record(struct dump *dump, const struct item *item)
+{
+	struct item placed = *item;
+
+	/* The stream has told of this loss as a gap; see report_losses(). */
+	if (item->record->type == PERF_RECORD_LOST)
+		return;
+	if (!item->sample.source->kind->in_dump)
+		placed.sample.source = dump->stand_in;
+	tasks_introduce(&dump->tasks, &dump->data.out, &placed);
+	if (!recast_record(&dump->data.out, item, &placed.sample)) {
+		dump->too_large++;
+	} else if (item->kind == ITEM_SAMPLE) {
+		if (!dump->samples++)
+			dump->summary.first_time = item->sample.time;
+		dump->summary.last_time = item->sample.time;
+	}
+	if (dump->data.out.length >= BUF_FLUSH_SIZE)
+		perfdata_end_round(&dump->data);
+}
+
+/*
+ * perf's own LOST records make it warn of an overload, though a ring that wraps
+ * is at its normal work. So the file keeps its losses in the command line.
+ */
+static void report_losses(const struct dump *dump, struct buf *command)
+{
+	const char *separator = " # ";
+	struct buf words = {};
+
+	for (u32 i = 0; i < dump->event.info.nr_rings; i++) {
+		const struct loss *loss = &dump->losses[i];
+
+		if (gap_is_empty(&loss->gap))
+			continue;
+		words.length = 0;
+		gap_describe(&words, &loss->gap, loss->cpu);
+		note("%s", buf_string(&words));
+		if (command->length >= MAX_COMMAND_LENGTH)
+			continue;
+		buf_printf(command, "%s%s", separator, buf_string(&words));
+		if (command->length >= MAX_COMMAND_LENGTH)
+			buf_str(command, ", ...");
+		separator = ", ";
+	}
+	buf_free(&words);
+}
+
+int command_dump(const struct arguments *arguments)
+{
+	struct selection selection = {};
+	struct dump dump = {};
+	const struct item *item;
+	struct buf command = {};
+	struct stream *stream;
+	struct outfile file;
+
+	selection_parse_words(&selection, arguments->words + 2, arguments->count - 2);
+
+	/* The rings come first: opening a FIFO waits for its reader. */
+	event_open(&dump.event, arguments->words[0]);
+	stream = stream_open_selected(&dump.event, &selection);
+	outfile_open(&file, arguments->words[1]);
+	dump.losses = xcalloc(dump.event.info.nr_rings, sizeof(*dump.losses));
+
+	dump.stand_in = recast_kinds(&dump.event);
+	tasks_init(&dump.tasks, &dump.event);
+	perfdata_begin(&dump.data, &dump.event, &file);
+	maps_add_kernel(&dump.data.out, dump.stand_in);
+	while ((item = stream_next(stream))) {
+		if (item->kind == ITEM_GAP)
+			add_gap(&dump, item);
+		else
+			add_record(&dump, item);
+	}
+
+	buf_printf(&command, "persist-ctl dump %s", dump.event.info.name);
+	report_losses(&dump, &command);
+	dump.summary.command = buf_string(&command);
+	perfdata_finish(&dump.data, &dump.summary);
+	outfile_commit(&file);
+
+	stream_note_throttling(stream);
+	if (spaces_are_recorded(dump.tasks.maps.spaces))
+		spaces_note_missing(dump.tasks.maps.spaces);
+	if (dump.too_large)
+		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
+		     dump.too_large, plural(dump.too_large));
+	if (!dump.samples && arguments->count == 2)
+		note("'%s' has no records, so the dump has no samples", dump.event.info.name);
+
+	buf_free(&command);
+	free(dump.losses);
+	tasks_free(&dump.tasks);
+	stream_close(stream);
+	event_close(&dump.event);
+	return EXIT_SUCCESS;
+}

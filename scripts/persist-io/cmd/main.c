@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * persist-io does for persist-ctl what a shell cannot: ioctls and binary
+ * records. Its command line is private to the two, and may change.
+ */
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+
+static const struct command {
+	const char *name;
+	const char *synopsis;
+	int min_words;
+	int max_words;
+	int (*run)(const struct arguments *arguments);
+} commands[] = {
+	{ "create", "NAME WORD...", 2, INT_MAX, command_create },
+	{ "try", "NAME WORD...", 2, INT_MAX, command_try },
+	{ "compare", "'NAME...' WORD...", 1, INT_MAX, command_compare },
+	{ "lock", "<FILE", 0, 0, command_lock },
+	{ "open", "NAME WORD...", 2, INT_MAX, command_open },
+	{ "adopt", "NAME PID", 2, 2, command_adopt },
+	{ "record", "NAME PERF-ARGUMENT...", 1, INT_MAX, command_record },
+	{ "write", "FILE WORD...", 2, INT_MAX, command_write },
+	{ "list", "[--json]", 0, 0, command_list },
+	{ "status", "[--json] NAME", 1, 1, command_status },
+	{ "show", "[--json] [--wall-clock] NAME SELECTION...", 1, INT_MAX, command_show },
+	{ "follow", "[--json] [--wall-clock] [--once] [--cursor FILE] NAME...", 1, INT_MAX,
+	  command_follow },
+	{ "ras", "[--json] [--once] [--cursor FILE] [--syslog] [--summary]", 0, 0, command_ras },
+	{ "dump", "NAME FILE SELECTION...", 2, INT_MAX, command_dump },
+	{ "report", "[--json] NAME WORD...", 1, INT_MAX, command_report },
+	{ "metrics", "WORD...", 0, INT_MAX, command_metrics },
+	{ "wait", "NAME WORD...", 1, INT_MAX, command_wait },
+	{ "tracepoints", "", 0, 0, command_tracepoints },
+	{ "suggest", "WORD <CANDIDATES", 1, 1, command_suggest },
+};
+
+static int usage(void)
+{
+	fputs("persist-io is the helper of persist-ctl; run that instead.\n", stderr);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(stderr, "  persist-io %s %s\n", commands[i].name, commands[i].synopsis);
+	return EXIT_USAGE;
+}
+
+static int run(const struct command *command, int argc, char *const *argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "wall-clock", no_argument, NULL, 'w' },
+		{ "once", no_argument, NULL, '1' },
+		{ "syslog", no_argument, NULL, 'l' },
+		{ "summary", no_argument, NULL, 's' },
+		{ "cursor", required_argument, NULL, 'c' },
+		{}
+	};
+	struct arguments arguments = {};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
+		if (option == 'j')
+			arguments.json = true;
+		else if (option == 'w')
+			arguments.wall_clock = true;
+		else if (option == '1')
+			arguments.once = true;
+		else if (option == 'l')
+			arguments.syslog = true;
+		else if (option == 's')
+			arguments.summary = true;
+		else if (option == 'c')
+			arguments.cursor = optarg;
+		else
+			return usage();
+	}
+	arguments.count = argc - optind;
+	arguments.words = argv + optind;
+	if (arguments.count < command->min_words || arguments.count > command->max_words)
+		return usage();
+	return command->run(&arguments);
+}
+
+/*
+ * If stderr were closed, a dump's file could get its number, and our messages.
+ * Writing to one of the stand-ins still fails.
+ */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do {
+		fd = open("/", O_PATH);
+	} while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
+}
+
+int main(int argc, char **argv)
+{
+	reserve_standard_descriptors();
+
+	/* As an event's creator or holder, show up as the command that the user ran. */
+	prctl(PR_SET_NAME, "persist-ctl");
+
+	/* Output that is cut short gets a message and status 1, not a silent death. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(argv[1], commands[i].name))
+			return run(&commands[i], argc - 1, argv + 1);
+	return usage();
+}

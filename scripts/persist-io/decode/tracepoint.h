@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_DECODE_TRACEPOINT_H
+#define PERSIST_IO_DECODE_TRACEPOINT_H
+
+#include "decode/fields.h"
+#include "machine/tracefs.h"
+#include "recording/sample.h"
+
+struct tracepoint {
+	char *name;		/* SYSTEM:EVENT, also if the source was given by number */
+	struct fields fields;
+	struct tep_event *format;
+	bool printable;		/* whether libtraceevent can follow the print format */
+};
+
+/* NULL if the format cannot be read or parsed, which is reported on stderr. */
+struct tracepoint *tracepoint_load(const struct source *source);
+void tracepoint_free(struct tracepoint *tracepoint);
+
+/* Replaces a print format that libtraceevent cannot parse, and perf would warn of. */
+void tracepoint_mend_format(struct trace_format *format);
+
+/* The sample's fields as ftrace would print them, or else as name=value. */
+void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,
+		     const struct sample *sample);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_FOLLOW_CURSOR_FILE_H
+#define PERSIST_IO_FOLLOW_CURSOR_FILE_H
+
+#include "base/statefile.h"
+#include "recording/recording.h"
+
+#define BOOT_ID_LENGTH 36
+
+/* How far one event has been read. */
+struct place {
+	struct place *next;
+	char name[PERSISTENT_NAME_SIZE];
+	char boot_id[BOOT_ID_LENGTH + 1];
+	u32 id;
+	u64 created;
+	u32 nr_rings;
+	struct persistent_position *rings;
+};
+
+/* The places of any number of events, and the file that keeps them. */
+struct cursor {
+	struct statefile file;
+	struct place *places;
+};
+
+/* Locks and loads the file, or exits and leaves it as it is. */
+void cursor_open(struct cursor *cursor, const char *path);
+
+/*
+ * The event's position in each of its rings, for the caller to move. If the
+ * file has none for this very event they are zeros, and *@is_new is set. One
+ * for an earlier event of that name is reported, and forgotten.
+ */
+struct persistent_position *cursor_positions(struct cursor *cursor, const struct event *event,
+					     bool *is_new);
+
+/* Events that nobody asked for keep their places. */
+void cursor_save(struct cursor *cursor);
+void __noreturn cursor_damaged(const struct cursor *cursor, const char *cause);
+void cursor_close(struct cursor *cursor);
+
+#endif

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows events: a pass over their rings, a flush, perhaps a save, and a wait.
+ *
+ * Each of those steps may itself cause records. The module spaces our wakeups,
+ * and the rest of this file's care is to add no loop of our own.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/signals.h"
+#include "follow/cursor_file.h"
+#include "follow/follower.h"
+
+/* The module's own pace. */
+#define TICK (NSEC_PER_SEC / 25)
+/* Longer than that, so that on a busy event it adds no wakeups. */
+#define HOLD_TIME (TICK * 3 / 2)
+/* A save waits for the disk. */
+#define SAVE_INTERVAL NSEC_PER_SEC
+/* Nothing wakes us when an event is created or released. */
+#define REVIEW_INTERVAL NSEC_PER_SEC
+/* Fewer bytes of records than this never make the module wake us early. */
+#define FILLING_SIZE 8192
+#define MAX_PIPE_DELAY_MS 128
+
+#define READER_GONE "cannot write the output: its reader has gone"
+
+/* One event being followed. */
+struct track {
+	struct event *event;
+	struct stream *stream;
+	const struct item *next;
+	struct persistent_position *positions;	/* after the items given so far */
+	bool is_resuming;
+	u64 save_start;		/* the last save, on the event's clock */
+	u64 save_end;
+};
+
+struct follower {
+	const struct following *job;
+	struct track *tracks;
+	size_t nr_tracks;
+	struct pollfd *fds;	/* the output, then the events */
+	pid_t pid;
+	u64 own_bytes;		/* of this pass's samples */
+	u64 other_bytes;
+	bool wants_review;
+
+	struct cursor cursor;
+	bool has_moved;		/* since the last save */
+	bool wants_save;
+	u64 next_save;
+};
+
+static void add_track(struct follower *follower, struct event *event)
+{
+	size_t count = follower->nr_tracks;
+	struct track *track;
+	bool is_new = true;
+
+	for (size_t i = 0; i < count; i++)
+		if (follower->tracks[i].event->info.id == event->info.id)
+			die("'%s' is named twice", event->info.name);
+	follower->tracks = xreallocarray(follower->tracks, count + 1, sizeof(*track));
+	follower->fds = xreallocarray(follower->fds, count + 2, sizeof(*follower->fds));
+	follower->fds[count + 1] = (struct pollfd){ .fd = event->fd, .events = POLLIN };
+	track = &follower->tracks[follower->nr_tracks++];
+	*track = (struct track){ .event = event };
+
+	if (follower->job->cursor)
+		track->positions = cursor_positions(&follower->cursor, event, &is_new);
+	else
+		track->positions = xcalloc(event->info.nr_rings, sizeof(*track->positions));
+	track->stream = stream_open_at(event, track->positions);
+	if (!track->stream)
+		cursor_damaged(&follower->cursor, "it is ahead of the event");
+	if (is_new)
+		stream_skip_cleared(track->stream, track->positions);
+	track->is_resuming = !is_new;
+}
+
+void follower_add(struct follower *follower, struct event *event)
+{
+	add_track(follower, event);
+
+	/* Or the next run would not know of a clear, nor that a stale place was replaced. */
+	follower->has_moved = follower->job->cursor;
+	follower->wants_save = follower->job->cursor;
+}
+
+static void close_track(const struct follower *follower, struct track *track)
+{
+	stream_note_throttling(track->stream);
+	stream_close(track->stream);
+	if (!follower->job->cursor)
+		free(track->positions);
+}
+
+void follower_remove(struct follower *follower, const struct event *event)
+{
+	for (size_t i = 0; i < follower->nr_tracks; i++) {
+		if (follower->tracks[i].event != event)
+			continue;
+		close_track(follower, &follower->tracks[i]);
+		follower->nr_tracks--;
+		follower->tracks[i] = follower->tracks[follower->nr_tracks];
+		follower->fds[i + 1] = follower->fds[follower->nr_tracks + 1];
+		return;
+	}
+}
+
+static void open_follower(struct follower *follower, const struct following *job)
+{
+	*follower = (struct follower){
+		.job = job,
+		.fds = xcalloc(1, sizeof(*follower->fds)),
+		.pid = getpid(),
+	};
+	if (job->cursor) {
+		cursor_open(&follower->cursor, job->cursor);
+		if (statefile_is(&follower->cursor.file, job->output))
+			die("%s cannot be both the cursor and the output", job->cursor);
+	}
+	follower->fds[0].fd = job->output;
+	for (size_t i = 0; i < job->nr_events; i++)
+		add_track(follower, &job->events[i]);
+
+	/* If it cannot be saved, fail now, and not after output that would be repeated. */
+	if (job->cursor)
+		cursor_save(&follower->cursor);
+}
+
+static void close_follower(struct follower *follower)
+{
+	for (size_t i = 0; i < follower->nr_tracks; i++)
+		close_track(follower, &follower->tracks[i]);
+	if (follower->job->cursor)
+		cursor_close(&follower->cursor);
+	free(follower->tracks);
+	free(follower->fds);
+}
+
+static u64 track_time(const struct track *track)
+{
+	struct persistent_info info;
+
+	event_read_info(track->event, &info);
+	return info.now;
+}
+
+/* What is still in a pipe is lost if its reader goes. Nothing wakes us when it is empty. */
+static void wait_until_taken(int output)
+{
+	struct pollfd end = { .fd = output };
+	int unread, delay = 1;
+
+	while (!ioctl(output, FIONREAD, &unread) && unread) {
+		if (end.revents)
+			die(READER_GONE);
+		poll(&end, 1, delay);
+		if (delay < MAX_PIPE_DELAY_MS)
+			delay *= 2;
+	}
+}
+
+/* Only straight after a flush, when the positions are those of what was written. */
+static void save(struct follower *follower)
+{
+	const int output = follower->job->output;
+	struct stat status = {};
+
+	if (!fstat(output, &status) && S_ISFIFO(status.st_mode))
+		wait_until_taken(output);
+	for (size_t i = 0; i < follower->nr_tracks; i++)
+		follower->tracks[i].save_start = track_time(&follower->tracks[i]);
+	/* Some filesystems, such as NFS, tell of a full disk only now. */
+	if (S_ISREG(status.st_mode) && fdatasync(output) && errno != EINVAL)
+		die("cannot write the output: %m");
+	cursor_save(&follower->cursor);
+	for (size_t i = 0; i < follower->nr_tracks; i++)
+		follower->tracks[i].save_end = track_time(&follower->tracks[i]);
+	follower->has_moved = false;
+	follower->wants_save = false;
+	follower->next_save = clock_now(CLOCK_MONOTONIC) + SAVE_INTERVAL;
+}
+
+static void flush(struct follower *follower)
+{
+	/* With a cursor, to give up halfway would be to repeat records. */
+	stop_set_impatient(!follower->job->cursor);
+	follower->job->flush(follower->job->context);
+	stop_set_impatient(false);
+	if (follower->wants_save && clock_now(CLOCK_MONOTONIC) >= follower->next_save)
+		save(follower);
+}
+
+static void move_cursor(struct follower *follower, struct track *track, const struct item *item)
+{
+	u64 time = item->sample.time;
+
+	if (!stream_can_resume(track->stream, item->ring))
+		return;
+	if (track->is_resuming && item->gap.flags & PERSISTENT_FRAME_CLEARED) {
+		note("'%s' was cleared after the cursor %s was saved; reading it from its oldest record",
+		     track->event->info.name, follower->job->cursor);
+		track->is_resuming = false;
+	}
+	track->positions[item->ring] = item->after;
+	follower->has_moved = true;
+
+	/* What a save may have caused waits for the next one, and does not call for it. */
+	if (!time || time < track->save_start || time > track->save_end)
+		follower->wants_save = true;
+}
+
+static void weigh(struct follower *follower, const struct item *item)
+{
+	if (item->kind != ITEM_SAMPLE)
+		return;
+	if (item->sample.pid == follower->pid)
+		follower->own_bytes += item->record->size;
+	else
+		follower->other_bytes += item->record->size;
+}
+
+/* The events may have different clocks. A gap before any record has no time. */
+static u64 next_time(const struct track *track)
+{
+	return track->next->order ? event_boot_time(track->event, track->next->order) : 0;
+}
+
+static struct track *earliest(const struct follower *follower)
+{
+	struct track *first = NULL;
+
+	for (size_t i = 0; i < follower->nr_tracks; i++) {
+		struct track *track = &follower->tracks[i];
+
+		if (track->next && (!first || next_time(track) < next_time(first)))
+			first = track;
+	}
+	return first;
+}
+
+/* Returns false if a signal cut the pass short. */
+static bool run_pass(struct follower *follower)
+{
+	const struct following *job = follower->job;
+	struct track *track;
+
+	follower->wants_review = job->review && job->review(job->context, follower);
+	follower->own_bytes = 0;
+	follower->other_bytes = 0;
+	for (size_t i = 0; i < follower->nr_tracks; i++) {
+		track = &follower->tracks[i];
+		stream_begin(track->stream);
+		track->next = stream_next(track->stream);
+	}
+	while ((track = earliest(follower))) {
+		if (job->cursor)
+			move_cursor(follower, track, track->next);
+		weigh(follower, track->next);
+		if (job->item(job->context, track->event, track->next)) {
+			flush(follower);
+			if (stop_is_asked() && !job->finishes_pass)
+				return false;
+		}
+		track->next = stream_next(track->stream);
+	}
+	flush(follower);
+	for (size_t i = 0; i < follower->nr_tracks; i++)
+		follower->tracks[i].is_resuming = false;
+	return true;
+}
+
+static u64 longest_wait(const struct follower *follower)
+{
+	u64 now;
+
+	if (follower->wants_review)
+		return 0;
+	for (size_t i = 0; i < follower->nr_tracks; i++)
+		if (stream_holds_back(follower->tracks[i].stream))
+			return HOLD_TIME;
+	if (!follower->wants_save)
+		return follower->job->review ? REVIEW_INTERVAL : FOREVER;
+	now = clock_now(CLOCK_MONOTONIC);
+	return follower->next_save > now ? follower->next_save - now : 0;
+}
+
+static void wait_for_news(struct follower *follower)
+{
+	/* With many rings or large samples, one pass's own records may fill a ring. */
+	if (follower->own_bytes >= FILLING_SIZE && follower->own_bytes > follower->other_bytes)
+		stop_poll(NULL, 0, TICK);
+
+	stop_poll(follower->fds, follower->nr_tracks + 1, longest_wait(follower));
+	if (follower->fds[0].revents & POLLNVAL)
+		die("cannot write the output: it is not open");
+	if (follower->fds[0].revents && !stop_is_asked())
+		die(READER_GONE);
+}
+
+void follower_run(const struct following *following)
+{
+	struct follower follower;
+	bool is_last = following->once;
+
+	stop_catch_signals();
+	open_follower(&follower, following);
+	if (following->start)
+		following->start(following->context);
+
+	/* After a signal comes one more pass, for what has not woken us yet. */
+	while (run_pass(&follower) && !is_last) {
+		wait_for_news(&follower);
+		is_last = stop_is_asked();
+	}
+	if (follower.has_moved)
+		save(&follower);
+	close_follower(&follower);
+}
+
+static bool output_ends_in_mid_line(void)
+{
+	struct stat status;
+	char last;
+	bool result;
+	int fd;
+
+	if (fstat(STDOUT_FILENO, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return false;
+	fd = open("/proc/self/fd/1", O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	result = pread(fd, &last, 1, status.st_size - 1) == 1 && last != '\n';
+	close(fd);
+	return result;
+}
+
+void follower_mend_output(struct buf *out)
+{
+	if (output_ends_in_mid_line())
+		buf_char(out, '\n');
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_FOLLOW_FOLLOWER_H
+#define PERSIST_IO_FOLLOW_FOLLOWER_H
+
+#include "recording/stream.h"
+
+struct follower;
+
+/* What to follow, and what to do with it. */
+struct following {
+	struct event *events;	/* from event_open() */
+	size_t nr_events;
+	const char *cursor;	/* the file that keeps the place, or NULL */
+	bool once;		/* stop at the present end */
+	bool finishes_pass;	/* a signal does not cut the backlog short */
+	int output;		/* a descriptor to watch for the loss of its reader, or -1 */
+	void *context;		/* for the calls below */
+
+	/* Optional. The cursor has been accepted, and the events' sources are loaded. */
+	void (*start)(void *context);
+
+	/*
+	 * An item of @event, valid during the call. Side-band items may come
+	 * again after a resume. Returns true to ask for a flush, as when a buffer is full.
+	 */
+	bool (*item)(void *context, struct event *event, const struct item *item);
+
+	/* Writes out all items so far, or exits. The cursor passes them only after this. */
+	void (*flush)(void *context);
+
+	/*
+	 * Optional, for a set of events that changes. It comes before each pass over
+	 * the rings, and then there is a pass at least once a second. Returns true
+	 * to be called again straight after this pass.
+	 */
+	bool (*review)(void *context, struct follower *follower);
+};
+
+/*
+ * Gives every item of the events, merged by time, until SIGTERM, SIGINT or
+ * SIGHUP, for which it sets handlers. It also takes SIGALRM. Exits on any error.
+ */
+void follower_run(const struct following *following);
+
+/* These two are for review(). The first loads the event's sources, if need be. */
+void follower_add(struct follower *follower, struct event *event);
+void follower_remove(struct follower *follower, const struct event *event);
+
+/* A kill or a full disk may have left half a line on stdout. If so, adds a newline to @out. */
+void follower_mend_output(struct buf *out);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_MODULE_FREEZE_H
+#define PERSIST_IO_MODULE_FREEZE_H
+
+#include <perf_persistent.h>
+
+#include "base/buf.h"
+
+#define FREEZE_ON "freeze_on="
+
+/* Whether an event is frozen, and its latest freeze if @count is not 0. */
+struct freeze {
+	bool frozen;
+	u64 count;
+	u64 time;
+	u64 cpu;
+	char source[PERSISTENT_SOURCE_NAME_SIZE];
+};
+
+/* @folder is the event's, in sysfs. Returns false if it is gone, or the module cannot freeze. */
+bool freeze_load(struct freeze *freeze, int folder);
+
+/* "at TIME, by SOURCE on CPU N". @boot_real is the wall-clock time of the boot. */
+void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real);
+
+/* The next trigger in a definition, to be freed; or NULL. Moves *@definition past it. */
+char *next_trigger(const char **definition);
+
+/* Saves the freeze of event @name in the folder @path, unless it is there, and prints its path. */
+void freeze_dump(const char *name, const struct freeze *freeze, u64 boot_real, const char *path);
+
+/* Makes that folder if need be, and exits unless a dump could be saved in it. */
+void freeze_prepare_dump(const char *name, const char *path);
+
+#endif

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_MODULE_INSTANCE_H
+#define PERSIST_IO_MODULE_INSTANCE_H
+
+#include "base/buf.h"
+#include "module/freeze.h"
+#include "recording/recording.h"
+
+#define INSTANCES "/sys/bus/event_source/devices/persistent/instances"
+
+#define NO_LOGINUID 4294967295U
+
+/* A reference other than that of "detached". */
+struct holder {
+	const char *kind;
+	const char *comm;
+	u64 pid;
+	bool alive;
+};
+
+struct source_count {
+	char *name;
+	bool is_clock;		/* it counts nanoseconds */
+	bool may_wait;		/* for a hardware counter, if its two times differ */
+	bool follows_task;	/* it has a part that is on no one CPU: @on_any_cpu */
+	u64 on_any_cpu;
+	u64 total;
+	u64 time_enabled;
+	u64 time_running;
+	u64 *per_cpu;		/* in the order of the instance's cpu[]; or NULL */
+};
+
+/* What only the device tells. */
+struct activity {
+	struct source_count *counts;
+	u32 nr_sources;
+	struct persistent_ring_info *rings;
+	u32 nr_rings;
+
+	u64 count;
+	u64 records;
+	u64 lost;		/* or PERSISTENT_UNKNOWN */
+	u64 throttled;
+	u64 first_time;		/* both 0 if there are no records */
+	u64 last_time;
+	u64 first_real;
+	u64 last_real;
+	bool first_is_sure;	/* or else its wall-clock time is the latest possible */
+	bool last_is_sure;
+	const char *clock;
+};
+
+/* A snapshot of one event, which holds no reference to it. */
+struct instance {
+	char *name;
+	char *origin;
+	char *mode;
+	char *definition;
+	char *cpus;
+	char *lost_cpus;
+	char *creator_comm;
+	char *creator_parent;
+	u64 id;
+	u64 refcount;
+	u64 enabled;
+	u64 detached;
+	u64 buffer_size;
+	u64 memory;
+	u64 created;
+	u64 creator_pid;
+	u64 creator_uid;
+	u64 creator_loginuid;	/* or NO_LOGINUID */
+	u64 created_real;
+	u64 age;
+	struct freeze freeze;
+
+	int *cpu;		/* @cpus, spelled out */
+	size_t nr_cpus;
+	char *holders_text;	/* what @holders point into */
+	struct holder *holders;
+	size_t nr_holders;
+	struct activity *activity;	/* NULL if this user may not open the device */
+};
+
+/* Returns false if there is no such event. @detail asks for the counts of each CPU. */
+bool instance_load(struct instance *instance, const char *name, bool detail);
+void instance_free(struct instance *instance);
+
+struct dirent;
+
+/* Lists the events in order of name, and returns how many. Free each entry, and the array. */
+int instances_scan(struct dirent ***entries);
+
+/* "recording", "counting", "stopped" or "frozen". */
+const char *instance_state(const struct instance *instance);
+
+static inline bool instance_only_counts(const struct instance *instance)
+{
+	return !strcmp(instance->mode, "count");
+}
+
+static inline bool instance_is_adopted(const struct instance *instance)
+{
+	return !strcmp(instance->origin, "process");
+}
+
+static inline bool instance_has_trigger(const struct instance *instance)
+{
+	return strstr(instance->definition, " " FREEZE_ON);
+}
+
+static inline bool instance_is_armed(const struct instance *instance)
+{
+	return instance->enabled && instance_has_trigger(instance);
+}
+
+/* The wall-clock time at which CLOCK_BOOTTIME was 0. */
+static inline u64 instance_boot_real(const struct instance *instance)
+{
+	return instance->created_real - instance->created;
+}
+
+/* The forms of list and status. */
+void instance_json(struct buf *out, const struct instance *instance, bool detail);
+void instance_text(struct buf *out, const struct instance *instance);
+void instances_table(struct buf *out, const struct instance *instances, size_t count);
+
+#endif

@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The perf.data container. Linux describes it in
+ * tools/perf/Documentation/perf.data-file-format.txt.
+ */
+#include <stdint.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "perfdata/tracing_data.h"
+#include "perfdata/write.h"
+#include "recording/timebase.h"
+
+#define MAGIC 0x32454c4946524550ULL	/* "PERFILE2" */
+
+/* perf refuses an attribute that is larger than its own; this is that of perf 6.1. */
+#define ATTR_SIZE PERF_ATTR_SIZE_VER7
+
+#define MAX_PIPE_IDS ((UINT16_MAX - sizeof(struct perf_event_header) - ATTR_SIZE) / sizeof(u64))
+
+enum {
+	RECORD_HEADER_ATTR		= 64,
+	RECORD_HEADER_TRACING_DATA	= 66,
+	RECORD_FINISHED_ROUND		= 68,
+	RECORD_EVENT_UPDATE		= 78,
+	RECORD_HEADER_FEATURE		= 80,
+};
+
+#define EVENT_UPDATE_NAME 2
+
+enum feature {
+	FEATURE_TRACING_DATA	= 1,
+	FEATURE_HOSTNAME	= 3,
+	FEATURE_OSRELEASE	= 4,
+	FEATURE_ARCH		= 6,
+	FEATURE_NRCPUS		= 7,
+	FEATURE_CMDLINE		= 11,
+	FEATURE_EVENT_DESC	= 12,
+	FEATURE_SAMPLE_TIME	= 21,
+	FEATURE_CLOCK_DATA	= 29,
+	FEATURE_LIMIT,
+};
+
+struct section {
+	u64 offset;
+	u64 size;
+};
+
+struct file_header {
+	u64 magic;
+	u64 size;
+	u64 attr_size;
+	struct section attrs;
+	struct section data;
+	struct section unused;
+	u64 features[4];
+};
+
+size_t record_begin(struct buf *out, u32 type, u16 misc)
+{
+	const struct perf_event_header header = { .type = type, .misc = misc };
+
+	buf_add(out, &header, sizeof(header));
+	return out->length - sizeof(header);
+}
+
+void record_end(struct buf *out, size_t start)
+{
+	u16 size;
+
+	buf_align(out, start);
+	if (out->length - start > UINT16_MAX)
+		die("a record of %zu bytes is too large for perf.data", out->length - start);
+	size = out->length - start;
+	memcpy(out->data + start + offsetof(struct perf_event_header, size), &size, sizeof(size));
+}
+
+void record_string(struct buf *out, const char *text)
+{
+	size_t start = out->length;
+
+	buf_add(out, text, strlen(text) + 1);
+	buf_align(out, start);
+}
+
+static bool is_pipe(const struct perfdata *data)
+{
+	return !data->file->target;
+}
+
+static u64 position(const struct perfdata *data)
+{
+	return data->flushed + data->out.length;
+}
+
+static void flush(struct perfdata *data)
+{
+	data->flushed = position(data);
+	buf_flush(&data->out, data->file->fd, data->file->label);
+}
+
+/* The kind after @kind that is in the dump, or with NULL the first; NULL at the end. */
+static const struct kind *next_kind(const struct event *event, const struct kind *kind)
+{
+	for (u32 i = kind ? kind->index + 1 : 0; i < event->nr_kinds; i++)
+		if (event->kinds[i].in_dump)
+			return &event->kinds[i];
+	return NULL;
+}
+
+static void add_attr(struct buf *out, const struct kind *kind)
+{
+	struct perf_event_attr attr = kind->attr;
+
+	attr.size = ATTR_SIZE;
+	buf_add(out, &attr, ATTR_SIZE);
+}
+
+static void add_ids(struct buf *out, const struct kind *kind)
+{
+	for (const struct source *source = kind->first; source; source = source->next_of_kind)
+		buf_u64(out, source->id);
+}
+
+static void add_sized_string(struct buf *out, const char *text)
+{
+	buf_u32(out, (strlen(text) + 8) / 8 * 8);
+	record_string(out, text);
+}
+
+static void add_event_desc(struct buf *out, const struct event *event)
+{
+	const struct kind *kind = NULL;
+	u32 count = 0;
+
+	while ((kind = next_kind(event, kind)))
+		count++;
+	buf_u32(out, count);
+	buf_u32(out, ATTR_SIZE);
+	while ((kind = next_kind(event, kind))) {
+		add_attr(out, kind);
+		buf_u32(out, kind->nr_sources);
+		add_sized_string(out, kind->name);
+		add_ids(out, kind);
+	}
+}
+
+/* perf cannot name its default clock, and adds one offset to the times of all records. */
+static bool has_time_of_day(const struct event *event)
+{
+	struct timebase base;
+
+	timebase_init(&base, event);
+	return event->info.clockid >= 0 && !base.sure_from;
+}
+
+/* The features that are known from the start. Adds nothing for any other. */
+static void add_early_feature(struct buf *out, enum feature feature, const struct event *event)
+{
+	struct utsname system;
+
+	uname(&system);
+	if (feature == FEATURE_HOSTNAME) {
+		add_sized_string(out, system.nodename);
+	} else if (feature == FEATURE_OSRELEASE) {
+		add_sized_string(out, system.release);
+	} else if (feature == FEATURE_ARCH) {
+		add_sized_string(out, system.machine);
+	} else if (feature == FEATURE_NRCPUS) {
+		buf_u32(out, sysconf(_SC_NPROCESSORS_CONF));
+		buf_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
+	} else if (feature == FEATURE_CLOCK_DATA && has_time_of_day(event)) {
+		buf_u32(out, 1);	/* version */
+		buf_u32(out, event->info.clockid);
+		buf_u64(out, event->info.now_real);
+		buf_u64(out, event->info.now);
+	}
+}
+
+static void add_late_feature(struct buf *out, enum feature feature,
+			     const struct perfdata_summary *summary)
+{
+	if (feature == FEATURE_CMDLINE) {
+		buf_u32(out, 1);
+		add_sized_string(out, summary->command);
+	} else if (feature == FEATURE_SAMPLE_TIME && summary->last_time) {
+		buf_u64(out, summary->first_time);
+		buf_u64(out, summary->last_time);
+	}
+}
+
+/* The early features, or with @summary the late ones, as records. */
+static void add_pipe_features(struct perfdata *data, const struct perfdata_summary *summary)
+{
+	struct buf *out = &data->out;
+
+	for (enum feature feature = 1; feature < FEATURE_LIMIT; feature++) {
+		size_t start = record_begin(out, RECORD_HEADER_FEATURE, 0);
+		size_t empty;
+
+		buf_u64(out, feature);
+		empty = out->length;
+		if (summary)
+			add_late_feature(out, feature, summary);
+		else
+			add_early_feature(out, feature, data->event);
+		if (out->length == empty)
+			out->length = start;
+		else
+			record_end(out, start);
+	}
+}
+
+static void begin_pipe(struct perfdata *data)
+{
+	const struct event *event = data->event;
+	struct buf *out = &data->out;
+	size_t start;
+
+	buf_u64(out, MAGIC);
+	buf_u64(out, 2 * sizeof(u64));
+	for (const struct kind *kind = NULL; (kind = next_kind(event, kind));) {
+		if (kind->nr_sources > MAX_PIPE_IDS)
+			die("%s was opened %u times, more than perf's pipe format can hold; dump to a file",
+			    kind->name, kind->nr_sources);
+		start = record_begin(out, RECORD_HEADER_ATTR, 0);
+		add_attr(out, kind);
+		add_ids(out, kind);
+		record_end(out, start);
+
+		/* One by one, as EVENT_DESC for 400 sources would not fit in a record. */
+		start = record_begin(out, RECORD_EVENT_UPDATE, 0);
+		buf_u64(out, EVENT_UPDATE_NAME);
+		buf_u64(out, kind->first->id);
+		record_string(out, kind->name);
+		record_end(out, start);
+	}
+	add_pipe_features(data, NULL);
+
+	/* This follows its record, and is not counted in the record's size. */
+	if (data->tracing_data.length) {
+		buf_align(&data->tracing_data, 0);
+		start = record_begin(out, RECORD_HEADER_TRACING_DATA, 0);
+		buf_u32(out, data->tracing_data.length);
+		record_end(out, start);
+		buf_add(out, data->tracing_data.data, data->tracing_data.length);
+	}
+}
+
+static void begin_file(struct perfdata *data)
+{
+	const struct event *event = data->event;
+	struct buf *out = &data->out;
+	u64 ids_offset = sizeof(struct file_header);
+	const struct kind *kind = NULL;
+
+	buf_fill(out, 0, sizeof(struct file_header));
+	while ((kind = next_kind(event, kind)))
+		add_ids(out, kind);
+	data->attrs_offset = position(data);
+	while ((kind = next_kind(event, kind))) {
+		add_attr(out, kind);
+		buf_u64(out, ids_offset);
+		buf_u64(out, kind->nr_sources * sizeof(u64));
+		ids_offset += kind->nr_sources * sizeof(u64);
+	}
+	data->data_offset = position(data);
+}
+
+void perfdata_begin(struct perfdata *data, struct event *event, const struct outfile *file)
+{
+	*data = (struct perfdata){ .event = event, .file = file };
+	tracing_data_add(&data->tracing_data, event);
+	if (is_pipe(data))
+		begin_pipe(data);
+	else
+		begin_file(data);
+}
+
+void perfdata_end_round(struct perfdata *data)
+{
+	record_end(&data->out, record_begin(&data->out, RECORD_FINISHED_ROUND, 0));
+	flush(data);
+}
+
+/* After the data come a section for each feature, and then the features. Returns their bits. */
+static u64 add_file_features(struct perfdata *data, const struct perfdata_summary *summary)
+{
+	struct section sections[FEATURE_LIMIT];
+	struct buf bodies = {};
+	u64 present = 0, base;
+	size_t count = 0;
+
+	for (enum feature feature = 1; feature < FEATURE_LIMIT; feature++) {
+		size_t start = bodies.length;
+
+		if (feature == FEATURE_TRACING_DATA && data->tracing_data.length)
+			buf_add(&bodies, data->tracing_data.data, data->tracing_data.length);
+		if (feature == FEATURE_EVENT_DESC)
+			add_event_desc(&bodies, data->event);
+		add_early_feature(&bodies, feature, data->event);
+		add_late_feature(&bodies, feature, summary);
+		if (bodies.length > start) {
+			sections[count++] = (struct section){ start, bodies.length - start };
+			present |= 1ULL << feature;
+		}
+	}
+
+	base = position(data) + count * sizeof(*sections);
+	for (size_t i = 0; i < count; i++) {
+		buf_u64(&data->out, base + sections[i].offset);
+		buf_u64(&data->out, sections[i].size);
+	}
+	buf_add(&data->out, bodies.data, bodies.length);
+	buf_free(&bodies);
+	return present;
+}
+
+static void finish_file(struct perfdata *data, const struct perfdata_summary *summary)
+{
+	struct file_header header = {
+		.magic = MAGIC,
+		.size = sizeof(header),
+		.attr_size = ATTR_SIZE + sizeof(struct section),
+		.attrs = { data->attrs_offset, data->data_offset - data->attrs_offset },
+		.data = { data->data_offset, position(data) - data->data_offset },
+	};
+
+	header.features[0] = add_file_features(data, summary);
+	flush(data);
+	if (lseek(data->file->fd, 0, SEEK_SET))
+		die("cannot seek in %s: %m", data->file->label);
+	buf_add(&data->out, &header, sizeof(header));
+}
+
+void perfdata_finish(struct perfdata *data, const struct perfdata_summary *summary)
+{
+	if (is_pipe(data))
+		add_pipe_features(data, summary);
+	else
+		finish_file(data, summary);
+	flush(data);
+	buf_free(&data->out);
+	buf_free(&data->tracing_data);
+}

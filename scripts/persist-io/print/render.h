@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_PRINT_RENDER_H
+#define PERSIST_IO_PRINT_RENDER_H
+
+#include "decode/comms.h"
+#include "decode/tracepoint.h"
+#include "symbols/symbols.h"
+
+/* Turns the items of a stream into lines. */
+struct renderer {
+	const struct event *event;
+	bool json;
+	bool wall_clock;
+	struct rendered_source *sources;	/* by kind */
+	struct comms comms;
+	struct timebase time;
+	bool told_of_suspend;
+	struct symbols *symbols;	/* the caller may lend one, for user-space names */
+
+	/* Of the sample in hand, with @symbols. */
+	struct frame ip;
+	const struct frame *stack;
+
+	/* Of the sample in hand, with @wall_clock. */
+	u64 wall_time;
+	bool wall_time_is_sure;		/* or else it is the latest possible */
+};
+
+/* A source's format is loaded when its first sample comes, as most may never fire. */
+struct rendered_source {
+	struct tracepoint *tracepoint;	/* NULL if there is nothing to decode with */
+	struct buf name;		/* escaped for the output */
+};
+
+/* The event's sources must be loaded. */
+void renderer_init(struct renderer *renderer, const struct event *event, bool json,
+		   bool wall_clock);
+void renderer_free(struct renderer *renderer);
+
+const struct rendered_source *renderer_source(struct renderer *renderer,
+					      const struct source *source);
+
+/* Adds one line for a sample or a gap, and nothing for other items; but it needs them all. */
+void render_item(struct buf *out, struct renderer *renderer, const struct item *item);
+
+/* The two forms, for render.c. */
+void render_text(struct buf *out, const struct renderer *renderer, const struct item *item);
+void render_json(struct buf *out, const struct renderer *renderer, const struct item *item);
+
+/* Members of a JSON object: a sample's fields, with a comma before; and all of a gap. */
+void render_json_fields(struct buf *out, const struct tracepoint *tracepoint,
+			const struct sample *sample);
+void render_json_gap(struct buf *out, const struct gap *gap, int cpu);
+
+/* A tracepoint's ip is always in the code that records it, and says nothing. */
+static inline bool shows_ip(const struct sample *sample)
+{
+	return sample->source->attr.sample_type & PERF_SAMPLE_IP &&
+	       !source_is_tracepoint(sample->source);
+}
+
+static inline bool shows_period(const struct sample *sample)
+{
+	return sample->period != 1 || !source_is_tracepoint(sample->source);
+}
+
+/* Walks the addresses of a call chain. Start with { sample }. */
+struct frames {
+	const struct sample *sample;
+	u64 index;
+	u64 context;
+	u64 address;
+	size_t count;		/* of the addresses so far */
+};
+
+bool frames_next(struct frames *frames);
+
+static inline const struct frame *named_frame(const struct renderer *renderer,
+					      const struct frames *frames)
+{
+	return renderer->symbols ? &renderer->stack[frames->count - 1] : NULL;
+}
+
+#endif

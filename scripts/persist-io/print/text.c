@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A record as a line for people, laid out much as ftrace's. */
+#include "base/clock.h"
+#include "base/escape.h"
+#include "machine/ksyms.h"
+#include "print/render.h"
+
+/* The start of every tracepoint's record. */
+struct trace_entry {
+	u16 type;
+	u8 flags;
+	u8 preempt_count;
+};
+
+enum {
+	FLAG_IRQS_OFF		= 0x01,
+	FLAG_NEED_RESCHED	= 0x04,
+	FLAG_HARDIRQ		= 0x08,
+	FLAG_SOFTIRQ		= 0x10,
+	FLAG_PREEMPT_RESCHED	= 0x20,
+	FLAG_NMI		= 0x40,
+	FLAG_BH_OFF		= 0x80,
+};
+
+/* One of four letters: for neither flag, the first, the second, or both. */
+static char flag_letter(u8 flags, u8 first, u8 second, const char *letters)
+{
+	return letters[!!(flags & first) + 2 * !!(flags & second)];
+}
+
+static void add_context(struct buf *out, const struct sample *sample)
+{
+	static const char depths[] = ".123456789abcdef";
+	struct trace_entry entry;
+
+	if (!source_is_tracepoint(sample->source) || sample->raw_size < sizeof(entry)) {
+		buf_str(out, "     ");
+		return;
+	}
+	memcpy(&entry, sample->raw, sizeof(entry));
+	buf_char(out, flag_letter(entry.flags, FLAG_IRQS_OFF, FLAG_BH_OFF, ".dbD"));
+	buf_char(out, flag_letter(entry.flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, ".npN"));
+	buf_char(out, flag_letter(entry.flags, FLAG_HARDIRQ, FLAG_SOFTIRQ,
+				  entry.flags & FLAG_NMI ? "zZzZ" : ".hsH"));
+	buf_char(out, depths[entry.preempt_count % 16]);
+	buf_char(out, depths[entry.preempt_count / 16]);
+}
+
+static void add_id(struct buf *out, int id, size_t width, char pad)
+{
+	if (id >= 0)
+		buf_padded(out, id, width, pad);
+	else
+		buf_printf(out, "%*s", (int)width, "?");
+}
+
+static void add_task(struct buf *out, const struct item *item)
+{
+	const char *comm = item->comm ? item->comm : "?";
+	size_t start, used;
+
+	buf_fill(out, ' ', COMM_SIZE - strlen(comm));
+	text_string(out, comm);
+	buf_char(out, ' ');
+	add_id(out, item->sample.pid, 7, ' ');
+	buf_char(out, '/');
+	start = out->length;
+	add_id(out, item->sample.tid, 0, ' ');
+	used = out->length - start;
+	buf_fill(out, ' ', used < 7 ? 7 - used : 0);
+}
+
+static void add_address(struct buf *out, u64 address, bool in_kernel, const struct frame *user)
+{
+	const struct ksym *symbol = in_kernel ? ksym_find(address) : NULL;
+
+	if (!in_kernel && user && user->symbol) {
+		text_string(out, user->symbol);
+		buf_char(out, '+');
+		buf_hex(out, user->offset);
+		buf_str(out, " [");
+		text_string(out, basename(user->object));
+		buf_char(out, ']');
+		return;
+	}
+	if (!symbol) {
+		buf_hex(out, address);
+		return;
+	}
+	text_string(out, symbol->name);
+	buf_char(out, '+');
+	buf_hex(out, address - symbol->address);
+	if (symbol->module) {
+		buf_str(out, " [");
+		text_string(out, symbol->module);
+		buf_char(out, ']');
+	}
+}
+
+static void add_details(struct buf *out, const struct renderer *renderer,
+			const struct tracepoint *tracepoint, const struct sample *sample)
+{
+	struct frames frames = { .sample = sample };
+	const char *separator = " callchain: ";
+
+	if (tracepoint && sample->raw) {
+		size_t start = out->length;
+
+		buf_char(out, ' ');
+		tracepoint_text(out, tracepoint, sample);
+		if (out->length == start + 1)
+			out->length = start;
+	} else if (sample->raw && source_is_tracepoint(sample->source)) {
+		buf_str(out, " raw=");
+		buf_hex_bytes(out, sample->raw, sample->raw_size);
+	}
+	if (shows_period(sample)) {
+		buf_str(out, " period=");
+		buf_unsigned(out, sample->period);
+	}
+	if (shows_ip(sample)) {
+		buf_str(out, " ip=");
+		add_address(out, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
+			    &renderer->ip);
+	}
+	for (; frames_next(&frames); separator = " <- ") {
+		buf_str(out, separator);
+		add_address(out, frames.address, frames.context == PERF_CONTEXT_KERNEL,
+			    named_frame(renderer, &frames));
+	}
+}
+
+static void add_time(struct buf *out, const struct renderer *renderer, const struct sample *sample)
+{
+	if (!(sample->source->attr.sample_type & PERF_SAMPLE_TIME)) {
+		buf_char(out, '?');
+	} else if (renderer->wall_clock) {
+		buf_str(out, renderer->wall_time_is_sure ? "" : "<=");
+		add_wall_time(out, renderer->wall_time, true);
+	} else {
+		add_seconds(out, sample->time, 5);
+	}
+}
+
+void render_text(struct buf *out, const struct renderer *renderer, const struct item *item)
+{
+	const struct sample *sample = &item->sample;
+	const struct rendered_source *source;
+
+	if (item->kind == ITEM_GAP) {
+		buf_str(out, "-- ");
+		gap_describe(out, &item->gap, item->cpu);
+		buf_str(out, " --");
+		return;
+	}
+
+	add_task(out, item);
+	buf_str(out, " [");
+	add_id(out, item->cpu, 3, '0');
+	buf_str(out, "] ");
+	add_context(out, sample);
+	buf_char(out, ' ');
+	add_time(out, renderer, sample);
+
+	source = &renderer->sources[sample->source->kind->index];
+	buf_str(out, ": ");
+	buf_add(out, source->name.data, source->name.length);
+	buf_char(out, ':');
+	add_details(out, renderer, source->tracepoint, sample);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_RAS_ERROR_H
+#define PERSIST_IO_RAS_ERROR_H
+
+#include "decode/tracepoint.h"
+
+enum severity {
+	SEVERITY_CORRECTED,
+	SEVERITY_UNCORRECTED,
+	SEVERITY_FATAL,
+	SEVERITY_INFO,		/* the reporter says that it is no error */
+	SEVERITY_UNKNOWN,	/* the record does not say */
+	NR_SEVERITIES
+};
+
+const char *severity_name(enum severity severity);
+
+/* One record, decoded. */
+struct ras_error {
+	const struct tracepoint *tracepoint;
+	const struct sample *sample;
+	bool json;
+
+	enum severity severity;
+	const char *class;
+	struct buf description;
+	u64 count;		/* of the errors that the record stands for */
+	int cpu;		/* these two are -1 if the record names none */
+	int bank;
+	struct buf dimm;	/* these two are not escaped, and may be empty */
+	struct buf device;
+	struct buf facts;	/* the rest, as text or JSON, each after a comma */
+};
+
+void ras_decode(struct ras_error *error, const struct tracepoint *tracepoint,
+		const struct sample *sample, bool json);
+void ras_error_free(struct ras_error *error);
+
+/* The rest is for the decoders. Kernels differ in their fields, so these go by name. */
+bool ras_has_number(const struct ras_error *error, const char *field, u64 *value);
+bool ras_has_string(const struct ras_error *error, const char *field, struct buf *out);
+
+/* Zero if there is no such field. Numbers are not sign-extended. */
+u64 ras_number(const struct ras_error *error, const char *field);
+
+/* @key is the fact's JSON key and, with blanks for underscores, its name in text. */
+void ras_add_number(struct ras_error *error, const char *key, u64 value);
+void ras_add_hex(struct ras_error *error, const char *key, u64 value);
+void ras_add_text(struct ras_error *error, const char *key, const char *text);
+void ras_add_list(struct ras_error *error, const char *key, const char *const *words,
+		  size_t count);
+
+/* Each returns false, having done nothing, if the record lacks a field that it needs. */
+bool ras_decode_mce(struct ras_error *error);
+bool ras_decode_aer(struct ras_error *error);
+
+#endif

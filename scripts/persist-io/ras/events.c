@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the events that record hardware errors, and lets go of those that are released. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+
+#include "module/instance.h"
+#include "ras/events.h"
+
+static char *read_attribute(const struct ras_event *entry, const char *file)
+{
+	char *path = xasprintf(INSTANCES "/%s/%s", entry->name, file);
+	char *text = read_file(AT_FDCWD, path, NULL);
+
+	free(path);
+	return text;
+}
+
+/* By its format, since a source may have been given by number. */
+static bool is_hardware_source(const struct source *source)
+{
+	struct trace_format format;
+	bool result;
+
+	if (!source_is_tracepoint(source) || !trace_format_load(&format, source))
+		return false;
+	result = !strcmp(format.system, "ras") ||
+		 (!strcmp(format.system, "mce") && !strcmp(format.name, "mce_record"));
+	trace_format_free(&format);
+	return result;
+}
+
+static bool load_tracepoints(struct ras_event *entry)
+{
+	struct event *event = &entry->event;
+	bool has_any = false;
+
+	event_load_sources(event);
+	entry->tracepoints = xcalloc(event->nr_kinds, sizeof(*entry->tracepoints));
+	for (u32 i = 0; i < event->nr_kinds; i++) {
+		const struct kind *kind = &event->kinds[i];
+
+		if (is_hardware_source(kind->first))
+			entry->tracepoints[i] = tracepoint_load(kind->first);
+		if (entry->tracepoints[i])
+			has_any = true;
+		else if (!kind->hidden)
+			entry->is_mixed = true;
+	}
+	return has_any;
+}
+
+static void close_entry(struct ras_event *entry)
+{
+	if (entry->renderer.event)
+		renderer_free(&entry->renderer);
+	for (u32 i = 0; i < entry->event.nr_kinds; i++)
+		tracepoint_free(entry->tracepoints[i]);
+	free(entry->tracepoints);
+	event_close(&entry->event);
+	entry->state = RAS_IGNORED;
+}
+
+/* Anyone may read a definition, so the events of no concern need cause no complaint. */
+static void report_unreadable(struct ras_event *entry, int error)
+{
+	char *definition = read_attribute(entry, "definition");
+
+	if (definition && (strstr(definition, " mce:") || strstr(definition, " ras:"))) {
+		note("cannot open %s/%s: %s; the hardware errors in it are left out", EVENT_DEVICES,
+		     entry->name, strerror(error));
+		entry->is_unreadable = true;
+	}
+	free(definition);
+}
+
+/* A failure is not final: udev may be about to grant access. */
+static void open_entry(struct ras_event *entry)
+{
+	if (!event_try_open(&entry->event, entry->name)) {
+		if (!entry->is_unreadable)
+			report_unreadable(entry, errno);
+		return;
+	}
+	entry->is_unreadable = false;
+	if (entry->event.info.mode == PERSISTENT_MODE_COUNT || !load_tracepoints(entry)) {
+		close_entry(entry);
+		return;
+	}
+	renderer_init(&entry->renderer, &entry->event, true, true);
+	entry->state = RAS_FOUND;
+}
+
+static bool is_open(const struct ras_event *entry)
+{
+	return entry->state != RAS_UNOPENED && entry->state != RAS_IGNORED;
+}
+
+static void mark_existing(struct ras_events *events, const struct dirent *file)
+{
+	struct ras_event **link = &events->first;
+
+	while (*link && ((*link)->inode != file->d_ino || strcmp((*link)->name, file->d_name)))
+		link = &(*link)->next;
+	if (!*link) {
+		*link = xcalloc(1, sizeof(**link));
+		(*link)->name = xstrdup(file->d_name);
+		(*link)->inode = file->d_ino;
+	}
+	(*link)->exists = true;
+}
+
+static void list_events(struct ras_events *events)
+{
+	struct dirent **files = NULL;
+	int count = scandir(INSTANCES, &files, NULL, versionsort);
+
+	/* Without the module there are no events. */
+	if (count < 0 && errno != ENOENT)
+		die("cannot list %s: %m", INSTANCES);
+	for (int i = 0; i < count; i++) {
+		if (files[i]->d_name[0] != '.')
+			mark_existing(events, files[i]);
+		free(files[i]);
+	}
+	free(files);
+}
+
+static void forget(struct ras_event **link)
+{
+	struct ras_event *entry = *link;
+
+	*link = entry->next;
+	if (is_open(entry))
+		close_entry(entry);
+	free(entry->name);
+	free(entry);
+}
+
+void ras_events_scan(struct ras_events *events)
+{
+	list_events(events);
+	events->nr_open = 0;
+	events->nr_unreadable = 0;
+	for (struct ras_event **link = &events->first; *link;) {
+		struct ras_event *entry = *link;
+
+		if (!entry->exists && !is_open(entry)) {
+			forget(link);
+			continue;
+		}
+		if (entry->state == RAS_UNOPENED)
+			open_entry(entry);
+		entry->exists = false;
+		events->nr_open += is_open(entry);
+		events->nr_unreadable += entry->is_unreadable;
+		link = &entry->next;
+	}
+}
+
+static bool is_logger(const char *holder)
+{
+	size_t length = strlen(holder), wanted = strlen(" " RAS_COMM);
+
+	return length > wanted && !strcmp(holder + length - wanted, " " RAS_COMM);
+}
+
+static u64 count_loggers(const struct ras_event *entry)
+{
+	char *holders = read_attribute(entry, "holders"), *rest = holders;
+	const char *line;
+	u64 count = 0;
+
+	while ((line = next_line(&rest)))
+		count += is_logger(line);
+	free(holders);
+	return count;
+}
+
+static bool attribute_is(const struct ras_event *entry, const char *file, u64 value)
+{
+	char *text = read_attribute(entry, file);
+	bool result = text && strtoull(text, NULL, 10) == value;
+
+	free(text);
+	return result;
+}
+
+/* Whether only loggers keep it alive. They run for ever, so its name would never be free. */
+static bool is_abandoned(const struct ras_event *entry)
+{
+	return attribute_is(entry, "detached", 0) &&
+	       attribute_is(entry, "refcount", count_loggers(entry));
+}
+
+bool ras_events_review(struct ras_events *events, struct follower *follower)
+{
+	bool is_one_leaving = false;
+
+	ras_events_scan(events);
+	for (struct ras_event *entry = events->first; entry; entry = entry->next) {
+		if (entry->state == RAS_FOUND) {
+			follower_add(follower, &entry->event);
+			entry->state = RAS_READING;
+		}
+		if (!is_open(entry))
+			continue;
+		if (!is_abandoned(entry)) {
+			entry->state = RAS_READING;
+		} else if (entry->state == RAS_READING) {
+			entry->state = RAS_LEAVING;
+			is_one_leaving = true;
+		} else {
+			note("'%s' was released; it has been read to its end", entry->name);
+			follower_remove(follower, &entry->event);
+			close_entry(entry);
+		}
+	}
+	return is_one_leaving;
+}
+
+void ras_events_free(struct ras_events *events)
+{
+	while (events->first)
+		forget(&events->first);
+}

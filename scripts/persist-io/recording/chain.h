@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_RECORDING_CHAIN_H
+#define PERSIST_IO_RECORDING_CHAIN_H
+
+#include "recording/sample.h"
+
+/* Walks a sample's call chain, or its ip if it has none. Start with { sample }. */
+struct chain {
+	const struct sample *sample;
+	u64 index;
+	u64 count;		/* of the addresses so far */
+	u64 address;
+	u16 cpumode;		/* PERF_RECORD_MISC_KERNEL, _USER, or neither for a guest */
+	bool is_return;		/* the address is that after a call */
+};
+
+static inline bool chain_next(struct chain *chain)
+{
+	const struct sample *sample = chain->sample;
+
+	chain->is_return = chain->count;
+	if (!chain->count)
+		chain->cpumode = sample->cpumode;
+	while (chain->index < sample->chain_length) {
+		chain->address = sample->chain[chain->index++];
+		if (chain->address < PERF_CONTEXT_MAX) {
+			chain->count++;
+			return true;
+		}
+		chain->is_return = false;
+		chain->cpumode = chain->address == PERF_CONTEXT_KERNEL ? PERF_RECORD_MISC_KERNEL :
+				 chain->address == PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER : 0;
+	}
+	if (chain->count || !(sample->source->attr.sample_type & PERF_SAMPLE_IP))
+		return false;
+	chain->count++;
+	chain->address = sample->ip;
+	chain->cpumode = sample->cpumode;
+	return true;
+}
+
+#endif

@@ -1,0 +1,472 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads an event's rings through bounded buffers, and merges them by time. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+#include "recording/stream.h"
+
+/*
+ * Records grow when they leave a compact ring. This takes a ring of the default
+ * size in one call, before a busy writer can overwrite its oldest records.
+ */
+#define READ_SIZE (1280 * 1024)
+
+/* The rings share this, if they are many. */
+#define SHARED_SIZE (16 * 1024 * 1024)
+
+#define NO_HORIZON UINT64_MAX
+
+/* A time that is further ahead is damage, for which it is no use to wait. */
+#define MAX_AHEAD (60 * NSEC_PER_SEC)
+
+struct reader {
+	struct persistent_ring_info ring;
+	bool exists;
+	const struct source *usual;
+
+	u8 *data;		/* frames; its pages are touched only when filled */
+	u32 length;
+	u32 offset;
+	u32 frame_end;
+	bool more;
+	bool is_behind;		/* it is still giving what an earlier pass left */
+	struct persistent_position position;	/* of @offset */
+
+	char comm[COMM_SIZE];
+	struct gap gap;		/* comes before @next */
+	struct persistent_position after_gap;
+	u64 time_before;	/* of the record before @gap and @next, or 0 */
+	struct item next;	/* its record is NULL once the ring has no more */
+};
+
+struct stream {
+	struct event *event;
+	u32 read_size;
+	u64 horizon;		/* later records wait for the next pass */
+	struct reader *readers;
+	struct reader **heap;	/* the readers with something left, earliest first */
+	u32 heap_size;
+	bool top_is_spent;
+	struct item gap;
+	struct stream_filter *filter;
+};
+
+static void __noreturn bad_record(const struct stream *stream, const struct reader *reader)
+{
+	die("ring %u of '%s' gave a damaged record", reader->next.ring, stream->event->info.name);
+}
+
+static void look_up_ring(const struct stream *stream, struct reader *reader)
+{
+	reader->exists = event_ring(stream->event, reader->next.ring, 0, &reader->ring);
+}
+
+static void fill(const struct stream *stream, struct reader *reader, u32 flags)
+{
+	struct persistent_read request = {
+		.size = sizeof(request),
+		.flags = flags,
+		.ring = reader->next.ring,
+		.buf_size = stream->read_size,
+	};
+
+	if (!reader->data)
+		reader->data = xreallocarray(NULL, stream->read_size, 1);
+	request.buf = (uintptr_t)reader->data;
+	while (ioctl(stream->event->fd, PERSISTENT_IOC_READ, &request))
+		if (errno != EINTR)
+			die("cannot read ring %u of '%s': %m", request.ring,
+			    stream->event->info.name);
+	reader->length = request.length;
+	reader->more = request.more;
+	reader->offset = 0;
+	reader->frame_end = 0;
+	if (flags & PERSISTENT_READ_BEGIN)
+		reader->is_behind = false;
+	if (reader->length && !reader->exists)
+		look_up_ring(stream, reader);
+}
+
+static void enter_frame(const struct stream *stream, struct reader *reader)
+{
+	const struct persistent_frame *frame = (const void *)(reader->data + reader->offset);
+	u32 left = reader->length - reader->offset;
+
+	if (left < sizeof(*frame) || frame->size > left || frame->header_size > frame->size ||
+	    frame->header_size < sizeof(*frame) || (frame->size | frame->header_size) % 8)
+		bad_record(stream, reader);
+	reader->gap.lost = add_lost(reader->gap.lost, frame->lost);
+	reader->gap.flags |= frame->flags;
+	reader->ring.cpu = frame->cpu;
+	reader->position = frame->position;
+	reader->after_gap = frame->position;
+	reader->frame_end = reader->offset + frame->size;
+	reader->offset += frame->header_size;
+}
+
+static const struct perf_event_header *next_record(const struct stream *stream,
+						   struct reader *reader)
+{
+	const struct perf_event_header *record;
+
+	while (reader->offset == reader->frame_end) {
+		if (reader->offset < reader->length)
+			enter_frame(stream, reader);
+		else if (reader->more)
+			fill(stream, reader, 0);
+		else if (reader->is_behind)
+			fill(stream, reader, PERSISTENT_READ_BEGIN);
+		else
+			return NULL;
+	}
+	record = (const void *)(reader->data + reader->offset);
+	if (!record->size || record->size % 8 || record->size > reader->frame_end - reader->offset)
+		bad_record(stream, reader);
+	reader->offset += record->size;
+	if (reader->ring.format != PERSISTENT_FORMAT_COMPACT)
+		reader->position.next += record->size;
+	else if (record->type == PERF_RECORD_SAMPLE)
+		reader->position.next++;
+	return record;
+}
+
+/* In a compact ring a COMM is no event of its own: it names the samples after it. */
+static bool take_name(struct reader *reader, const struct perf_event_header *record)
+{
+	const size_t name_offset = sizeof(*record) + 2 * sizeof(u32);
+	const char *name = (const char *)record + name_offset;
+	size_t room;
+
+	if (record->type != PERF_RECORD_COMM || record->size <= name_offset ||
+	    reader->ring.format != PERSISTENT_FORMAT_COMPACT)
+		return false;
+	room = record->size - name_offset;
+	memset(reader->comm, 0, COMM_SIZE);
+	memcpy(reader->comm, name, strnlen(name, room < COMM_SIZE ? room : COMM_SIZE - 1));
+	reader->next.comm = reader->comm;
+	return true;
+}
+
+/* Whoever opened an adopted ring can make it give anything. The other records are still good. */
+static void skip_damaged(const struct stream *stream, struct reader *reader)
+{
+	/* A command may read its event twice. */
+	static bool told;
+
+	if (!told)
+		note("ring %u of '%s' holds damaged records, which count as lost", reader->next.ring,
+		     stream->event->info.name);
+	told = true;
+	reader->gap.lost = PERSISTENT_UNKNOWN;
+	reader->after_gap = reader->position;
+}
+
+static void advance(const struct stream *stream, struct reader *reader)
+{
+	struct item *item = &reader->next;
+
+	reader->time_before = item->order;
+	for (;;) {
+		item->record = next_record(stream, reader);
+		if (!item->record)
+			return;
+		if (take_name(reader, item->record))
+			continue;
+		if (sample_parse(&item->sample, item->record, stream->event, reader->usual))
+			break;
+		skip_damaged(stream, reader);
+	}
+
+	item->kind = item->record->type == PERF_RECORD_SAMPLE ? ITEM_SAMPLE : ITEM_SIDEBAND;
+	item->cpu = item->sample.cpu >= 0 ? item->sample.cpu : reader->ring.cpu;
+	item->after = reader->position;
+	if (item->sample.time)
+		item->order = item->sample.time;
+}
+
+/* A record is held back only once, even if its CPU's clock runs ahead of ours. */
+static bool is_finished(const struct stream *stream, const struct reader *reader)
+{
+	if (!reader->next.record)
+		return gap_is_empty(&reader->gap);
+	return !reader->is_behind && reader->next.sample.time > stream->horizon &&
+	       reader->next.sample.time - stream->horizon < MAX_AHEAD;
+}
+
+static bool is_earlier(const struct reader *a, const struct reader *b)
+{
+	if (a->next.order != b->next.order)
+		return a->next.order < b->next.order;
+	return a->next.ring < b->next.ring;
+}
+
+static void sift_down(struct stream *stream, u32 place)
+{
+	struct reader **heap = stream->heap;
+	struct reader *reader = heap[place];
+
+	for (u32 child = 2 * place + 1; child < stream->heap_size; child = 2 * place + 1) {
+		if (child + 1 < stream->heap_size && is_earlier(heap[child + 1], heap[child]))
+			child++;
+		if (!is_earlier(heap[child], reader))
+			break;
+		heap[place] = heap[child];
+		place = child;
+	}
+	heap[place] = reader;
+}
+
+static const struct source *usual_source(const struct event *event, u32 ring)
+{
+	for (u32 i = 0; i < event->info.nr_sources; i++)
+		if (event->sources[i].ring == (int)ring)
+			return &event->sources[i];
+	return &event->sources[0];
+}
+
+static struct stream *stream_new(struct event *event)
+{
+	struct stream *stream = xcalloc(1, sizeof(*stream));
+	u32 count = event->info.nr_rings, in_use = 0;
+
+	stream->event = event;
+	stream->horizon = NO_HORIZON;
+	stream->readers = xcalloc(count, sizeof(*stream->readers));
+	stream->heap = xcalloc(count, sizeof(*stream->heap));
+	for (u32 i = 0; i < count; i++) {
+		stream->readers[i].next.ring = i;
+		look_up_ring(stream, &stream->readers[i]);
+		in_use += stream->readers[i].exists;
+	}
+	stream->read_size = in_use > SHARED_SIZE / READ_SIZE ? SHARED_SIZE / in_use : READ_SIZE;
+	if (stream->read_size < PERSISTENT_READ_MIN)
+		stream->read_size = PERSISTENT_READ_MIN;
+	return stream;
+}
+
+/* An unused number is read too: its ring may have come since, or its CPU been lost. */
+static void begin_rings(struct stream *stream)
+{
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+		struct reader *reader = &stream->readers[i];
+
+		reader->is_behind = reader->next.record || reader->offset < reader->length ||
+				    reader->more;
+		if (!reader->is_behind)
+			fill(stream, reader, PERSISTENT_READ_BEGIN);
+	}
+}
+
+static void build_heap(struct stream *stream)
+{
+	stream->top_is_spent = false;
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+		struct reader *reader = &stream->readers[i];
+
+		if (!reader->usual)
+			reader->usual = usual_source(stream->event, i);
+		if (!reader->next.record)
+			advance(stream, reader);
+		if (!is_finished(stream, reader))
+			stream->heap[stream->heap_size++] = reader;
+	}
+	for (u32 i = stream->heap_size / 2; i--;)
+		sift_down(stream, i);
+}
+
+struct stream *stream_open(struct event *event)
+{
+	struct stream *stream = stream_new(event);
+
+	begin_rings(stream);
+	event_load_sources(event);
+	build_heap(stream);
+	return stream;
+}
+
+static bool move_to(const struct stream *stream, u32 ring, const struct persistent_position *to)
+{
+	struct persistent_seek request = { .size = sizeof(request), .ring = ring, .position = *to };
+
+	while (ioctl(stream->event->fd, PERSISTENT_IOC_SEEK, &request)) {
+		if (errno == ERANGE)
+			return false;
+		if (errno != EINTR)
+			die("cannot seek in ring %u of '%s': %m", ring, stream->event->info.name);
+	}
+	return true;
+}
+
+bool stream_can_resume(const struct stream *stream, u32 ring)
+{
+	const struct reader *reader = &stream->readers[ring];
+
+	return reader->exists && reader->ring.format != PERSISTENT_FORMAT_SIDEBAND;
+}
+
+struct stream *stream_open_at(struct event *event, const struct persistent_position *from)
+{
+	struct stream *stream = stream_new(event);
+
+	for (u32 i = 0; i < event->info.nr_rings; i++) {
+		if (stream_can_resume(stream, i) && !move_to(stream, i, &from[i])) {
+			stream_close(stream);
+			return NULL;
+		}
+	}
+	if (!event->sources)
+		event_load_sources(event);
+	return stream;
+}
+
+/*
+ * A ring with nothing in it gives no frame, and so no position. Read from zero,
+ * it gives one for a clear; and if there was none, zero is right.
+ */
+void stream_skip_cleared(struct stream *stream, struct persistent_position *from)
+{
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+		struct reader *reader = &stream->readers[i];
+
+		fill(stream, reader, PERSISTENT_READ_BEGIN);
+		if (!reader->length)
+			continue;
+		enter_frame(stream, reader);
+		if (reader->gap.flags & PERSISTENT_FRAME_CLEARED) {
+			reader->gap = (struct gap){};
+			from[i] = reader->position;
+		}
+	}
+}
+
+void stream_begin(struct stream *stream)
+{
+	const struct persistent_info *info = &stream->event->info;
+
+	event_read_info(stream->event, &stream->event->info);
+	/* On a clock that can be set back, old records may seem to lie in the future. */
+	if (info->clockid != CLOCK_REALTIME && info->clockid != CLOCK_TAI)
+		stream->horizon = info->now;
+	begin_rings(stream);
+	build_heap(stream);
+}
+
+bool stream_holds_back(const struct stream *stream)
+{
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++)
+		if (stream->readers[i].next.record)
+			return true;
+	return false;
+}
+
+/* Records that did not fit are told of last, and only a full ring says when that was. */
+static void date_gap(const struct stream *stream, const struct reader *reader, struct item *gap)
+{
+	const struct item *next = &reader->next;
+
+	if (next->record || stream->event->info.mode == PERSISTENT_MODE_KEEP)
+		gap->gap_from = reader->time_before;
+	gap->gap_to = next->record && next->sample.time ? next->sample.time : UINT64_MAX;
+}
+
+static struct item *next_item(struct stream *stream)
+{
+	struct reader *top;
+
+	if (!stream->heap_size)
+		return NULL;
+
+	/* Only now, since the caller's last item pointed into the reader's buffer. */
+	top = stream->heap[0];
+	if (stream->top_is_spent)
+		advance(stream, top);
+	if (is_finished(stream, top)) {
+		if (!--stream->heap_size)
+			return NULL;
+		stream->heap[0] = stream->heap[stream->heap_size];
+	}
+	sift_down(stream, 0);
+
+	top = stream->heap[0];
+	stream->top_is_spent = gap_is_empty(&top->gap);
+	if (stream->top_is_spent)
+		return &top->next;
+
+	stream->gap = (struct item){
+		.kind = ITEM_GAP,
+		.ring = top->next.ring,
+		.cpu = top->ring.cpu,
+		.order = top->next.order,
+		.after = top->after_gap,
+		.gap = top->gap,
+	};
+	date_gap(stream, top, &stream->gap);
+	top->gap = (struct gap){};
+	return &stream->gap;
+}
+
+void stream_set_filter(struct stream *stream, struct stream_filter *filter)
+{
+	stream->filter = filter;
+}
+
+static void finish_filter(struct stream *stream, bool is_complete)
+{
+	if (stream->filter)
+		stream->filter->finish(stream->filter, is_complete);
+	stream->filter = NULL;
+}
+
+const struct item *stream_next(struct stream *stream)
+{
+	struct item *item;
+
+	do {
+		item = next_item(stream);
+	} while (item && stream->filter && !stream->filter->takes(stream->filter, item));
+	if (!item)
+		finish_filter(stream, true);
+	return item;
+}
+
+void stream_note_throttling(const struct stream *stream)
+{
+	u64 times = 0;
+
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+		struct persistent_ring_info ring;
+
+		if (stream->readers[i].exists && event_ring(stream->event, i, 0, &ring))
+			times += ring.throttled;
+	}
+	if (times)
+		note("perf throttled '%s' %llu time%s, and took no samples meanwhile; sample less often, or raise kernel.perf_event_max_sample_rate",
+		     stream->event->info.name, times, plural(times));
+}
+
+void stream_close(struct stream *stream)
+{
+	finish_filter(stream, false);
+	for (u32 i = 0; i < stream->event->info.nr_rings; i++)
+		free(stream->readers[i].data);
+	free(stream->readers);
+	free(stream->heap);
+	free(stream);
+}
+
+void gap_describe(struct buf *out, const struct gap *gap, int cpu)
+{
+	if (cpu >= 0)
+		buf_printf(out, "CPU %d: ", cpu);
+	if (gap->lost == PERSISTENT_UNKNOWN)
+		buf_str(out, "an unknown number of records lost");
+	else
+		buf_printf(out, "%llu record%s lost", gap->lost, plural(gap->lost));
+	if (gap->flags & PERSISTENT_FRAME_CLEARED)
+		buf_str(out, "; the event was cleared");
+	if (gap->flags & PERSISTENT_FRAME_CPU_LOST)
+		buf_str(out, "; recording could not resume after the CPU came back");
+}

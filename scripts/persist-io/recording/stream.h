@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_RECORDING_STREAM_H
+#define PERSIST_IO_RECORDING_STREAM_H
+
+#include "recording/sample.h"
+
+#define COMM_SIZE 16
+
+enum item_kind {
+	ITEM_SAMPLE,
+	ITEM_SIDEBAND,		/* any other record that perf itself wrote */
+	ITEM_GAP,
+};
+
+struct gap {
+	u64 lost;		/* or PERSISTENT_UNKNOWN */
+	u32 flags;		/* PERSISTENT_FRAME_* */
+};
+
+struct item {
+	enum item_kind kind;
+	u32 ring;
+	int cpu;		/* -1 if unknown */
+	u64 order;		/* the time by which it was merged */
+	struct persistent_position after;	/* where its ring goes on */
+
+	/* Of an ITEM_GAP. */
+	struct gap gap;
+	u64 gap_from;		/* the lost records are no older than this, */
+	u64 gap_to;		/* and no newer than this */
+	bool is_unselected;	/* it held no selected sample, but perhaps side-band records */
+
+	/* Of a record. */
+	const struct perf_event_header *record;
+	struct sample sample;
+	const char *comm;	/* COMM_SIZE bytes, padded with NULs; or NULL */
+};
+
+/* All of an event's rings, merged by time, in one pass or in many. */
+struct stream;
+
+/* Reads from every ring at once, and only then loads the event's sources. */
+struct stream *stream_open(struct event *event);
+
+/*
+ * For many passes, each started by stream_begin(). @from has a position for
+ * each ring; all zeros is the event's creation. Side-band rings are read from
+ * their start whatever it says, since later samples need the names in them.
+ * Returns NULL if a ring has not reached its position.
+ */
+struct stream *stream_open_at(struct event *event, const struct persistent_position *from);
+
+/*
+ * For a reader that is new to the event, before its first pass: passes over
+ * what has been cleared, and moves the zeros in @from to match.
+ */
+void stream_skip_cleared(struct stream *stream, struct persistent_position *from);
+
+/*
+ * Starts a pass, once the last has ended, and updates the event's clocks. The
+ * rings cannot be read at one instant, so what is written meanwhile is held
+ * back for the next pass, where it finds its place among the others.
+ */
+void stream_begin(struct stream *stream);
+
+/* Whether the pass has held records back. poll() does not know of those. */
+bool stream_holds_back(const struct stream *stream);
+
+/* Leaves items out of a stream of one pass. selection.h has the way to use it. */
+struct stream_filter {
+	bool (*takes)(struct stream_filter *filter, struct item *item);
+	/* Called once: at the end of the pass, or if the stream is closed before that. */
+	void (*finish)(struct stream_filter *filter, bool is_complete);
+};
+
+void stream_set_filter(struct stream *stream, struct stream_filter *filter);
+
+/* The next item, valid until the next call; NULL at the end of the pass. */
+const struct item *stream_next(struct stream *stream);
+
+/* Whether a position in this ring is of any use to stream_open_at(). */
+bool stream_can_resume(const struct stream *stream, u32 ring);
+
+/* Tells of loss that no gap can show: samples that perf never took. */
+void stream_note_throttling(const struct stream *stream);
+void stream_close(struct stream *stream);
+
+static inline bool gap_is_empty(const struct gap *gap)
+{
+	return !gap->lost && !gap->flags;
+}
+
+/* In words, such as "CPU 1: 20 records lost". */
+void gap_describe(struct buf *out, const struct gap *gap, int cpu);
+
+#endif

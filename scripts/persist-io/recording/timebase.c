@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the times of records into wall-clock and boot time, as far as their clock allows. */
+#include <time.h>
+
+#include "base/clock.h"
+#include "recording/timebase.h"
+
+/* NTP steers CLOCK_BOOTTIME, but not perf's clock, by up to one part in 2000. */
+#define DRIFT_DIVISOR 1000
+
+static bool stops_in_suspend(int clockid)
+{
+	return clockid < 0 || clockid == CLOCK_MONOTONIC || clockid == CLOCK_MONOTONIC_RAW;
+}
+
+static u64 time_slept(void)
+{
+	u64 boot = clock_now(CLOCK_BOOTTIME);
+	u64 awake = clock_now(CLOCK_MONOTONIC);
+
+	return boot > awake ? boot - awake : 0;
+}
+
+/* The kernel tells for how long the machine has slept, but not when. */
+void timebase_init(struct timebase *base, const struct event *event)
+{
+	const struct persistent_info *info = &event->info;
+	u64 age = info->now_boot - info->created;
+
+	*base = (struct timebase){ .event = event, .info = *info };
+	if (!stops_in_suspend(info->clockid))
+		return;
+	if (info->suspended)
+		base->sure_from = info->now;
+	else if (time_slept() && age < info->now)
+		/* An adopted ring has records from before the event was created. */
+		base->sure_from = info->now - age;
+}
+
+/* A follower meets records that are newer than its reading of the clocks. */
+static void catch_up(struct timebase *base, u64 time)
+{
+	u64 suspended = base->info.suspended;
+
+	if (time <= base->info.now)
+		return;
+	event_read_info(base->event, &base->info);
+	if (stops_in_suspend(base->info.clockid) && base->info.suspended != suspended)
+		base->sure_from = base->info.now;
+}
+
+bool timebase_real(struct timebase *base, u64 time, u64 *real)
+{
+	catch_up(base, time);
+	*real = time + (base->info.now_real - base->info.now);
+	return time >= base->sure_from;
+}
+
+u64 timebase_slept(const struct timebase *base)
+{
+	u64 slept = time_slept();
+
+	/* A time namespace may hide it from our own clocks. */
+	return slept > base->info.suspended ? slept : base->info.suspended;
+}
+
+bool timebase_is_before(struct timebase *base, u64 time, u64 boot)
+{
+	const struct persistent_info *info = &base->info;
+	u64 age;
+
+	catch_up(base, time);
+	age = info->now > time ? info->now - time : 0;
+	if (info->clockid != CLOCK_BOOTTIME)
+		age -= age / DRIFT_DIVISOR;
+	return info->now_boot < boot + age;
+}
+
+const char *timebase_clock_name(const struct persistent_info *info)
+{
+	switch (info->clockid) {
+	case CLOCK_REALTIME:
+		return "realtime";
+	case CLOCK_MONOTONIC:
+		return "monotonic";
+	case CLOCK_MONOTONIC_RAW:
+		return "monotonic_raw";
+	case CLOCK_BOOTTIME:
+		return "boottime";
+	case CLOCK_TAI:
+		return "tai";
+	default:
+		return "perf";
+	}
+}

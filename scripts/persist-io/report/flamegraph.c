@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stacks as a flame graph in SVG. The file has the picture twice: as shapes, for
+ * viewers that run no script; and as a list of every frame, however narrow, from
+ * which flamegraph.js draws. Names are only ever the text of an element.
+ */
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "report/flamegraph.h"
+#include "report/stacks.h"
+
+/* In pixels. The script gets them from the list's attributes. */
+#define WIDTH		1200
+#define MARGIN		10
+#define HEADER		84
+#define FOOTER		30
+#define ROW		17
+#define CHARACTER	7.3
+#define NARROWEST	1.0
+
+#define SHADES 4
+
+asm(".pushsection .rodata\n"
+	"flamegraph_script:\n"
+	".incbin \"report/flamegraph.js\"\n"
+	".byte 0\n"
+	".popsection");
+
+static const struct {
+	const char *legend;
+	const char *fills[SHADES];
+} kinds[] = {
+	[NODE_SOURCE] = { "source", { "#d5d8dc", "#d5d8dc", "#d5d8dc", "#d5d8dc" } },
+	[NODE_THREAD] = { "process", { "#a8d5a2", "#98cc9a", "#b7dca6", "#9fd3b0" } },
+	[NODE_USER] = { "user code", { "#f9c667", "#f7b058", "#f59b62", "#fad67e" } },
+	[NODE_KERNEL] = { "kernel", { "#9cc7ee", "#88b8e8", "#b0d3f2", "#a9c0f0" } },
+};
+
+struct graph {
+	struct stacks stacks;
+	struct buf out;
+	struct buf name;	/* of the node in hand, as a terminal would get it */
+	int fd;
+	const char *label;
+	double scale;		/* pixels a sample */
+	u32 height;
+};
+
+static const char *printable_name(struct graph *graph, const struct node *node)
+{
+	graph->name.length = 0;
+	text_string(&graph->name, node->name);
+	return buf_string(&graph->name);
+}
+
+/* A function has the same shade wherever it is, and most neighbours differ. */
+static u32 style_of(const struct node *node)
+{
+	u32 hash = 0;
+
+	for (const char *at = node->name; *at; at++)
+		hash = (hash * 31 + (u8)*at) % 65521;
+	return node->kind * SHADES + hash % SHADES;
+}
+
+static bool is_visible(const struct graph *graph, const struct node *node)
+{
+	return node->total * graph->scale >= NARROWEST;
+}
+
+static void flush_if_full(struct graph *graph)
+{
+	if (graph->out.length >= BUF_FLUSH_SIZE)
+		buf_flush(&graph->out, graph->fd, graph->label);
+}
+
+static void measure(struct graph *graph)
+{
+	const struct stacks *stacks = &graph->stacks;
+	u32 rows = 1;
+
+	if (stacks->nodes[0].total)
+		graph->scale = (WIDTH - 2.0 * MARGIN) / stacks->nodes[0].total;
+	for (size_t i = 0; i < stacks->length; i++)
+		if (is_visible(graph, &stacks->nodes[i]) && rows <= stacks->nodes[i].depth)
+			rows = stacks->nodes[i].depth + 1;
+	graph->height = HEADER + rows * ROW + FOOTER;
+}
+
+static void add_style(struct buf *out)
+{
+	buf_str(out, "<style>\n"
+		"text,input,button{font:12px \"DejaVu Sans Mono\",Menlo,Consolas,monospace}\n"
+		"text{fill:#1b1f23;white-space:pre}\n"
+		"#heading{font-size:16px;font-weight:bold}\n"
+		"foreignObject{pointer-events:none}\n"
+		"input,button{pointer-events:auto}\n"
+		"#frames g{cursor:pointer}\n"
+		"#frames rect{stroke:#fff;stroke-width:.4}\n"
+		"#frames g:hover rect{stroke:#1b1f23;stroke-width:1}\n"
+		"#frames .match{fill:#ee82e6}\n"
+		".caller{opacity:.55}\n");
+	for (u32 i = 0; i < ARRAY_SIZE(kinds) * SHADES; i++)
+		buf_printf(out, ".s%u{fill:%s}\n", i, kinds[i / SHADES].fills[i % SHADES]);
+	buf_str(out, "</style>\n");
+}
+
+static void add_header(struct buf *out, struct report *report)
+{
+	const struct coverage *total = &report->total;
+	struct buf words = {};
+	double x = MARGIN;
+
+	buf_printf(out, "<text id=\"heading\" x=\"%d\" y=\"26\">Flame graph of ", MARGIN);
+	xml_string(out, report->event.info.name);
+	buf_printf(out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
+	buf_printf(&words, "%llu sample%s", total->records, plural(total->records));
+	if (total->has_times) {
+		buf_str(&words, " in ");
+		report_add_span(&words, report);
+	}
+	buf_str(&words, "; ");
+	gap_describe(&words, &total->gap, -1);
+	xml_string(out, buf_string(&words));
+	buf_str(out, "</text>\n");
+	buf_free(&words);
+
+	for (u32 i = 0; i < ARRAY_SIZE(kinds); i++) {
+		buf_printf(out, "<rect class=\"s%u\" x=\"%.0f\" y=\"58\" width=\"12\" height=\"12\"/>",
+			   i * SHADES, x);
+		buf_printf(out, "<text x=\"%.0f\" y=\"68\">%s</text>\n", x + 17, kinds[i].legend);
+		x += 34 + CHARACTER * strlen(kinds[i].legend);
+	}
+}
+
+/* Where the character after the first @count starts, or the text ends. */
+static size_t skip_characters(const char *text, size_t count)
+{
+	size_t at = 0;
+
+	while (text[at] && ((text[at] & 0xc0) == 0x80 || count--))
+		at++;
+	return at;
+}
+
+static void add_label(struct graph *graph, double x, int y, double width)
+{
+	struct buf *name = &graph->name;
+	int room = (width - 4) / CHARACTER;
+
+	if (room < 3)
+		return;
+	if (skip_characters(name->data, room) < name->length) {
+		name->length = skip_characters(name->data, room - 1);
+		buf_str(name, "\u2026");
+	}
+	buf_printf(&graph->out, "<text x=\"%.1f\" y=\"%d\">", x + 3, y + ROW - 5);
+	xml_string(&graph->out, buf_string(name));
+	buf_str(&graph->out, "</text>");
+}
+
+static void add_frame(struct graph *graph, const struct node *node, u64 start)
+{
+	double x = MARGIN + start * graph->scale, width = node->total * graph->scale;
+	int y = -(int)(node->depth + 1) * ROW;
+	struct buf *out = &graph->out;
+
+	buf_str(out, "<g><title>");
+	xml_string(out, printable_name(graph, node));
+	buf_printf(out, " (%llu sample%s, %.2f%%)</title>", node->total, plural(node->total),
+		   100.0 * node->total / graph->stacks.nodes[0].total);
+	buf_printf(out, "<rect class=\"s%u\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>",
+		   style_of(node), x, y, width, ROW - 1);
+	add_label(graph, x, y, width);
+	buf_str(out, "</g>\n");
+}
+
+static void add_shapes(struct graph *graph)
+{
+	const struct stacks *stacks = &graph->stacks;
+	u64 *next = xcalloc(stacks->length + 1, sizeof(*next));	/* free place, by depth */
+
+	buf_printf(&graph->out, "<g id=\"floor\" transform=\"translate(0 %u)\"><g id=\"frames\">\n",
+		   graph->height - FOOTER);
+	for (size_t i = 0; i < stacks->length; i++) {
+		const struct node *node = &stacks->nodes[i];
+
+		if (is_visible(graph, node))
+			add_frame(graph, node, next[node->depth]);
+		next[node->depth + 1] = next[node->depth];
+		next[node->depth] += node->total;
+		flush_if_full(graph);
+	}
+	buf_printf(&graph->out, "</g><text id=\"details\" x=\"%d\" y=\"19\"/></g>\n", MARGIN);
+	free(next);
+}
+
+/* A line for each frame: its depth, samples, style and name. */
+static void add_list(struct graph *graph)
+{
+	struct buf *out = &graph->out;
+
+	buf_printf(out, "<metadata id=\"list\" data-margin=\"%d\" data-header=\"%d\"", MARGIN, HEADER);
+	buf_printf(out, " data-footer=\"%d\" data-row=\"%d\"", FOOTER, ROW);
+	buf_printf(out, " data-character=\"%g\" data-narrowest=\"%g\">\n", CHARACTER, NARROWEST);
+	for (size_t i = 0; i < graph->stacks.length; i++) {
+		const struct node *node = &graph->stacks.nodes[i];
+
+		buf_printf(out, "%u %llu %u ", node->depth, node->total, style_of(node));
+		xml_string(out, printable_name(graph, node));
+		buf_char(out, '\n');
+		flush_if_full(graph);
+	}
+	buf_str(out, "</metadata>\n");
+}
+
+void report_flamegraph(struct report *report, int fd, const char *label)
+{
+	struct graph graph = { .fd = fd, .label = label };
+	struct buf *out = &graph.out;
+
+	stacks_read(&graph.stacks, report);
+	measure(&graph);
+
+	buf_str(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+	buf_str(out, "<svg xmlns=\"http://www.w3.org/2000/svg\"");
+	buf_printf(out, " width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n", WIDTH, graph.height,
+		   WIDTH, graph.height);
+	add_style(out);
+	buf_str(out, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
+	add_header(out, report);
+	add_shapes(&graph);
+	add_list(&graph);
+	buf_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
+	buf_flush(out, fd, label);
+
+	buf_free(out);
+	buf_free(&graph.name);
+	stacks_free(&graph.stacks);
+}

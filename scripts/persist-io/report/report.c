@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl report: reads the records for a summary, stacks or a timeline. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/outfile.h"
+#include "cmd/commands.h"
+#include "report/report.h"
+#include "select/selection.h"
+
+#define DEFAULT_TOP 10
+
+struct options {
+	struct selection selection;
+	bool folded;
+	void (*draw)(struct report *report, int fd, const char *label);
+	const char *path;
+	u64 top;
+};
+
+static void cover(struct coverage *coverage, const struct item *item)
+{
+	u64 time = item->sample.time;
+
+	if (item->kind == ITEM_GAP) {
+		coverage->gap.lost = add_lost(coverage->gap.lost, item->gap.lost);
+		coverage->gap.flags |= item->gap.flags;
+		return;
+	}
+	coverage->records++;
+	if (!sample_has_time(&item->sample))
+		return;
+	if (!coverage->has_times || time < coverage->first_time)
+		coverage->first_time = time;
+	if (time > coverage->last_time)
+		coverage->last_time = time;
+	coverage->has_times = true;
+}
+
+static struct coverage *get_place(struct report *report, u32 place)
+{
+	if (place >= report->nr_places)
+		report->places = xreallocarray(report->places, place + 1, sizeof(*report->places));
+	while (report->nr_places <= place)
+		report->places[report->nr_places++] = (struct coverage){};
+	return &report->places[place];
+}
+
+const struct item *report_next(struct report *report)
+{
+	const struct item *item;
+
+	do {
+		item = stream_next(report->stream);
+		if (!item)
+			return NULL;
+		symbols_note(report->symbols, item);
+		if (item->kind != ITEM_SAMPLE)
+			comms_learn(&report->renderer.comms, item);
+	} while (item->kind == ITEM_SIDEBAND || item->is_unselected);
+
+	cover(&report->total, item);
+	cover(get_place(report, place_of_cpu(item->cpu)), item);
+	if (item->kind == ITEM_GAP || item->comm)
+		return item;
+	report->named = *item;
+	report->named.comm = comms_find(&report->renderer.comms, item);
+	return &report->named;
+}
+
+const char *report_source_name(struct report *report, const struct source *source)
+{
+	const struct tracepoint *tracepoint = renderer_source(&report->renderer, source)->tracepoint;
+
+	return tracepoint ? tracepoint->name : source->name;
+}
+
+const char *report_comm(const struct item *item)
+{
+	if (!item->comm)
+		return "";
+	/* Seen from a pid namespace, every process outside it has pid 0 too. */
+	if (!item->sample.tid && !strncmp(item->comm, "swapper/", strlen("swapper/")))
+		return "swapper";
+	return item->comm;
+}
+
+void report_add_frame(struct buf *out, const struct frame *frame)
+{
+	if (frame->symbol && *frame->symbol)
+		buf_str(out, frame->symbol);
+	else if (!frame->object)
+		buf_str(out, "[unknown]");
+	else if (*frame->object == '[')
+		buf_str(out, frame->object);
+	else
+		buf_printf(out, "[%s]", basename(frame->object));
+}
+
+static void add_moment(struct buf *out, struct report *report, u64 time)
+{
+	u64 real;
+
+	if (!timebase_real(&report->renderer.time, time, &real))
+		buf_str(out, "<=");
+	add_wall_time(out, real, false);
+}
+
+void report_add_span(struct buf *out, struct report *report)
+{
+	const struct coverage *total = &report->total;
+
+	buf_printf(out, "%.3f s, from ", (total->last_time - total->first_time) / 1e9);
+	add_moment(out, report, total->first_time);
+	buf_str(out, " to ");
+	add_moment(out, report, total->last_time);
+}
+
+static void note_losses(const struct report *report)
+{
+	struct buf words = {};
+
+	for (u32 i = 0; i < report->nr_places; i++) {
+		if (gap_is_empty(&report->places[i].gap))
+			continue;
+		words.length = 0;
+		gap_describe(&words, &report->places[i].gap, cpu_of_place(i));
+		note("%s", buf_string(&words));
+	}
+	buf_free(&words);
+}
+
+static const char *value_of(const char *word, const char *key)
+{
+	return strncmp(word, key, strlen(key)) ? NULL : word + strlen(key);
+}
+
+/* persist-ctl has checked the values, and that there is only one form. */
+static void parse_word(struct options *options, const char *word)
+{
+	if (!strcmp(word, "folded")) {
+		options->folded = true;
+	} else if (value_of(word, "flamegraph=")) {
+		options->draw = report_flamegraph;
+		options->path = value_of(word, "flamegraph=");
+	} else if (value_of(word, "trace=")) {
+		options->draw = report_timeline;
+		options->path = value_of(word, "trace=");
+	} else if (value_of(word, "top=")) {
+		options->top = strtoull(value_of(word, "top="), NULL, 10);
+	} else if (!selection_parse_word(&options->selection, word)) {
+		die("report does not know the word '%s'", word);
+	}
+}
+
+static void draw(struct report *report, const struct options *options)
+{
+	struct outfile file;
+
+	if (!strcmp(options->path, "-") && isatty(STDOUT_FILENO))
+		die("standard output is a terminal; name a file, or use a pipe");
+	outfile_open(&file, options->path);
+	options->draw(report, file.fd, file.label);
+	outfile_commit(&file);
+}
+
+int command_report(const struct arguments *arguments)
+{
+	struct options options = { .top = arguments->json ? ~0ULL : DEFAULT_TOP };
+	struct report report = {};
+
+	for (int i = 1; i < arguments->count; i++)
+		parse_word(&options, arguments->words[i]);
+
+	event_open(&report.event, arguments->words[0]);
+	report.stream = stream_open_selected(&report.event, &options.selection);
+	report.symbols = symbols_open(&report.event);
+	renderer_init(&report.renderer, &report.event, true, false);
+
+	if (options.draw)
+		draw(&report, &options);
+	else if (options.folded)
+		report_folded(&report);
+	else
+		report_summary(&report, arguments->json, options.top);
+
+	/* A summary tells of both itself. */
+	if (options.draw || options.folded) {
+		note_losses(&report);
+		if (!report.total.records)
+			note("'%s' has no records to report", report.event.info.name);
+	}
+	stream_note_throttling(report.stream);
+	symbols_note_missing(report.symbols);
+
+	free(report.places);
+	renderer_free(&report.renderer);
+	symbols_close(report.symbols);
+	stream_close(report.stream);
+	event_close(&report.event);
+	return EXIT_SUCCESS;
+}

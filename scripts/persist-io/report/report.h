@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_REPORT_REPORT_H
+#define PERSIST_IO_REPORT_REPORT_H
+
+#include "print/render.h"
+#include "symbols/symbols.h"
+
+/* Records, and what is missing among them. */
+struct coverage {
+	u64 records;
+	bool has_times;
+	u64 first_time;
+	u64 last_time;
+	struct gap gap;		/* the sum of all */
+};
+
+/* One pass over an event's selected records, for any form of report. */
+struct report {
+	struct event event;
+	struct stream *stream;
+	struct renderer renderer;	/* for the names of sources and threads */
+	struct symbols *symbols;
+	struct item named;
+
+	/* Of the items so far. */
+	struct coverage total;
+	struct coverage *places;	/* by place_of_cpu() */
+	u32 nr_places;
+};
+
+/* Place 0 is for what belongs to no known CPU. */
+static inline u32 place_of_cpu(int cpu)
+{
+	return cpu < 0 ? 0 : cpu + 1;
+}
+
+static inline int cpu_of_place(u32 place)
+{
+	return (int)place - 1;
+}
+
+static inline bool coverage_is_empty(const struct coverage *coverage)
+{
+	return !coverage->records && gap_is_empty(&coverage->gap);
+}
+
+static inline bool sample_has_time(const struct sample *sample)
+{
+	return sample->source->attr.sample_type & PERF_SAMPLE_TIME;
+}
+
+/* The next gap, or sample with its @comm if that can be known; NULL at the end. */
+const struct item *report_next(struct report *report);
+
+/* Not escaped. */
+const char *report_source_name(struct report *report, const struct source *source);
+
+/* A thread's name as reports group it: the CPUs' idle tasks are one. Empty if unknown. */
+const char *report_comm(const struct item *item);
+
+/* The symbol, or else the file's name in brackets; not escaped. */
+void report_add_frame(struct buf *out, const struct frame *frame);
+
+/* In words: when the first and last record were made. They must have times. */
+void report_add_span(struct buf *out, struct report *report);
+
+/* The forms. Each reads all the items. */
+void report_summary(struct report *report, bool json, u64 top);
+void report_folded(struct report *report);
+void report_flamegraph(struct report *report, int fd, const char *label);
+void report_timeline(struct report *report, int fd, const char *label);
+
+#endif

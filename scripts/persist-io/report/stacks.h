@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_REPORT_STACKS_H
+#define PERSIST_IO_REPORT_STACKS_H
+
+#include "base/counts.h"
+#include "report/report.h"
+
+enum node_kind {
+	NODE_SOURCE,
+	NODE_THREAD,
+	NODE_USER,
+	NODE_KERNEL,
+};
+
+/* A frame, as reached through one chain of callers. */
+struct node {
+	const char *name;	/* not escaped, and never empty */
+	enum node_kind kind;
+	u32 depth;		/* 0 for the root */
+	u64 total;		/* samples in it or its callees */
+	u64 self;
+};
+
+/* All stacks, merged into a tree. Sources are a level of it only if several have samples. */
+struct stacks {
+	struct node *nodes;	/* the root first; each before its callees, which are by name */
+	size_t length;
+	struct counts counts;
+};
+
+/* Reads all of the report's items. */
+void stacks_read(struct stacks *stacks, struct report *report);
+void stacks_free(struct stacks *stacks);
+
+#endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts records by source, process and symbol. */
+#include <stdlib.h>
+
+#include "report/summary.h"
+
+static void count_symbol(struct summary *summary, struct source_summary *source,
+			 const struct item *item)
+{
+	const struct count *object;
+	const struct frame *leaf;
+	struct frame ip;
+
+	if (shows_ip(&item->sample)) {
+		ip = symbols_ip(summary->report->symbols, item);
+		leaf = &ip;
+	} else if (!item->sample.chain || !symbols_stack(summary->report->symbols, item, &leaf)) {
+		return;
+	}
+	object = counts_get(&summary->objects, 0, leaf->kernel, leaf->object ? leaf->object : "");
+	counts_get(&source->symbols, 0, object->index, leaf->symbol ? leaf->symbol : "")->value++;
+}
+
+static void count_sample(struct summary *summary, const struct item *item)
+{
+	const struct sample *sample = &item->sample;
+	struct source_summary *source = &summary->sources[sample->source->kind->index];
+
+	if (!source->records++)
+		source->name = report_source_name(summary->report, sample->source);
+	source->events += sample->period;
+	counts_get(&summary->processes, 0, sample->pid, report_comm(item))->value++;
+	if (!source_is_tracepoint(sample->source))
+		count_symbol(summary, source, item);
+}
+
+/* A build's thousand compilers may each be too brief to stand out as a process. */
+static void count_comms(struct summary *summary)
+{
+	for (size_t i = 0; i < summary->processes.length; i++) {
+		const struct count *process = summary->processes.all[i];
+
+		counts_get(&summary->comms, 0, 0, process->name)->value += process->value;
+		counts_get(&summary->comm_pids, 0, 0, process->name)->value += process->id >= 0;
+	}
+}
+
+static int compare_sources(const void *first, const void *second)
+{
+	const struct source_summary *a = first, *b = second;
+
+	if (a->records != b->records)
+		return a->records > b->records ? -1 : 1;
+	return a->records ? strcmp(a->name, b->name) : 0;
+}
+
+static void sort_all(struct summary *summary)
+{
+	u32 nr_kinds = summary->report->event.nr_kinds;
+
+	qsort(summary->sources, nr_kinds, sizeof(*summary->sources), compare_sources);
+	while (summary->nr_sources < nr_kinds && summary->sources[summary->nr_sources].records)
+		counts_sort_by_value(&summary->sources[summary->nr_sources++].symbols);
+	counts_sort_by_value(&summary->processes);
+	counts_sort_by_value(&summary->comms);
+}
+
+void report_summary(struct report *report, bool json, u64 top)
+{
+	struct summary summary = {
+		.report = report,
+		.top = top,
+		.sources = xcalloc(report->event.nr_kinds, sizeof(*summary.sources)),
+	};
+	const struct item *item;
+	struct buf out = {};
+
+	while ((item = report_next(report)))
+		if (item->kind == ITEM_SAMPLE)
+			count_sample(&summary, item);
+	count_comms(&summary);
+	sort_all(&summary);
+
+	if (json)
+		summary_json(&out, &summary);
+	else
+		summary_text(&out, &summary);
+	buf_print(&out);
+
+	buf_free(&out);
+	for (u32 i = 0; i < summary.nr_sources; i++)
+		counts_free(&summary.sources[i].symbols);
+	free(summary.sources);
+	counts_free(&summary.processes);
+	counts_free(&summary.comms);
+	counts_free(&summary.comm_pids);
+	counts_free(&summary.objects);
+}

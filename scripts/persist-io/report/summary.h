@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_REPORT_SUMMARY_H
+#define PERSIST_IO_REPORT_SUMMARY_H
+
+#include "base/counts.h"
+#include "report/report.h"
+
+struct source_summary {
+	const char *name;
+	u64 records;
+	u64 events;		/* the sum of their periods */
+
+	/* Empty unless it is a profile. */
+	struct counts symbols;
+};
+
+/* Every list has the most records first. An unknown name is empty. */
+struct summary {
+	struct report *report;
+	u64 top;		/* how many names, processes and symbols to show */
+	struct source_summary *sources;
+	u32 nr_sources;
+	struct counts processes;	/* the id is the pid */
+	struct counts comms;
+	struct counts comm_pids;	/* the same names, with how many pids had each */
+	struct counts objects;		/* unsorted; the id says whether it is the kernel's */
+};
+
+static inline const struct count *object_of(const struct summary *summary,
+					    const struct count *symbol)
+{
+	return summary->objects.all[symbol->id];
+}
+
+static inline u64 pids_of(struct summary *summary, const struct count *comm)
+{
+	return counts_get(&summary->comm_pids, 0, 0, comm->name)->value;
+}
+
+static inline size_t shown_of(const struct summary *summary, const struct counts *counts)
+{
+	return counts->length < summary->top ? counts->length : summary->top;
+}
+
+void summary_text(struct buf *out, struct summary *summary);
+void summary_json(struct buf *out, struct summary *summary);
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads the words that select records. selection_filter.c applies them. */
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "machine/cpulist.h"
+#include "select/selection.h"
+
+static void __noreturn refuse(const char *option, const char *value, const char *problem)
+{
+	struct buf quoted = {};
+
+	text_string(&quoted, value);
+	note("bad %s '%s': %s", option, buf_string(&quoted), problem);
+	exit(EXIT_USAGE);
+}
+
+static void set_moment(struct moment *moment, const char *option, const char *value, bool latest)
+{
+	const char *problem = moment_parse(value, latest, moment);
+
+	if (problem)
+		refuse(option, value, problem);
+}
+
+static void add_pattern(struct patterns *patterns, const char *option, const char *value)
+{
+	if (!*value)
+		refuse(option, value, "give a name, or a glob");
+	patterns->each = xreallocarray(patterns->each, patterns->count + 1, sizeof(value));
+	patterns->each[patterns->count++] = value;
+}
+
+static void add_cpus(struct selection *selection, const char *value)
+{
+	struct cpulist *list = cpulist_parse(value);
+
+	if (!list || !*value || strchr(value, '\n') || value[strlen(value) - 1] == ',')
+		refuse("--cpus", value, "give a list such as 0-3,8");
+	for (int cpu = 0; selection->cpus && cpu < CPULIST_MAX; cpu++)
+		list->has[cpu] |= selection->cpus->has[cpu];
+	free(selection->cpus);
+	selection->cpus = list;
+}
+
+static void add_pids(struct selection *selection, const char *value)
+{
+	const char *at = value;
+	char *end;
+
+	do {
+		unsigned long pid = strtoul(at, &end, 10);
+
+		if (!isdigit((u8)*at) || pid > INT_MAX || (*end && *end != ','))
+			refuse("--pid", value, "give process ids such as 1,250; for a name use --comm");
+		selection->pids = xreallocarray(selection->pids, selection->nr_pids + 1, sizeof(int));
+		selection->pids[selection->nr_pids++] = pid;
+		at = end + 1;
+	} while (*end);
+}
+
+static bool has_key(const char *word, const char *key, const char **value)
+{
+	if (strncmp(word, key, strlen(key)))
+		return false;
+	*value = word + strlen(key);
+	return true;
+}
+
+bool selection_parse_word(struct selection *selection, const char *word)
+{
+	const char *value;
+
+	if (has_key(word, "last=", &value)) {
+		if (!duration_parse(value, &selection->last) || !selection->last)
+			refuse("--last", value, "give a duration such as 30s, 5m, 1h30m or 500ms");
+	} else if (has_key(word, "since=", &value)) {
+		set_moment(&selection->since, "--since", value, false);
+	} else if (has_key(word, "until=", &value)) {
+		set_moment(&selection->until, "--until", value, true);
+	} else if (has_key(word, "source=", &value)) {
+		add_pattern(&selection->sources, "--event", value);
+	} else if (has_key(word, "comm=", &value)) {
+		add_pattern(&selection->comms, "--comm", value);
+	} else if (has_key(word, "cpus=", &value)) {
+		add_cpus(selection, value);
+	} else if (has_key(word, "pid=", &value)) {
+		add_pids(selection, value);
+	} else {
+		return false;
+	}
+
+	if (selection->last && selection->since.base) {
+		note("--last and --since exclude each other");
+		exit(EXIT_USAGE);
+	}
+	selection->is_partial = true;
+	return true;
+}
+
+void selection_parse_words(struct selection *selection, char *const *words, int count)
+{
+	for (int i = 0; i < count; i++)
+		if (!selection_parse_word(selection, words[i]))
+			refuse("word", words[i], "it selects nothing");
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_SELECT_SELECTION_H
+#define PERSIST_IO_SELECT_SELECTION_H
+
+#include "base/moment.h"
+#include "recording/stream.h"
+
+struct patterns {
+	const char **each;
+	size_t count;
+};
+
+/* Which samples the user asked for. A zeroed one takes them all. */
+struct selection {
+	bool is_partial;	/* there was a word */
+	s64 last;
+	struct moment since;
+	struct moment until;
+	struct patterns sources;
+	struct patterns comms;
+	struct cpulist *cpus;
+	int *pids;
+	size_t nr_pids;
+};
+
+/*
+ * Takes last=, since=, until=, source=, cpus=, pid= or comm=, and returns false
+ * for any other word. Exits if the value is bad. @word must outlive @selection.
+ */
+bool selection_parse_word(struct selection *selection, const char *word);
+
+/* For a command that takes no other words. */
+void selection_parse_words(struct selection *selection, char *const *words, int count);
+
+/*
+ * As stream_open(), but stream_next() gives only the selected samples, the gaps
+ * that may have held some, and all side-band records. At its end it notes if
+ * nothing was selected, or the records do not reach back to the window's start.
+ * The stream takes over the selection's memory. Exits if the event's records
+ * cannot be selected in that way.
+ */
+struct stream *stream_open_selected(struct event *event, struct selection *selection);
+
+#endif

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Places --last, --since and --until on the clock of an event's records. */
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "module/instance.h"
+#include "select/window.h"
+
+/* No two readings of the clocks agree exactly, and a time that show printed must find its record. */
+#define WALL_SLACK 1000
+
+static bool is_recording(const struct event *event)
+{
+	char *path = xasprintf(INSTANCES "/%s/enable", event->info.name);
+	char *text = read_file(AT_FDCWD, path, NULL);
+	bool enabled;
+
+	if (!text)
+		die("cannot read %s: %m", path);
+	enabled = *text != '0';
+	free(text);
+	free(path);
+	return enabled;
+}
+
+static u64 newest_time(const struct event *event)
+{
+	u64 newest = 0;
+
+	for (u32 i = 0; i < event->info.nr_rings; i++) {
+		struct persistent_ring_info ring;
+
+		if (event_ring(event, i, PERSISTENT_RING_STATS, &ring) && ring.last_time > newest)
+			newest = ring.last_time;
+	}
+	return newest;
+}
+
+static s64 place(const struct moment *moment, const struct persistent_info *info, s64 slack)
+{
+	if (moment->base == MOMENT_WALL)
+		return moment->time - (s64)(info->now_real - info->now) + slack;
+	if (moment->base == MOMENT_AGO)
+		return (s64)info->now - moment->time;
+	return moment->time;
+}
+
+void window_init(struct window *window, const struct selection *selection,
+		 const struct event *event)
+{
+	const struct persistent_info *info = &event->info;
+
+	*window = (struct window){
+		.until = INT64_MAX,
+		.has_start = selection->last || selection->since.base,
+	};
+	timebase_init(&window->time, event);
+	window->slept = timebase_slept(&window->time);
+
+	if (selection->until.base) {
+		window->until = place(&selection->until, info, WALL_SLACK);
+		window->end_is_wall = selection->until.base != MOMENT_RECORDS;
+	}
+	if (selection->since.base) {
+		window->since = place(&selection->since, info, -WALL_SLACK);
+		window->start_is_wall = selection->since.base != MOMENT_RECORDS;
+		if (window->since > window->until) {
+			note("--since is later than --until");
+			exit(EXIT_USAGE);
+		}
+	} else if (selection->last && selection->until.base) {
+		window->since = window->until - selection->last;
+		window->start_is_wall = window->end_is_wall;
+	} else if (selection->last) {
+		window->start_is_wall = is_recording(event);
+		window->since = (s64)(window->start_is_wall ? info->now : newest_time(event)) -
+				selection->last;
+	}
+}
+
+/* A record from before a suspend is older than its clock makes it seem, and never newer. */
+bool window_meets(const struct window *window, u64 from, u64 to)
+{
+	s64 earliest = from;
+
+	if (window->end_is_wall && from < window->time.sure_from)
+		earliest -= window->slept;
+	return (to > INT64_MAX || (s64)to >= window->since) && earliest <= window->until;
+}
+
+bool window_takes(struct window *window, u64 time)
+{
+	if (time && (!window->oldest || time < window->oldest))
+		window->oldest = time;
+	if (time > window->newest)
+		window->newest = time;
+	if (!window_meets(window, time, time))
+		return false;
+	if (time < window->time.sure_from)
+		window->was_unsure |= (window->end_is_wall && (s64)time > window->until) ||
+				      (window->start_is_wall &&
+				       (s64)(time - window->slept) < window->since);
+	return true;
+}
+
+static void add_both_times(struct buf *out, struct window *window, u64 time)
+{
+	u64 real;
+
+	add_seconds(out, time, 0);
+	buf_str(out, timebase_real(&window->time, time, &real) ? " (" : " (<=");
+	add_wall_time(out, real, false);
+	buf_char(out, ')');
+}
+
+void window_note(struct window *window, bool any_selected)
+{
+	const char *name = window->time.event->info.name;
+	struct buf text = {};
+
+	if (window->was_unsure)
+		note("the clock of '%s' stood still during a suspend, so some of these records may lie outside the window",
+		     name);
+	if (!any_selected && window->oldest) {
+		add_both_times(&text, window, window->oldest);
+		buf_str(&text, " to ");
+		add_both_times(&text, window, window->newest);
+		note("no record is selected; those of '%s' run from %s", name, buf_string(&text));
+	} else if (!any_selected) {
+		note("no record is selected");
+	} else if (window->has_start && window->since + 2 * WALL_SLACK < (s64)window->oldest) {
+		add_both_times(&text, window, window->oldest);
+		note("the window starts before the oldest record of '%s', which is from %s", name,
+		     buf_string(&text));
+	}
+	buf_free(&text);
+}

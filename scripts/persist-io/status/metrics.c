@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl metrics: the events' counts, losses and states for Prometheus. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/outfile.h"
+#include "cmd/commands.h"
+#include "machine/cpulist.h"
+#include "module/instance.h"
+#include "status/metrics_text.h"
+
+/* What goes into the series of one CPU. An adopted event may have many counters or rings there. */
+struct sums {
+	bool exists;
+	u64 count;
+	u64 enabled;
+	u64 running;
+	double missed;		/* an estimate of what happened while it waited for a counter */
+	u64 records;
+	u64 lost;		/* or PERSISTENT_UNKNOWN */
+	u64 throttled;
+};
+
+/* Sums by CPU, from -1 for what follows a task. */
+struct tally {
+	struct sums *places;
+	int end;
+};
+
+struct exporter {
+	struct metrics metrics;
+	struct buf labels;
+	struct cpulist *online;
+	bool was_denied;
+};
+
+static struct sums *sums_of(struct tally *tally, int cpu)
+{
+	if (cpu + 1 >= tally->end) {
+		tally->places = xreallocarray(tally->places, cpu + 2, sizeof(*tally->places));
+		while (tally->end < cpu + 2)
+			tally->places[tally->end++] = (struct sums){};
+	}
+	tally->places[cpu + 1].exists = true;
+	return &tally->places[cpu + 1];
+}
+
+static void put(struct exporter *exporter, enum metric metric, u64 value)
+{
+	metrics_add(&exporter->metrics, metric, &exporter->labels, value);
+}
+
+/* Replaces the labels that follow the first @kept bytes. */
+static void relabel(struct exporter *exporter, size_t kept, const char *name, const char *value)
+{
+	exporter->labels.length = kept;
+	metrics_label(&exporter->labels, name, value);
+}
+
+static void label_cpu(struct exporter *exporter, size_t kept, int cpu)
+{
+	char number[16];
+
+	snprintf(number, sizeof(number), "%d", cpu);
+	relabel(exporter, kept, "cpu", cpu < 0 ? "any" : number);
+}
+
+static void read_counter(struct tally *tally, const struct exporter *exporter,
+			 const struct event *event, const struct source *source, int cpu)
+{
+	struct persistent_source_info info;
+	struct sums *sums;
+
+	event_count(event, source->index, cpu, &info);
+
+	/* A virtual machine may have hundreds of CPUs that never come online. */
+	if (cpu >= 0 && !exporter->online->has[cpu] && !info.time_enabled && !info.count)
+		return;
+	sums = sums_of(tally, cpu);
+	sums->count += info.count;
+	sums->enabled += info.time_enabled;
+	sums->running += info.time_running;
+	if (info.time_running && info.time_running < info.time_enabled)
+		sums->missed += (double)info.count * (info.time_enabled - info.time_running) /
+				info.time_running;
+}
+
+/* A scaled count falls when its estimate does, which Prometheus would take for a counter's reset. */
+static void put_count(struct exporter *exporter, const struct source_count *about,
+		      const struct sums *sums)
+{
+	put(exporter, about->is_clock ? METRIC_CLOCK : METRIC_COUNT, sums->count);
+	if (!about->may_wait)
+		return;
+	put(exporter, METRIC_ENABLED, sums->enabled);
+	put(exporter, METRIC_RUNNING, sums->running);
+	if ((sums->running || !sums->enabled) && sums->count + sums->missed < (double)UINT64_MAX)
+		put(exporter, METRIC_SCALED, sums->count + (u64)sums->missed);
+}
+
+static void put_source(struct exporter *exporter, const struct instance *instance,
+		       const struct event *event, const struct kind *kind,
+		       const struct source_count *about)
+{
+	size_t kept = exporter->labels.length;
+	struct tally tally = {};
+
+	for (const struct source *source = kind->first; source; source = source->next_of_kind) {
+		if (event_is_adopted(event))
+			read_counter(&tally, exporter, event, source, source->cpu);
+		else
+			for (size_t i = 0; i < instance->nr_cpus; i++)
+				read_counter(&tally, exporter, event, source, instance->cpu[i]);
+	}
+	for (int i = 0; i < tally.end; i++) {
+		if (!tally.places[i].exists)
+			continue;
+		label_cpu(exporter, kept, i - 1);
+		put_count(exporter, about, &tally.places[i]);
+	}
+	free(tally.places);
+}
+
+static bool is_among(const char *name, char *const *names, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		if (!strcmp(name, names[i]))
+			return true;
+	return false;
+}
+
+/* An adopted event may have one name for unlike sources, whose sum would count things twice. */
+static char *unique_name(const char *name, char *const *taken, u32 count)
+{
+	char *unique = xstrdup(name);
+
+	for (u32 number = 2; is_among(unique, taken, count); number++) {
+		free(unique);
+		unique = xasprintf("%s#%u", name, number);
+	}
+	return unique;
+}
+
+static void put_sources(struct exporter *exporter, const struct instance *instance,
+			struct event *event)
+{
+	const struct activity *activity = instance->activity;
+	char **names = xcalloc(activity->nr_sources, sizeof(*names));
+	size_t kept = exporter->labels.length;
+	u32 count = 0;
+
+	event_load_sources(event);
+	for (u32 i = 0; i < event->nr_kinds && count < activity->nr_sources; i++) {
+		if (event->kinds[i].hidden)
+			continue;
+		names[count] = unique_name(event->kinds[i].name, names, count);
+		relabel(exporter, kept, "source", names[count]);
+		put_source(exporter, instance, event, &event->kinds[i], &activity->counts[count++]);
+	}
+	exporter->labels.length = kept;
+	while (count)
+		free(names[--count]);
+	free(names);
+}
+
+static void put_rings(struct exporter *exporter, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+	size_t kept = exporter->labels.length;
+	struct tally tally = {};
+
+	put(exporter, METRIC_LOSS_UNKNOWN, activity->lost == PERSISTENT_UNKNOWN);
+	for (u32 i = 0; i < activity->nr_rings; i++) {
+		const struct persistent_ring_info *ring = &activity->rings[i];
+		struct sums *sums = sums_of(&tally, ring->cpu);
+
+		sums->records += ring->records;
+		sums->lost = add_lost(sums->lost, ring->lost);
+		sums->throttled += ring->throttled;
+	}
+	for (int i = 0; i < tally.end; i++) {
+		const struct sums *sums = &tally.places[i];
+
+		if (!sums->exists)
+			continue;
+		label_cpu(exporter, kept, i - 1);
+		put(exporter, METRIC_RECORDS, sums->records);
+		if (sums->lost != PERSISTENT_UNKNOWN)
+			put(exporter, METRIC_LOST, sums->lost);
+		/* perf's own rings forget a throttling with its record, so that number can fall. */
+		if (!instance_is_adopted(instance))
+			put(exporter, METRIC_THROTTLES, sums->throttled);
+	}
+	exporter->labels.length = kept;
+	free(tally.places);
+}
+
+static u64 count_cpus(const char *text)
+{
+	struct cpulist *list = cpulist_parse(text);
+	u64 count = 0;
+
+	for (int cpu = 0; list && cpu < CPULIST_MAX; cpu++)
+		count += list->has[cpu];
+	free(list);
+	return count;
+}
+
+static void put_state(struct exporter *exporter, const struct instance *instance)
+{
+	static const char *const states[] = { "recording", "counting", "stopped", "frozen" };
+	size_t kept = exporter->labels.length;
+
+	/* Whole seconds, or it would change with each reading of the clocks. */
+	put(exporter, METRIC_CREATION_TIME,
+	    instance->created_real - instance->created_real % NSEC_PER_SEC);
+	put(exporter, METRIC_MEMORY, instance->memory);
+	put(exporter, METRIC_FREEZES, instance->freeze.count);
+	put(exporter, METRIC_LOST_CPUS, count_cpus(instance->lost_cpus));
+	put(exporter, METRIC_READABLE, !!instance->activity);
+
+	metrics_label(&exporter->labels, "mode", instance->mode);
+	metrics_label(&exporter->labels, "origin", instance->origin);
+	put(exporter, METRIC_INFO, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
+		relabel(exporter, kept, "state", states[i]);
+		put(exporter, METRIC_STATE, !strcmp(states[i], instance_state(instance)));
+	}
+	exporter->labels.length = kept;
+}
+
+/* Returns false if the event has gone since it was loaded, perhaps for another of its name. */
+static bool open_again(struct event *event, const struct instance *instance)
+{
+	if (!event_try_open(event, instance->name)) {
+		if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
+			die("cannot open %s/%s: %m", EVENT_DEVICES, instance->name);
+		return false;
+	}
+	if (event->info.id == instance->id && event->info.created == instance->created)
+		return true;
+	event_close(event);
+	return false;
+}
+
+static void put_event(struct exporter *exporter, const char *name)
+{
+	struct instance instance;
+	struct event event;
+
+	if (!instance_load(&instance, name, false))
+		return;
+	relabel(exporter, 0, "event", name);
+	if (!instance.activity) {
+		put_state(exporter, &instance);
+		exporter->was_denied = true;
+	} else if (open_again(&event, &instance)) {
+		put_state(exporter, &instance);
+		put_sources(exporter, &instance, &event);
+		if (event.info.mode != PERSISTENT_MODE_COUNT)
+			put_rings(exporter, &instance);
+		event_close(&event);
+	}
+	instance_free(&instance);
+}
+
+static void put_all(struct exporter *exporter)
+{
+	struct dirent **entries;
+	int found = instances_scan(&entries);
+
+	/* One that was made anew during the listing may be in it twice. */
+	for (int i = 0; i < found; i++)
+		if (!i || strcmp(entries[i]->d_name, entries[i - 1]->d_name))
+			put_event(exporter, entries[i]->d_name);
+	for (int i = 0; i < found; i++)
+		free(entries[i]);
+	free(entries);
+}
+
+/* The words are the output, and then the names, if not all events are wanted. */
+int command_metrics(const struct arguments *arguments)
+{
+	struct exporter exporter = {};
+	struct buf out = {};
+	struct outfile file;
+
+	/* This comes first, since opening a FIFO waits while the numbers would grow old. */
+	outfile_open_public(&file, arguments->count ? arguments->words[0] : "-");
+	exporter.online = cpulist_of_machine("online");
+	metrics_add(&exporter.metrics, METRIC_MODULE_LOADED, NULL, !access(INSTANCES, F_OK));
+	if (arguments->count <= 1)
+		put_all(&exporter);
+	for (int i = 1; i < arguments->count; i++)
+		put_event(&exporter, arguments->words[i]);
+
+	metrics_finish(&exporter.metrics, &out);
+	buf_flush(&out, file.fd, file.label);
+	outfile_commit(&file);
+	if (exporter.was_denied)
+		note("counts and losses are left out; they need read access to the device in %s",
+		     EVENT_DEVICES);
+
+	buf_free(&out);
+	buf_free(&exporter.labels);
+	free(exporter.online);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prometheus's text format. Dashboards rely on these names: add, but never rename. */
+#include "base/escape.h"
+#include "status/metrics_text.h"
+
+#define PREFIX "perf_persistent_"
+
+/* By Prometheus's conventions, the name tells the type and the unit. */
+static const struct {
+	const char *name;
+	const char *help;
+} families[NR_METRICS] = {
+	[METRIC_MODULE_LOADED] = { "module_loaded",
+		"Whether the kernel has perf_persistent." },
+	[METRIC_INFO] = { "event_info",
+		"The event's mode and origin; always 1." },
+	[METRIC_STATE] = { "state",
+		"1 for the state that the event is in, and 0 for the others." },
+	[METRIC_CREATION_TIME] = { "creation_timestamp_seconds",
+		"When the event was created, since 1970." },
+	[METRIC_MEMORY] = { "memory_bytes",
+		"Kernel memory that the event uses." },
+	[METRIC_FREEZES] = { "freezes_total",
+		"How often a trigger has frozen the event." },
+	[METRIC_LOST_CPUS] = { "lost_cpus",
+		"CPUs on which the event could not resume after hotplug." },
+	[METRIC_READABLE] = { "readable",
+		"0 if the counts and losses are missing, because the event's device could not be opened." },
+	[METRIC_COUNT] = { "count_total",
+		"What the source has counted, not scaled for multiplexing." },
+	[METRIC_CLOCK] = { "clock_seconds_total",
+		"What cpu-clock or task-clock has counted." },
+	[METRIC_SCALED] = { "count_scaled",
+		"What a hardware source would have counted without multiplexing; an estimate, which can fall." },
+	[METRIC_ENABLED] = { "enabled_seconds_total",
+		"Time for which a hardware source was on." },
+	[METRIC_RUNNING] = { "running_seconds_total",
+		"Time for which a hardware source had a counter." },
+	[METRIC_RECORDS] = { "records",
+		"Records that a reader would get now." },
+	[METRIC_LOST] = { "lost_records_total",
+		"Records that were overwritten, or did not fit." },
+	[METRIC_LOSS_UNKNOWN] = { "loss_unknown",
+		"1 if some CPU has lost records that cannot be counted." },
+	[METRIC_THROTTLES] = { "throttles_total",
+		"How often perf has throttled a source, which takes no samples meanwhile." },
+};
+
+/* A value must be UTF-8, and the format has no escape for other bytes; so it is as show prints it. */
+void metrics_label(struct buf *labels, const char *name, const char *value)
+{
+	struct buf shown = {};
+
+	text_string(&shown, value);
+	buf_printf(labels, "%s%s=\"", labels->length ? "," : "", name);
+	for (size_t i = 0; i < shown.length; i++) {
+		if (shown.data[i] == '\\' || shown.data[i] == '"')
+			buf_char(labels, '\\');
+		buf_char(labels, shown.data[i]);
+	}
+	buf_char(labels, '"');
+	buf_free(&shown);
+}
+
+void metrics_add(struct metrics *metrics, enum metric metric, const struct buf *labels, u64 value)
+{
+	const char *name = families[metric].name;
+	struct buf *out = &metrics->series[metric];
+
+	if (!out->length) {
+		buf_printf(out, "# HELP " PREFIX "%s %s\n", name, families[metric].help);
+		buf_printf(out, "# TYPE " PREFIX "%s %s\n", name,
+			   strstr(name, "_total") ? "counter" : "gauge");
+	}
+	buf_str(out, PREFIX);
+	buf_str(out, name);
+	if (labels) {
+		buf_char(out, '{');
+		buf_add(out, labels->data, labels->length);
+		buf_char(out, '}');
+	}
+	if (strstr(name, "_seconds"))
+		buf_printf(out, " %llu.%09llu\n", value / NSEC_PER_SEC, value % NSEC_PER_SEC);
+	else
+		buf_printf(out, " %llu\n", value);
+}
+
+void metrics_finish(struct metrics *metrics, struct buf *out)
+{
+	for (int i = 0; i < NR_METRICS; i++) {
+		if (metrics->series[i].length)
+			buf_add(out, metrics->series[i].data, metrics->series[i].length);
+		buf_free(&metrics->series[i]);
+	}
+}

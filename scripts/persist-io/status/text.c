@@ -1,0 +1,444 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events as text for people: a table of them all, or a page about one. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/table.h"
+#include "module/instance.h"
+
+/* A definition of hundreds of sources would push the rest off the screen. */
+#define DEFINITION_SHOWN 200
+
+static void add_size(struct buf *out, u64 bytes)
+{
+	const char *unit = "KMGT";
+	double value = bytes / 1024.0;
+
+	for (; value >= 1024 && unit[1]; unit++)
+		value /= 1024;
+	buf_printf(out, "%.*f%c", value < 10 && value != (u64)value, value, *unit);
+}
+
+static void add_duration(struct buf *out, u64 time)
+{
+	u64 seconds = time / NSEC_PER_SEC, minutes = seconds / 60, hours = minutes / 60;
+
+	if (hours >= 24)
+		buf_printf(out, "%llud%02lluh", hours / 24, hours % 24);
+	else if (hours)
+		buf_printf(out, "%lluh%02llum", hours, minutes % 60);
+	else if (minutes)
+		buf_printf(out, "%llum%02llus", minutes, seconds % 60);
+	else if (seconds)
+		buf_printf(out, "%.1fs", (double)time / NSEC_PER_SEC);
+	else
+		buf_printf(out, "%.3gms", time / 1000 < 999500 ? time / 1e6 : 999);
+}
+
+static void add_lost_count(struct buf *out, u64 lost)
+{
+	if (lost == PERSISTENT_UNKNOWN)
+		buf_str(out, "unknown");
+	else
+		buf_unsigned(out, lost);
+}
+
+static void add_process(struct buf *out, const char *comm, u64 pid)
+{
+	text_string(out, comm);
+	buf_printf(out, "[%llu]", pid);
+}
+
+static void text_cell(struct table *table, const char *text)
+{
+	text_string(&table->cells, text);
+	table_end_cell(table);
+}
+
+static void number_cell(struct table *table, u64 value)
+{
+	buf_unsigned(&table->cells, value);
+	table_end_cell(table);
+}
+
+static void lost_cell(struct table *table, u64 lost)
+{
+	add_lost_count(&table->cells, lost);
+	table_end_cell(table);
+}
+
+static void span_cell(struct table *table, u64 first, u64 last)
+{
+	if (last)
+		add_duration(&table->cells, last > first ? last - first : 0);
+	else
+		buf_char(&table->cells, '-');
+	table_end_cell(table);
+}
+
+static void holders_cell(struct table *table, const struct instance *instance)
+{
+	struct buf *cell = &table->cells;
+
+	if (instance->detached)
+		buf_str(cell, instance->nr_holders ? "detached," : "detached");
+	if (instance->nr_holders)
+		add_process(cell, instance->holders[0].comm, instance->holders[0].pid);
+	if (instance->nr_holders > 1)
+		buf_printf(cell, ",+%zu", instance->nr_holders - 1);
+	if (!instance->detached && !instance->nr_holders)
+		buf_char(cell, '-');
+	table_end_cell(table);
+}
+
+static bool word_is(const char *word, size_t length, const char *other)
+{
+	return length == strlen(other) && !memcmp(word, other, length);
+}
+
+/* From the definition, since every user can read that. */
+static void sources_cell(struct table *table, const char *definition)
+{
+	size_t count = 0, length;
+
+	for (const char *word = strchr(definition, ' '); word; word = strchr(word, ' ')) {
+		length = strcspn(++word, " ");
+		if (memchr(word, '=', length) || word_is(word, length, "callchain") ||
+		    word_is(word, length, "disabled"))
+			continue;
+		if (!count++)
+			escape_text(&table->cells, word, length);
+	}
+	if (count > 1)
+		buf_printf(&table->cells, ",+%zu", count - 1);
+	if (!count)
+		buf_char(&table->cells, '-');
+	table_end_cell(table);
+}
+
+/* An adopted event has no definition, so only its device tells. */
+static void adopted_sources_cell(struct table *table, const struct activity *activity)
+{
+	text_string(&table->cells, activity ? activity->counts[0].name : "?");
+	if (activity && activity->nr_sources > 1)
+		buf_printf(&table->cells, ",+%u", activity->nr_sources - 1);
+	table_end_cell(table);
+}
+
+static void add_triggers(struct buf *out, const struct instance *instance)
+{
+	const char *rest = instance->definition;
+	char *trigger;
+
+	buf_str(out, instance_is_armed(instance) ? "armed on " : "once started, on ");
+	for (int i = 0; (trigger = next_trigger(&rest)); i++) {
+		buf_str(out, i ? ", " : "");
+		text_string(out, trigger);
+		free(trigger);
+	}
+}
+
+static void add_freeze_age(struct buf *out, const struct instance *instance)
+{
+	const u64 now = instance->created + instance->age, then = instance->freeze.time;
+
+	add_duration(out, now > then ? now - then : 0);
+	buf_str(out, " ago");
+}
+
+static void freeze_cell(struct table *table, const struct instance *instance)
+{
+	struct buf *cell = &table->cells;
+
+	if (instance->freeze.frozen) {
+		add_freeze_age(cell, instance);
+		buf_str(cell, ", by ");
+		text_string(cell, instance->freeze.source);
+	} else if (instance_has_trigger(instance)) {
+		add_triggers(cell, instance);
+	} else {
+		buf_char(cell, '-');
+	}
+	table_end_cell(table);
+}
+
+static void add_row(struct table *table, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+
+	text_cell(table, instance->name);
+	buf_str(&table->cells, instance_state(instance));
+	text_cell(table, *instance->lost_cpus ? ",lost-cpus" : "");
+	add_size(&table->cells, instance->memory);
+	table_end_cell(table);
+	if (activity) {
+		number_cell(table, activity->count);
+		number_cell(table, activity->records);
+		lost_cell(table, activity->lost);
+		span_cell(table, activity->first_time, activity->last_time);
+	} else {
+		table_headings(table, "? ? ? ?");
+	}
+	add_duration(&table->cells, instance->age);
+	table_end_cell(table);
+	number_cell(table, instance->creator_uid);
+	add_process(&table->cells, instance->creator_comm, instance->creator_pid);
+	table_end_cell(table);
+	holders_cell(table, instance);
+	if (instance_is_adopted(instance))
+		adopted_sources_cell(table, activity);
+	else
+		sources_cell(table, instance->definition);
+}
+
+void instances_table(struct buf *out, const struct instance *instances, size_t count)
+{
+	struct table table = {};
+	bool triggers = false;
+
+	for (size_t i = 0; i < count; i++)
+		triggers |= instance_has_trigger(&instances[i]);
+	table.align = triggers ? "llrrrrrrrllll" : "llrrrrrrrlll";
+	table_headings(&table,
+		       "NAME STATE MEMORY COUNT RECORDS LOST SPAN AGE UID CREATOR HELD-BY SOURCES");
+	if (triggers)
+		table_headings(&table, "FREEZE");
+	for (size_t i = 0; i < count; i++) {
+		add_row(&table, &instances[i]);
+		if (triggers)
+			freeze_cell(&table, &instances[i]);
+	}
+	table_finish(&table, out);
+}
+
+static void add_label(struct buf *out, const char *label)
+{
+	buf_printf(out, "\n%-12s", label);
+}
+
+static void add_definition(struct buf *out, const struct instance *instance)
+{
+	const char *text = instance->definition;
+	const char *cut = strlen(text) > DEFINITION_SHOWN ? strchr(text + DEFINITION_SHOWN, ' ') :
+							    NULL;
+
+	if (!*text)
+		return;
+	add_label(out, "definition:");
+	escape_text(out, text, cut ? (size_t)(cut - text) : strlen(text));
+	if (cut)
+		buf_str(out, " ... (--json gives all of it)");
+}
+
+static void add_ownership(struct buf *out, const struct instance *instance)
+{
+	add_label(out, "created:");
+	add_wall_time(out, instance->created_real, false);
+	buf_str(out, ", ");
+	add_duration(out, instance->age);
+	buf_str(out, " ago, by ");
+	add_process(out, instance->creator_comm, instance->creator_pid);
+	buf_str(out, ", child of ");
+	text_string(out, instance->creator_parent);
+	buf_printf(out, ", uid %llu", instance->creator_uid);
+	if (instance->creator_loginuid != NO_LOGINUID)
+		buf_printf(out, ", login uid %llu", instance->creator_loginuid);
+
+	if (instance->detached) {
+		add_label(out, "held by:");
+		buf_str(out, "detached");
+	}
+	for (size_t i = 0; i < instance->nr_holders; i++) {
+		const struct holder *holder = &instance->holders[i];
+
+		add_label(out, i || instance->detached ? "" : "held by:");
+		add_process(out, holder->comm, holder->pid);
+		buf_printf(out, " (%s%s)", holder->kind,
+			   holder->alive ? "" : "; it has exited, but passed the descriptor on");
+	}
+}
+
+static void add_totals(struct buf *out, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+
+	add_label(out, "count:");
+	buf_unsigned(out, activity->count);
+	if (instance_only_counts(instance))
+		return;
+	add_label(out, "records:");
+	buf_unsigned(out, activity->records);
+	add_label(out, "lost:");
+	add_lost_count(out, activity->lost);
+	if (activity->lost == PERSISTENT_UNKNOWN)
+		buf_str(out, "; perf does not count what it overwrites, nor what a lost CPU misses");
+	if (activity->throttled) {
+		add_label(out, "throttled:");
+		buf_printf(out, "%llu time%s; perf took no samples meanwhile", activity->throttled,
+			   plural(activity->throttled));
+	}
+	if (activity->last_time) {
+		add_label(out, "span:");
+		buf_str(out, activity->first_is_sure ? "" : "<=");
+		add_wall_time(out, activity->first_real, true);
+		buf_str(out, activity->last_is_sure ? " to " : " to <=");
+		add_wall_time(out, activity->last_real, true);
+		if (!activity->first_is_sure) {
+			add_label(out, "");
+			buf_str(out, "or earlier: the records' clock stood still during a suspend");
+		}
+	}
+}
+
+static void add_sources(struct buf *out, const struct activity *activity)
+{
+	struct table table = { .align = "rl" };
+
+	table_headings(&table, "COUNT SOURCE");
+	for (u32 i = 0; i < activity->nr_sources; i++) {
+		const struct source_count *count = &activity->counts[i];
+
+		number_cell(&table, count->total);
+		text_string(&table.cells, count->name);
+		if (count->is_clock)
+			buf_str(&table.cells, " (nanoseconds)");
+
+		/* The two times of a counter that never waited can still differ a little. */
+		if (count->may_wait &&
+		    count->time_running < count->time_enabled - count->time_enabled / 100)
+			buf_printf(&table.cells, " (had the hardware %.0f%% of the time)",
+				   100.0 * count->time_running / count->time_enabled);
+		table_end_cell(&table);
+	}
+	buf_char(out, '\n');
+	table_finish(&table, out);
+}
+
+/* The sum of a CPU's rings, of which a process may have made several. Returns false if none. */
+static bool sum_rings(const struct activity *activity, int cpu, struct persistent_ring_info *sum)
+{
+	bool found = false;
+
+	for (u32 i = 0; i < activity->nr_rings; i++) {
+		const struct persistent_ring_info *ring = &activity->rings[i];
+
+		if (ring->cpu != cpu)
+			continue;
+		found = true;
+		sum->records += ring->records;
+		sum->lost = add_lost(sum->lost, ring->lost);
+		if (ring->last_time && (!sum->last_time || ring->first_time < sum->first_time))
+			sum->first_time = ring->first_time;
+		if (ring->last_time > sum->last_time)
+			sum->last_time = ring->last_time;
+	}
+	return found;
+}
+
+/* The place after the last CPU is for what follows a task. */
+static void add_cpu_row(struct table *table, const struct instance *instance, size_t place,
+			bool has_rings)
+{
+	const struct activity *activity = instance->activity;
+	int cpu = place < instance->nr_cpus ? instance->cpu[place] : -1;
+	struct persistent_ring_info rings = {};
+	bool has_ring = sum_rings(activity, cpu, &rings), counted = false;
+	u64 total = 0;
+
+	for (u32 i = 0; i < activity->nr_sources; i++) {
+		const struct source_count *count = &activity->counts[i];
+
+		if (cpu < 0 ? !count->follows_task : !count->per_cpu)
+			continue;
+		counted = true;
+		total += cpu < 0 ? count->on_any_cpu : count->per_cpu[place];
+	}
+	if (!has_ring && !total && (has_rings || !counted))
+		return;
+
+	if (cpu < 0)
+		text_cell(table, "any");
+	else
+		number_cell(table, cpu);
+	number_cell(table, total);
+	if (!has_rings)
+		return;
+	number_cell(table, rings.records);
+	lost_cell(table, rings.lost);
+	span_cell(table, rings.first_time, rings.last_time);
+}
+
+static void add_cpus(struct buf *out, const struct instance *instance)
+{
+	bool has_rings = instance->activity->nr_rings && !instance_only_counts(instance);
+	struct table table = { .align = has_rings ? "rrrrr" : "rr" };
+
+	table_headings(&table, has_rings ? "CPU COUNT RECORDS LOST SPAN" : "CPU COUNT");
+	for (size_t i = 0; i <= instance->nr_cpus; i++)
+		add_cpu_row(&table, instance, i, has_rings);
+	buf_char(out, '\n');
+	table_finish(&table, out);
+}
+
+static void add_state(struct buf *out, const struct instance *instance)
+{
+	add_label(out, "state:");
+	buf_printf(out, "%s, mode %s", instance_state(instance), instance->mode);
+	if (instance->enabled)
+		return;
+	buf_printf(out, "; 'persist-ctl start %s' %s", instance->name,
+		   instance->freeze.frozen ? "arms it again" : "starts it");
+	if (instance_is_adopted(instance)) {
+		add_label(out, "");
+		buf_str(out, "perf stops its events as it exits; those of a task end with the task");
+	}
+}
+
+static void add_freeze(struct buf *out, const struct instance *instance)
+{
+	const struct freeze *freeze = &instance->freeze;
+
+	if (instance_has_trigger(instance) && !freeze->frozen) {
+		add_label(out, "freeze:");
+		add_triggers(out, instance);
+	}
+	if (!freeze->count)
+		return;
+	add_label(out, freeze->frozen ? "froze:" : "last froze:");
+	add_freeze_age(out, instance);
+	buf_str(out, ", ");
+	freeze_describe(out, freeze, instance_boot_real(instance));
+	if (freeze->count > 1)
+		buf_printf(out, "; %llu times in all", freeze->count);
+}
+
+void instance_text(struct buf *out, const struct instance *instance)
+{
+	buf_printf(out, "%-12s%s (id %llu, origin %s)", "name:", instance->name, instance->id,
+		   instance->origin);
+	add_state(out, instance);
+	add_freeze(out, instance);
+	add_definition(out, instance);
+	add_ownership(out, instance);
+	add_label(out, "CPUs:");
+	buf_str(out, instance->cpus);
+	if (*instance->lost_cpus)
+		buf_printf(out, "; recording could not resume on %s (see error_log in sysfs)",
+			   instance->lost_cpus);
+	add_label(out, "memory:");
+	add_size(out, instance->memory);
+	if (instance->buffer_size) {
+		buf_str(out, ", with a ring of ");
+		add_size(out, instance->buffer_size);
+		buf_str(out, instance_is_adopted(instance) ? " at most" : " a CPU");
+	}
+	if (!instance->activity) {
+		buf_char(out, '\n');
+		return;
+	}
+	add_totals(out, instance);
+	buf_char(out, '\n');
+	add_cpus(out, instance);
+	add_sources(out, instance->activity);
+}

@@ -1,0 +1,400 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Processes' maps: from the module, from perf's side-band records, or failing those from /proc. */
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "base/tidmap.h"
+#include "machine/proc.h"
+#include "recording/sideband.h"
+#include "recording/timebase.h"
+#include "symbols/spaces.h"
+
+struct process {
+	int pid;
+	struct regions regions;
+	bool is_kept;		/* the module gave @regions, for the times below */
+	u64 since;
+	u64 until;
+	u64 era;		/* in which the side-band records gave @regions */
+	u64 last_change;	/* the last fork or exec in all the rings */
+
+	/* Of the thread that has this id now. */
+	bool was_looked_up;
+	bool is_alive;
+	bool has_live_regions;
+	struct live_task live;
+	struct regions live_regions;
+};
+
+struct spaces {
+	const struct event *event;
+	struct timebase time;
+	struct tidmap processes;
+	struct objects objects;
+	struct buf answer;
+	bool module_keeps_maps;
+
+	u64 era;		/* counts the gaps in which a mapping may have been lost */
+	bool has_looked_ahead;
+	u64 whole_from;		/* before this, some ring's side-band records are overwritten */
+	struct region learnt;
+
+	u64 unmapped;		/* samples of processes with no maps */
+	u64 fleeting;		/* those of programs that ended before the module could look */
+	u64 outside;		/* samples that ran in none of their process's maps */
+	bool is_past_leaf;	/* of the sample in hand; a caller's address may be garbage */
+};
+
+struct spaces *spaces_open(const struct event *event)
+{
+	struct spaces *spaces = xcalloc(1, sizeof(*spaces));
+
+	spaces->event = event;
+	spaces->module_keeps_maps = !event_is_adopted(event);
+	timebase_init(&spaces->time, event);
+	return spaces;
+}
+
+/* Valid until the next call. */
+static struct process *get_process(struct spaces *spaces, int pid)
+{
+	struct process *process = tidmap_get(&spaces->processes, pid, sizeof(*process));
+
+	if (process->era != spaces->era)
+		regions_clear(&process->regions);
+	process->era = spaces->era;
+	return process;
+}
+
+static u64 real_time(struct spaces *spaces, const struct item *item)
+{
+	const struct persistent_info *info = &spaces->event->info;
+	u64 real = info->now_real - (info->now_boot - info->created);
+
+	if (item->sample.time)
+		timebase_real(&spaces->time, item->sample.time, &real);
+	return real;
+}
+
+static struct region make_region(struct spaces *spaces, u64 start, u64 end, u64 offset,
+				 struct object_id *id)
+{
+	/* Such a process is a 32-bit one, with another vdso than ours and perf's. */
+	if (end <= UINT32_MAX && !strcmp(id->path, "[vdso]"))
+		id->path = "[vdso32]";
+	return (struct region){ start, end, offset, objects_get(&spaces->objects, id) };
+}
+
+static void take_answer(struct spaces *spaces, struct regions *regions, u32 length)
+{
+	const struct persistent_map *map;
+
+	for (u32 at = 0; at < length; at += map->size) {
+		struct object_id id = {};
+		struct region region;
+
+		map = (const void *)(spaces->answer.data + at);
+		if (length - at < sizeof(*map) || map->size > length - at ||
+		    map->path_offset >= map->size ||
+		    !memchr((const char *)map + map->path_offset, 0, map->size - map->path_offset))
+			die("'%s' gave a damaged map", spaces->event->info.name);
+		id.path = (const char *)map + map->path_offset;
+		id.major = map->major;
+		id.minor = map->minor;
+		id.inode = map->inode;
+		id.size = map->file_size;
+		id.mtime = map->mtime;
+		region = make_region(spaces, map->start, map->end, map->offset, &id);
+		regions_add(regions, &region);
+	}
+}
+
+static void ask_module(struct spaces *spaces, struct process *process, u64 time)
+{
+	if (process->is_kept && time >= process->since && time <= process->until)
+		return;
+	process->is_kept = false;
+	regions_clear(&process->regions);
+	while (spaces->module_keeps_maps && !process->is_kept) {
+		struct persistent_maps request = {
+			.size = sizeof(request),
+			.pid = process->pid,
+			.time = time,
+			.buf = (uintptr_t)spaces->answer.data,
+			.buf_size = spaces->answer.room,
+		};
+
+		if (ioctl(spaces->event->fd, PERSISTENT_IOC_MAPS, &request)) {
+			if (errno == ENOENT)
+				return;
+			/* The module that is loaded may be older than these tools. */
+			if (errno == EOPNOTSUPP || errno == ENOTTY)
+				spaces->module_keeps_maps = false;
+			else if (errno != EINTR)
+				die("cannot read the maps of '%s': %m", spaces->event->info.name);
+		} else if (request.length > request.buf_size) {
+			buf_grow(&spaces->answer, request.length);
+		} else {
+			take_answer(spaces, &process->regions, request.length);
+			process->is_kept = true;
+			process->since = request.since;
+			process->until = request.until;
+		}
+	}
+}
+
+static bool loses_maps(const struct event *event, const struct item *item)
+{
+	if (item->kind != ITEM_GAP || !item->gap.lost || !event_is_adopted(event))
+		return false;
+	for (const struct source *s = event_ring_sources(event, item->ring); s; s = s->next_in_ring)
+		if (s->attr.mmap || s->attr.mmap2)
+			return true;
+	return false;
+}
+
+/* /proc does not tell when a process last ran exec(), but records yet to come may. */
+static void look_ahead(struct spaces *spaces)
+{
+	const struct item *item;
+	struct stream *stream;
+	struct event event;
+
+	if (spaces->has_looked_ahead || !event_is_adopted(spaces->event))
+		return;
+	spaces->has_looked_ahead = true;
+	if (!event_try_open(&event, spaces->event->info.name))
+		return;
+	stream = stream_open(&event);
+	while ((item = stream_next(stream))) {
+		int pid = item->kind == ITEM_SIDEBAND ? sideband_new_program(item->record) : 0;
+
+		if (pid > 0)
+			get_process(spaces, pid)->last_change = item->order;
+		if (loses_maps(&event, item) && item->gap.lost == PERSISTENT_UNKNOWN)
+			spaces->whole_from = item->order;
+	}
+	stream_close(stream);
+	event_close(&event);
+}
+
+/* Whether the thread that has this id now had it at @time. */
+static bool has_lived_since(struct spaces *spaces, int tid, u64 time)
+{
+	struct process *thread = get_process(spaces, tid);
+
+	if (!thread->was_looked_up)
+		thread->is_alive = proc_look_up(tid, &thread->live);
+	thread->was_looked_up = true;
+	return thread->is_alive &&
+	       !(time && timebase_is_before(&spaces->time, time, thread->live.started));
+}
+
+static bool runs_same_program(struct spaces *spaces, const struct item *item)
+{
+	const struct sample *sample = &item->sample;
+	const struct process *process;
+
+	if (!has_lived_since(spaces, sample->pid, sample->time))
+		return false;
+	/* An exec ends all the other threads. */
+	if (sample->tid > 0 && sample->tid != sample->pid &&
+	    has_lived_since(spaces, sample->tid, sample->time))
+		return true;
+	look_ahead(spaces);
+	process = get_process(spaces, sample->pid);
+	return item->order >= process->last_change &&
+	       (!item->comm || !strcmp(item->comm, process->live.comm));
+}
+
+const struct regions *spaces_live(struct spaces *spaces, const struct item *item)
+{
+	const struct sample *sample = &item->sample;
+	struct process *process;
+	struct live_map map;
+	char *text, *rest;
+
+	if (sample->pid <= 0 || !runs_same_program(spaces, item))
+		return NULL;
+	process = get_process(spaces, sample->pid);
+	if (process->has_live_regions)
+		return &process->live_regions;
+
+	text = proc_read_maps(sample->pid, sample->tid);
+	for (rest = text; proc_next_code(&rest, &map);) {
+		struct object_id id = {
+			.path = *map.path ? map.path : ANONYMOUS,
+			.major = map.major,
+			.minor = map.minor,
+			.inode = map.inode,
+		};
+		struct region region = make_region(spaces, map.start, map.end, map.offset, &id);
+
+		regions_add(&process->live_regions, &region);
+	}
+	free(text);
+	process->has_live_regions = true;
+	return &process->live_regions;
+}
+
+static void learn_fork(struct spaces *spaces, const struct item *item,
+		       const struct fork_record *fork)
+{
+	struct item parent = *item;
+	struct regions inherited = {};
+	const struct regions *live;
+
+	/* The child's exec may be among the records that another CPU has overwritten. */
+	look_ahead(spaces);
+	if (fork->ppid > 0 && item->order >= spaces->whole_from) {
+		parent.sample.pid = fork->ppid;
+		parent.sample.tid = fork->ptid;
+		live = spaces_live(spaces, &parent);
+		if (live)
+			regions_add_all(&inherited, live);
+		regions_add_all(&inherited, &get_process(spaces, fork->ppid)->regions);
+	}
+	get_process(spaces, fork->pid)->regions = inherited;
+}
+
+static const struct region *learn_mapping(struct spaces *spaces, const struct item *item)
+{
+	const struct perf_event_header *record = item->record;
+	const struct mapping *mapping = (const void *)(record + 1);
+	struct object_id id = { .path = sideband_code_path(record) };
+
+	if (!id.path)
+		return NULL;
+	if (record->type == PERF_RECORD_MMAP) {
+		object_id_complete(&id, real_time(spaces, item));
+	} else if (!(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+		id.major = mapping->major;
+		id.minor = mapping->minor;
+		id.inode = mapping->inode;
+	} else if (mapping->build_id_size <= sizeof(id.build_id.bytes)) {
+		id.build_id.size = mapping->build_id_size;
+		memcpy(id.build_id.bytes, mapping->build_id, id.build_id.size);
+	}
+	spaces->learnt = make_region(spaces, mapping->start, mapping->start + mapping->length,
+				     mapping->offset, &id);
+	regions_add(&get_process(spaces, mapping->pid)->regions, &spaces->learnt);
+	return &spaces->learnt;
+}
+
+const struct region *spaces_learn(struct spaces *spaces, const struct item *item)
+{
+	const struct fork_record *fork;
+	int pid;
+
+	spaces->is_past_leaf = false;
+	spaces->era += loses_maps(spaces->event, item);
+	if (item->kind != ITEM_SIDEBAND)
+		return NULL;
+	pid = sideband_new_program(item->record);
+	if (pid <= 0)
+		return learn_mapping(spaces, item);
+	regions_clear(&get_process(spaces, pid)->regions);
+	fork = sideband_fork(item->record);
+	if (fork)
+		learn_fork(spaces, item, fork);
+	return NULL;
+}
+
+/* Nobody looks at a tracepoint's ip. */
+static bool wants_symbols(const struct sample *sample)
+{
+	return sample->chain_length || !source_is_tracepoint(sample->source);
+}
+
+const struct region *spaces_find(struct spaces *spaces, const struct item *item, u64 address)
+{
+	bool counts = !spaces->is_past_leaf && wants_symbols(&item->sample), is_known;
+	const struct region *region;
+	const struct regions *live;
+	struct process *process;
+
+	spaces->is_past_leaf = true;
+	if (item->sample.pid <= 0)
+		return NULL;
+	process = get_process(spaces, item->sample.pid);
+	if (spaces->module_keeps_maps)
+		ask_module(spaces, process, item->sample.time);
+	region = regions_find(&process->regions, address);
+	if (region)
+		return region;
+
+	/* Whatever has that pid now is another program, even if it has the same name. */
+	if (process->is_kept && !process->regions.count) {
+		spaces->fleeting += counts;
+		return NULL;
+	}
+	is_known = process->regions.count;
+	live = spaces_live(spaces, item);
+	region = live ? regions_find(live, address) : NULL;
+	if (!region && counts) {
+		spaces->unmapped += !is_known;
+		spaces->outside += is_known && item->sample.cpumode == PERF_RECORD_MISC_USER;
+	}
+	return region;
+}
+
+bool spaces_has_file(struct spaces *spaces, const struct item *item, const struct region *region)
+{
+	return object_is_file(region->object) &&
+	       object_find(region->object, item->sample.pid, region->start, region->end,
+			   real_time(spaces, item));
+}
+
+struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
+			     const struct region *region)
+{
+	if (object_is_file(region->object) && !spaces_has_file(spaces, item, region))
+		return NULL;
+	return object_binary(region->object);
+}
+
+bool spaces_are_recorded(const struct spaces *spaces)
+{
+	const struct event *event = spaces->event;
+
+	for (u32 i = 0; event_is_adopted(event) && i < event->nr_kinds; i++)
+		if (event->kinds[i].attr.mmap || event->kinds[i].attr.mmap2)
+			return true;
+	return spaces->module_keeps_maps;
+}
+
+void spaces_note_missing(const struct spaces *spaces)
+{
+	const char *why = "their processes' maps were not kept; a larger --size keeps more";
+
+	if (event_is_adopted(spaces->event))
+		why = "the rings have no MMAP records of their processes; record with mmap, comm and task set, in larger rings";
+	else if (!spaces->module_keeps_maps)
+		why = "the module keeps no maps for this event";
+	if (spaces->unmapped)
+		note("no user-space symbols for %llu sample%s: %s", spaces->unmapped,
+		     plural(spaces->unmapped), why);
+	if (spaces->fleeting)
+		note("no user-space symbols for %llu sample%s of programs that ended before their maps could be read, or kept them locked",
+		     spaces->fleeting, plural(spaces->fleeting));
+	if (spaces->outside)
+		note("no symbol for %llu sample%s outside the known maps, as in JIT code or a library that was loaded only briefly",
+		     spaces->outside, plural(spaces->outside));
+	objects_note_missing(&spaces->objects);
+}
+
+void spaces_close(struct spaces *spaces)
+{
+	struct process *process = (void *)spaces->processes.slots;
+
+	for (size_t i = 0; i < spaces->processes.nr_slots; i++) {
+		regions_clear(&process[i].regions);
+		regions_clear(&process[i].live_regions);
+	}
+	tidmap_free(&spaces->processes);
+	objects_free(&spaces->objects);
+	buf_free(&spaces->answer);
+	free(spaces);
+}

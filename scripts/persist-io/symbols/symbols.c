@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Names for the addresses in samples, in the kernel and in processes. */
+#include <stdlib.h>
+
+#include "machine/ksyms.h"
+#include "recording/chain.h"
+#include "symbols/spaces.h"
+#include "symbols/symbols.h"
+
+struct symbols {
+	struct spaces *spaces;
+	struct buf frames;
+};
+
+struct symbols *symbols_open(struct event *event)
+{
+	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
+
+	symbols->spaces = spaces_open(event);
+	return symbols;
+}
+
+void symbols_note(struct symbols *symbols, const struct item *item)
+{
+	spaces_learn(symbols->spaces, item);
+}
+
+static void name_in_kernel(struct frame *frame, u64 address)
+{
+	const struct ksym *symbol = ksym_find(address);
+
+	frame->kernel = true;
+	if (!symbol)
+		return;
+	frame->symbol = symbol->name;
+	frame->offset = frame->address - symbol->address;
+	frame->object = symbol->module;
+}
+
+static void name_in_process(struct frame *frame, u64 address, struct spaces *spaces,
+			    const struct item *item)
+{
+	const struct region *region = spaces_find(spaces, item, address);
+	struct binary *binary;
+
+	if (!region)
+		return;
+	frame->object = region->object->id.path;
+	binary = spaces_binary(spaces, item, region);
+	if (binary)
+		frame->symbol = binary_symbol(binary, address - region->start + region->offset,
+					      &frame->offset);
+	if (frame->symbol)
+		frame->offset += frame->address - address;
+}
+
+static struct frame name(struct symbols *symbols, const struct item *item, const struct chain *at)
+{
+	struct frame frame = { .address = at->address };
+	/* A call that never returns may be its function's last instruction. */
+	u64 address = at->address - at->is_return;
+
+	if (at->cpumode == PERF_RECORD_MISC_KERNEL)
+		name_in_kernel(&frame, address);
+	else if (at->cpumode == PERF_RECORD_MISC_USER)
+		name_in_process(&frame, address, symbols->spaces, item);
+	return frame;
+}
+
+size_t symbols_stack(struct symbols *symbols, const struct item *item, const struct frame **frames)
+{
+	struct chain chain = { .sample = &item->sample };
+
+	symbols->frames.length = 0;
+	while (chain_next(&chain)) {
+		struct frame frame = name(symbols, item, &chain);
+
+		buf_add(&symbols->frames, &frame, sizeof(frame));
+	}
+	*frames = (const void *)symbols->frames.data;
+	return chain.count;
+}
+
+struct frame symbols_ip(struct symbols *symbols, const struct item *item)
+{
+	const struct chain at = { .address = item->sample.ip, .cpumode = item->sample.cpumode };
+
+	return name(symbols, item, &at);
+}
+
+void symbols_note_missing(const struct symbols *symbols)
+{
+	spaces_note_missing(symbols->spaces);
+}
+
+void symbols_close(struct symbols *symbols)
+{
+	spaces_close(symbols->spaces);
+	buf_free(&symbols->frames);
+	free(symbols);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_SYMBOLS_SYMBOLS_H
+#define PERSIST_IO_SYMBOLS_SYMBOLS_H
+
+#include "recording/stream.h"
+
+/* The strings are not escaped, and are valid until symbols_close(). */
+struct frame {
+	u64 address;
+	const char *symbol;	/* or NULL */
+	u64 offset;		/* of @address in @symbol */
+	const char *object;	/* a file's path, "[vdso]" or a kernel module's name; or NULL */
+	bool kernel;
+};
+
+/* Names the addresses in an event's samples. */
+struct symbols;
+
+struct symbols *symbols_open(struct event *event);
+
+/* Give it every item in the stream's order, selected or not. */
+void symbols_note(struct symbols *symbols, const struct item *item);
+
+/*
+ * A sample's call chain, leaf first, or its ip alone if it has none. Returns
+ * the number of *@frames, which are valid until the next call.
+ */
+size_t symbols_stack(struct symbols *symbols, const struct item *item, const struct frame **frames);
+
+/* The sample's ip, whether or not it has a call chain. */
+struct frame symbols_ip(struct symbols *symbols, const struct item *item);
+
+/* Says on stderr what could not be named, and why. */
+void symbols_note_missing(const struct symbols *symbols);
+void symbols_close(struct symbols *symbols);
+
+#endif
