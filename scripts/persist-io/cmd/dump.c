@@ -18,7 +18,7 @@ struct loss {
 };
 
 struct dump {
-	struct event event;
+	struct recording recording;
 	struct perfdata data;
 	struct tasks tasks;
 	struct perfdata_summary summary;
@@ -70,7 +70,7 @@ static void report_losses(const struct dump *dump, struct buf *command)
 	const char *separator = " # ";
 	struct buf words = {};
 
-	for (u32 i = 0; i < dump->event.info.nr_rings; i++) {
+	for (u32 i = 0; i < dump->recording.info.nr_rings; i++) {
 		const struct loss *loss = &dump->losses[i];
 
 		if (gap_is_empty(&loss->gap))
@@ -100,14 +100,14 @@ int command_dump(const struct arguments *arguments)
 	selection_parse_words(&selection, arguments->words + 2, arguments->count - 2);
 
 	/* The rings come first: opening a FIFO waits for its reader. */
-	event_open(&dump.event, arguments->words[0]);
-	stream = stream_open_selected(&dump.event, &selection);
+	device_open(&dump.recording, arguments->words[0]);
+	stream = stream_open_selected(&dump.recording, &selection);
 	outfile_open(&file, arguments->words[1]);
-	dump.losses = xcalloc(dump.event.info.nr_rings, sizeof(*dump.losses));
+	dump.losses = xcalloc(dump.recording.info.nr_rings, sizeof(*dump.losses));
 
-	dump.stand_in = recast_kinds(&dump.event);
-	tasks_init(&dump.tasks, &dump.event);
-	perfdata_begin(&dump.data, &dump.event, &file);
+	dump.stand_in = recast_kinds(&dump.recording);
+	tasks_init(&dump.tasks, &dump.recording);
+	perfdata_begin(&dump.data, &dump.recording, &file);
 	maps_add_kernel(&dump.data.out, dump.stand_in);
 	while ((item = stream_next(stream))) {
 		if (item->kind == ITEM_GAP)
@@ -116,7 +116,7 @@ int command_dump(const struct arguments *arguments)
 			add_record(&dump, item);
 	}
 
-	buf_printf(&command, "persist-ctl dump %s", dump.event.info.name);
+	buf_printf(&command, "persist-ctl dump %s", dump.recording.info.name);
 	report_losses(&dump, &command);
 	dump.summary.command = buf_string(&command);
 	perfdata_finish(&dump.data, &dump.summary);
@@ -129,12 +129,12 @@ int command_dump(const struct arguments *arguments)
 		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
 		     dump.too_large, plural(dump.too_large));
 	if (!dump.samples && arguments->count == 2)
-		note("'%s' has no records, so the dump has no samples", dump.event.info.name);
+		note("'%s' has no records, so the dump has no samples", dump.recording.info.name);
 
 	buf_free(&command);
 	free(dump.losses);
 	tasks_free(&dump.tasks);
 	stream_close(stream);
-	event_close(&dump.event);
+	recording_close(&dump.recording);
 	return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@
 
 struct printer {
 	const struct arguments *arguments;
-	struct event *events;
+	struct recording *events;
 	struct renderer *renderers;
 	struct buf out;
 };
@@ -26,11 +26,11 @@ static void start(void *context)
 		follower_mend_output(&printer->out);
 }
 
-static bool add_item(void *context, struct event *event, const struct item *item)
+static bool add_item(void *context, struct recording *recording, const struct item *item)
 {
 	struct printer *printer = context;
 
-	render_item(&printer->out, &printer->renderers[event - printer->events], item);
+	render_item(&printer->out, &printer->renderers[recording - printer->events], item);
 	return printer->out.length >= BUF_FLUSH_SIZE;
 }
 
@@ -61,13 +61,13 @@ int command_follow(const struct arguments *arguments)
 	};
 
 	for (int i = 0; i < arguments->count; i++)
-		event_open(&printer.events[i], arguments->words[i]);
+		device_open(&printer.events[i], arguments->words[i]);
 	follower_run(&following);
 
 	buf_free(&printer.out);
 	for (int i = 0; i < arguments->count; i++) {
 		renderer_free(&printer.renderers[i]);
-		event_close(&printer.events[i]);
+		recording_close(&printer.events[i]);
 	}
 	free(printer.renderers);
 	free(printer.events);

@@ -20,10 +20,10 @@
 void freeze_prepare_dump(const char *name, const char *path)
 {
 	char *inside = xasprintf("%s/.", path);
-	struct event event;
+	struct recording recording;
 
-	event_open(&event, name);
-	event_close(&event);
+	device_open(&recording, name);
+	recording_close(&recording);
 	if (mkdir(path, 0700) && errno != EEXIST)
 		die("cannot make the folder %s: %m", path);
 	if (faccessat(AT_FDCWD, inside, R_OK | W_OK | X_OK, AT_EACCESS))

@@ -71,7 +71,7 @@ static void add_sample(struct logger *logger, struct ras_event *from, const stru
 	const struct tracepoint *tracepoint = from->tracepoints[item->sample.source->kind->index];
 	struct ras_error error;
 
-	if (!tracepoint || ras_is_copy(&logger->copies, &from->event, item))
+	if (!tracepoint || ras_is_copy(&logger->copies, &from->recording, item))
 		return;
 	ras_decode(&error, tracepoint, &item->sample, logger->arguments->json);
 	if (logger->arguments->summary) {
@@ -83,10 +83,10 @@ static void add_sample(struct logger *logger, struct ras_event *from, const stru
 	ras_error_free(&error);
 }
 
-static bool add_item(void *context, struct event *event, const struct item *item)
+static bool add_item(void *context, struct recording *recording, const struct item *item)
 {
 	struct logger *logger = context;
-	struct ras_event *from = ras_event_of(event);
+	struct ras_event *from = ras_event_of(recording);
 
 	if (item->kind == ITEM_SAMPLE)
 		add_sample(logger, from, item);

@@ -13,13 +13,13 @@ int command_show(const struct arguments *arguments)
 	const struct item *item;
 	struct stream *stream;
 	struct buf out = {};
-	struct event event;
+	struct recording recording;
 
 	selection_parse_words(&selection, arguments->words + 1, arguments->count - 1);
-	event_open(&event, arguments->words[0]);
-	stream = stream_open_selected(&event, &selection);
-	renderer_init(&renderer, &event, arguments->json, arguments->wall_clock);
-	renderer.symbols = symbols_open(&event);
+	device_open(&recording, arguments->words[0]);
+	stream = stream_open_selected(&recording, &selection);
+	renderer_init(&renderer, &recording, arguments->json, arguments->wall_clock);
+	renderer.symbols = symbols_open(&recording);
 
 	while ((item = stream_next(stream))) {
 		symbols_note(renderer.symbols, item);
@@ -37,6 +37,6 @@ int command_show(const struct arguments *arguments)
 	symbols_close(renderer.symbols);
 	renderer_free(&renderer);
 	stream_close(stream);
-	event_close(&event);
+	recording_close(&recording);
 	return EXIT_SUCCESS;
 }

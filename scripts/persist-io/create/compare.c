@@ -172,50 +172,50 @@ static const char *rate_of(const struct definition *def, const struct selector *
 	return is_discrete(&source->attr) ? "period=1" : default_freq;
 }
 
-static void need_same(const char *event, const char *wanted, const char *present)
+static void need_same(const char *recording, const char *wanted, const char *present)
 {
 	if (wanted && !present)
-		refuse(EEXIST, wanted, "'%s' was made without it", event);
+		refuse(EEXIST, wanted, "'%s' was made without it", recording);
 	if (!wanted && present)
-		refuse(EEXIST, present, "'%s' has it, but the line does not", event);
+		refuse(EEXIST, present, "'%s' has it, but the line does not", recording);
 	if (wanted && strcmp(wanted, present))
-		refuse(EEXIST, wanted, "'%s' has %s", event, present);
+		refuse(EEXIST, wanted, "'%s' has %s", recording, present);
 }
 
-static void need_same_triggers(const char *event, const struct definition *wanted,
+static void need_same_triggers(const char *recording, const struct definition *wanted,
 			       const struct definition *present)
 {
 	for (size_t i = 0; i < wanted->nr_triggers; i++)
 		if (!is_trigger(present, &wanted->triggers[i].source))
-			need_same(event, wanted->triggers[i].word, NULL);
+			need_same(recording, wanted->triggers[i].word, NULL);
 	for (size_t i = 0; i < present->nr_triggers; i++)
 		if (!is_trigger(wanted, &present->triggers[i].source))
-			need_same(event, NULL, present->triggers[i].word);
+			need_same(recording, NULL, present->triggers[i].word);
 }
 
-/* Marks in @recorded the wanted sources that @event has. */
-static void compare_event(const char *event, const struct definition *wanted, bool *recorded)
+/* Marks in @recorded the wanted sources that @recording has. */
+static void compare_event(const char *recording, const struct definition *wanted, bool *recorded)
 {
-	char *const path = xasprintf(INSTANCES "/%s/definition", event);
+	char *const path = xasprintf(INSTANCES "/%s/definition", recording);
 	size_t length, count = 0;
 	char *const text = read_file(AT_FDCWD, path, &length);
 	struct definition present;
 	char **words;
 
 	if (!text)
-		refuse(errno, event, "cannot read its definition: %m");
+		refuse(errno, recording, "cannot read its definition: %m");
 	if (!length)
-		refuse(EEXIST, event, "an event that was opened through perf has this name");
+		refuse(EEXIST, recording, "an event that was opened through perf has this name");
 	words = xcalloc(length, sizeof(*words));
 	for (char *rest = text; rest && *rest;)
 		words[count++] = strsep(&rest, "\n ");
 	parse(&present, words + 1, count - 1);
 
-	need_same(event, wanted->settings[MODE], present.settings[MODE]);
-	need_same(event, wanted->settings[SIZE], present.settings[SIZE]);
-	need_same(event, wanted->settings[CPUS], present.settings[CPUS]);
-	need_same(event, wanted->settings[CALLCHAIN], present.settings[CALLCHAIN]);
-	need_same_triggers(event, wanted, &present);
+	need_same(recording, wanted->settings[MODE], present.settings[MODE]);
+	need_same(recording, wanted->settings[SIZE], present.settings[SIZE]);
+	need_same(recording, wanted->settings[CPUS], present.settings[CPUS]);
+	need_same(recording, wanted->settings[CALLCHAIN], present.settings[CALLCHAIN]);
+	need_same_triggers(recording, wanted, &present);
 	if (wanted->settings[PERIOD] && wanted->settings[FREQ])
 		refuse(EINVAL, wanted->settings[FREQ], "period and freq exclude each other");
 
@@ -230,8 +230,8 @@ static void compare_event(const char *event, const struct definition *wanted, bo
 			if (selector_same(source, &wanted->sources[j]))
 				found = recorded[j] = true;
 		if (!found)
-			need_same(event, NULL, source->name);
-		need_same(event, rate_of(wanted, source), rate_of(&present, source));
+			need_same(recording, NULL, source->name);
+		need_same(recording, rate_of(wanted, source), rate_of(&present, source));
 	}
 
 	for (enum setting which = 0; which < NR_SETTINGS; which++)

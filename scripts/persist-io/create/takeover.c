@@ -145,20 +145,20 @@ static bool is_side_band(const struct source *source)
 /* perf record maps its rings last. Caught before that, it would pass for perf stat. */
 static void check_rings(const char *name, pid_t pid)
 {
-	struct event event;
+	struct recording recording;
 
-	if (!event_try_open(&event, name))
+	if (!device_try_open(&recording, name))
 		die("cannot open %s/%s: %m; is devtmpfs mounted on /dev?", EVENT_DEVICES, name);
-	event_load_sources(&event);
-	for (u32 i = 0; i < event.info.nr_sources; i++) {
-		const struct source *source = &event.sources[i];
+	recording_load_sources(&recording);
+	for (u32 i = 0; i < recording.info.nr_sources; i++) {
+		const struct source *source = &recording.sources[i];
 
 		if (source->attr.sample_period && source->ring < 0 && !is_side_band(source))
 			refuse(EXPLAINED, source->name,
 			       "it takes samples, but has no ring; if process %d is still starting, try again",
 			       pid);
 	}
-	event_close(&event);
+	recording_close(&recording);
 }
 
 void take_over(int control, const char *name, pid_t pid)

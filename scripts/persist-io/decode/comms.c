@@ -18,10 +18,10 @@ struct thread {
 	char comm[COMM_SIZE];
 };
 
-void comms_init(struct comms *comms, const struct event *event)
+void comms_init(struct comms *comms, const struct recording *recording)
 {
 	*comms = (struct comms){ .era = 1 };
-	timebase_init(&comms->time, event);
+	timebase_init(&comms->time, recording);
 }
 
 void comms_free(struct comms *comms)
@@ -82,9 +82,10 @@ static void learn_fork(struct comms *comms, const struct perf_event_header *reco
 	*get_thread(comms, child.tid) = child;
 }
 
-static bool ring_has_names(const struct event *event, u32 ring)
+static bool ring_has_names(const struct recording *recording, u32 ring)
 {
-	for (const struct source *s = event_ring_sources(event, ring); s; s = s->next_in_ring)
+	for (const struct source *s = recording_ring_sources(recording, ring); s;
+	     s = s->next_in_ring)
 		if (s->attr.comm)
 			return true;
 	return false;
@@ -94,7 +95,7 @@ void comms_learn(struct comms *comms, const struct item *item)
 {
 	/* A task that forked on a quiet CPU may have run exec() on the one that wrapped. */
 	if (item->kind == ITEM_GAP) {
-		comms->era += item->gap.lost && ring_has_names(comms->time.event, item->ring);
+		comms->era += item->gap.lost && ring_has_names(comms->time.recording, item->ring);
 	} else if (item->kind == ITEM_SIDEBAND) {
 		learn_comm(comms, item->record);
 		learn_fork(comms, item->record);

@@ -15,7 +15,7 @@ struct comms {
 };
 
 /* The event's sources must be loaded. */
-void comms_init(struct comms *comms, const struct event *event);
+void comms_init(struct comms *comms, const struct recording *recording);
 void comms_free(struct comms *comms);
 
 /* Give it every item that is not a sample, in the stream's order. */

@@ -206,14 +206,14 @@ static bool is_stale(const struct cursor *cursor, const struct place *old, const
 	return true;
 }
 
-struct persistent_position *cursor_positions(struct cursor *cursor, const struct event *event,
-					     bool *is_new)
+struct persistent_position *cursor_positions(struct cursor *cursor,
+					     const struct recording *recording, bool *is_new)
 {
-	struct place now = { .id = event->info.id, .created = event->info.created };
-	struct place **link = find_place(cursor, event->info.name);
+	struct place now = { .id = recording->info.id, .created = recording->info.created };
+	struct place **link = find_place(cursor, recording->info.name);
 	struct place *place = *link;
 
-	memcpy(now.name, event->info.name, sizeof(now.name));
+	memcpy(now.name, recording->info.name, sizeof(now.name));
 	read_boot_id(now.boot_id);
 	*is_new = !place || is_stale(cursor, place, &now);
 	if (!place) {
@@ -225,9 +225,9 @@ struct persistent_position *cursor_positions(struct cursor *cursor, const struct
 		free(place->rings);
 		*place = now;
 	}
-	if (place->nr_rings > event->info.nr_rings)
+	if (place->nr_rings > recording->info.nr_rings)
 		cursor_damaged(cursor, "it has a ring that the event lacks");
-	grow_place(place, event->info.nr_rings);
+	grow_place(place, recording->info.nr_rings);
 	return place->rings;
 }
 

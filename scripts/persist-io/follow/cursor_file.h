@@ -32,8 +32,8 @@ void cursor_open(struct cursor *cursor, const char *path);
  * file has none for this very event they are zeros, and *@is_new is set. One
  * for an earlier event of that name is reported, and forgotten.
  */
-struct persistent_position *cursor_positions(struct cursor *cursor, const struct event *event,
-					     bool *is_new);
+struct persistent_position *cursor_positions(struct cursor *cursor,
+					     const struct recording *recording, bool *is_new);
 
 /* Events that nobody asked for keep their places. */
 void cursor_save(struct cursor *cursor);

@@ -34,7 +34,7 @@
 
 /* One event being followed. */
 struct track {
-	struct event *event;
+	struct recording *recording;
 	struct stream *stream;
 	const struct item *next;
 	struct persistent_position *positions;	/* after the items given so far */
@@ -59,26 +59,26 @@ struct follower {
 	u64 next_save;
 };
 
-static void add_track(struct follower *follower, struct event *event)
+static void add_track(struct follower *follower, struct recording *recording)
 {
 	size_t count = follower->nr_tracks;
 	struct track *track;
 	bool is_new = true;
 
 	for (size_t i = 0; i < count; i++)
-		if (follower->tracks[i].event->info.id == event->info.id)
-			die("'%s' is named twice", event->info.name);
+		if (follower->tracks[i].recording->info.id == recording->info.id)
+			die("'%s' is named twice", recording->info.name);
 	follower->tracks = xreallocarray(follower->tracks, count + 1, sizeof(*track));
 	follower->fds = xreallocarray(follower->fds, count + 2, sizeof(*follower->fds));
-	follower->fds[count + 1] = (struct pollfd){ .fd = event->fd, .events = POLLIN };
+	follower->fds[count + 1] = (struct pollfd){ .fd = recording->fd, .events = POLLIN };
 	track = &follower->tracks[follower->nr_tracks++];
-	*track = (struct track){ .event = event };
+	*track = (struct track){ .recording = recording };
 
 	if (follower->job->cursor)
-		track->positions = cursor_positions(&follower->cursor, event, &is_new);
+		track->positions = cursor_positions(&follower->cursor, recording, &is_new);
 	else
-		track->positions = xcalloc(event->info.nr_rings, sizeof(*track->positions));
-	track->stream = stream_open_at(event, track->positions);
+		track->positions = xcalloc(recording->info.nr_rings, sizeof(*track->positions));
+	track->stream = stream_open_at(recording, track->positions);
 	if (!track->stream)
 		cursor_damaged(&follower->cursor, "it is ahead of the event");
 	if (is_new)
@@ -86,9 +86,9 @@ static void add_track(struct follower *follower, struct event *event)
 	track->is_resuming = !is_new;
 }
 
-void follower_add(struct follower *follower, struct event *event)
+void follower_add(struct follower *follower, struct recording *recording)
 {
-	add_track(follower, event);
+	add_track(follower, recording);
 
 	/* Or the next run would not know of a clear, nor that a stale place was replaced. */
 	follower->has_moved = follower->job->cursor;
@@ -103,10 +103,10 @@ static void close_track(const struct follower *follower, struct track *track)
 		free(track->positions);
 }
 
-void follower_remove(struct follower *follower, const struct event *event)
+void follower_remove(struct follower *follower, const struct recording *recording)
 {
 	for (size_t i = 0; i < follower->nr_tracks; i++) {
-		if (follower->tracks[i].event != event)
+		if (follower->tracks[i].recording != recording)
 			continue;
 		close_track(follower, &follower->tracks[i]);
 		follower->nr_tracks--;
@@ -151,7 +151,7 @@ static u64 track_time(const struct track *track)
 {
 	struct persistent_info info;
 
-	event_read_info(track->event, &info);
+	recording_read_info(track->recording, &info);
 	return info.now;
 }
 
@@ -209,7 +209,7 @@ static void move_cursor(struct follower *follower, struct track *track, const st
 		return;
 	if (track->is_resuming && item->gap.flags & PERSISTENT_FRAME_CLEARED) {
 		note("'%s' was cleared after the cursor %s was saved; reading it from its oldest record",
-		     track->event->info.name, follower->job->cursor);
+		     track->recording->info.name, follower->job->cursor);
 		track->is_resuming = false;
 	}
 	track->positions[item->ring] = item->after;
@@ -233,7 +233,7 @@ static void weigh(struct follower *follower, const struct item *item)
 /* The events may have different clocks. A gap before any record has no time. */
 static u64 next_time(const struct track *track)
 {
-	return track->next->order ? event_boot_time(track->event, track->next->order) : 0;
+	return track->next->order ? recording_boot_time(track->recording, track->next->order) : 0;
 }
 
 static struct track *earliest(const struct follower *follower)
@@ -267,7 +267,7 @@ static bool run_pass(struct follower *follower)
 		if (job->cursor)
 			move_cursor(follower, track, track->next);
 		weigh(follower, track->next);
-		if (job->item(job->context, track->event, track->next)) {
+		if (job->item(job->context, track->recording, track->next)) {
 			flush(follower);
 			if (stop_is_asked() && !job->finishes_pass)
 				return false;

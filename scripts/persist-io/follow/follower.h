@@ -8,7 +8,7 @@ struct follower;
 
 /* What to follow, and what to do with it. */
 struct following {
-	struct event *events;	/* from event_open() */
+	struct recording *events;	/* from device_open() */
 	size_t nr_events;
 	const char *cursor;	/* the file that keeps the place, or NULL */
 	bool once;		/* stop at the present end */
@@ -20,10 +20,10 @@ struct following {
 	void (*start)(void *context);
 
 	/*
-	 * An item of @event, valid during the call. Side-band items may come
+	 * An item of @recording, valid during the call. Side-band items may come
 	 * again after a resume. Returns true to ask for a flush, as when a buffer is full.
 	 */
-	bool (*item)(void *context, struct event *event, const struct item *item);
+	bool (*item)(void *context, struct recording *recording, const struct item *item);
 
 	/* Writes out all items so far, or exits. The cursor passes them only after this. */
 	void (*flush)(void *context);
@@ -43,8 +43,8 @@ struct following {
 void follower_run(const struct following *following);
 
 /* These two are for review(). The first loads the event's sources, if need be. */
-void follower_add(struct follower *follower, struct event *event);
-void follower_remove(struct follower *follower, const struct event *event);
+void follower_add(struct follower *follower, struct recording *recording);
+void follower_remove(struct follower *follower, const struct recording *recording);
 
 /* A kill or a full disk may have left half a line on stdout. If so, adds a newline to @out. */
 void follower_mend_output(struct buf *out);

@@ -136,11 +136,12 @@ static void load_files(struct instance *instance, struct folder *folder)
 	set_age(instance, clock_now(CLOCK_BOOTTIME), clock_now(CLOCK_REALTIME));
 }
 
-static u64 add_count(struct source_count *count, const struct event *event, u32 source, int cpu)
+static u64 add_count(struct source_count *count, const struct recording *recording, u32 source,
+		     int cpu)
 {
 	struct persistent_source_info info;
 
-	event_count(event, source, cpu, &info);
+	recording_count(recording, source, cpu, &info);
 	count->total += info.count;
 	count->time_enabled += info.time_enabled;
 	count->time_running += info.time_running;
@@ -149,32 +150,32 @@ static u64 add_count(struct source_count *count, const struct event *event, u32 
 
 /* In detail, the total is the sum of the parts, so that they agree on a busy event too. */
 static void load_count(struct source_count *count, const struct instance *instance,
-		       const struct event *event, const struct source *source, bool detail)
+		       const struct recording *recording, const struct source *source, bool detail)
 {
 	if (!detail || !instance->nr_cpus) {
-		add_count(count, event, source->index, -1);
+		add_count(count, recording, source->index, -1);
 		return;
 	}
-	if (event_is_adopted(event) && source->cpu < 0) {
+	if (recording_is_adopted(recording) && source->cpu < 0) {
 		count->follows_task = true;
-		count->on_any_cpu += add_count(count, event, source->index, -1);
+		count->on_any_cpu += add_count(count, recording, source->index, -1);
 		return;
 	}
 	if (!count->per_cpu)
 		count->per_cpu = xcalloc(instance->nr_cpus, sizeof(*count->per_cpu));
 	for (size_t i = 0; i < instance->nr_cpus; i++)
 		if (source->cpu < 0 || source->cpu == instance->cpu[i])
-			count->per_cpu[i] += add_count(count, event, source->index,
-						       instance->cpu[i]);
+			count->per_cpu[i] +=
+				add_count(count, recording, source->index, instance->cpu[i]);
 }
 
-static void load_rings(struct activity *activity, const struct event *event)
+static void load_rings(struct activity *activity, const struct recording *recording)
 {
-	activity->rings = xcalloc(event->info.nr_rings, sizeof(*activity->rings));
-	for (u32 i = 0; i < event->info.nr_rings; i++) {
+	activity->rings = xcalloc(recording->info.nr_rings, sizeof(*activity->rings));
+	for (u32 i = 0; i < recording->info.nr_rings; i++) {
 		struct persistent_ring_info *ring = &activity->rings[activity->nr_rings];
 
-		if (!event_ring(event, i, PERSISTENT_RING_STATS, ring) ||
+		if (!recording_ring(recording, i, PERSISTENT_RING_STATS, ring) ||
 		    ring->format == PERSISTENT_FORMAT_SIDEBAND)
 			continue;
 		activity->nr_rings++;
@@ -204,11 +205,11 @@ static bool may_wait(const struct source *source)
 }
 
 static void load_counts(struct activity *activity, const struct instance *instance,
-			const struct event *event, bool detail)
+			const struct recording *recording, bool detail)
 {
-	activity->counts = xcalloc(event->nr_kinds, sizeof(*activity->counts));
-	for (u32 i = 0; i < event->nr_kinds; i++) {
-		const struct kind *kind = &event->kinds[i];
+	activity->counts = xcalloc(recording->nr_kinds, sizeof(*activity->counts));
+	for (u32 i = 0; i < recording->nr_kinds; i++) {
+		const struct kind *kind = &recording->kinds[i];
 		struct source_count *count;
 
 		if (kind->hidden)
@@ -218,35 +219,35 @@ static void load_counts(struct activity *activity, const struct instance *instan
 		count->is_clock = is_clock(&kind->attr);
 		count->may_wait = may_wait(kind->first);
 		for (const struct source *s = kind->first; s; s = s->next_of_kind)
-			load_count(count, instance, event, s, detail);
+			load_count(count, instance, recording, s, detail);
 		activity->count += count->total;
 	}
 }
 
-static void load_activity(struct instance *instance, struct event *event, bool detail)
+static void load_activity(struct instance *instance, struct recording *recording, bool detail)
 {
 	struct activity *activity = xcalloc(1, sizeof(*activity));
 	struct timebase base;
 
-	load_rings(activity, event);
-	timebase_init(&base, event);
+	load_rings(activity, recording);
+	timebase_init(&base, recording);
 	activity->first_is_sure = timebase_real(&base, activity->first_time, &activity->first_real);
 	activity->last_is_sure = timebase_real(&base, activity->last_time, &activity->last_real);
-	if (event->info.mode != PERSISTENT_MODE_COUNT)
-		activity->clock = timebase_clock_name(&event->info);
-	event_load_sources(event);
-	load_counts(activity, instance, event, detail);
+	if (recording->info.mode != PERSISTENT_MODE_COUNT)
+		activity->clock = timebase_clock_name(&recording->info);
+	recording_load_sources(recording);
+	load_counts(activity, instance, recording, detail);
 	instance->activity = activity;
 
 	/* Our own clock may be shifted by a time namespace; the module's is not. */
-	set_age(instance, event->info.now_boot, event->info.now_real);
+	set_age(instance, recording->info.now_boot, recording->info.now_real);
 }
 
 bool instance_load(struct instance *instance, const char *name, bool detail)
 {
 	char *path = xasprintf(INSTANCES "/%s", name);
 	struct folder folder = { .name = name, .fd = open(path, O_PATH | O_CLOEXEC) };
-	struct event event;
+	struct recording recording;
 
 	if (folder.fd < 0 && errno != ENOENT)
 		die("cannot open %s: %m", path);
@@ -257,12 +258,12 @@ bool instance_load(struct instance *instance, const char *name, bool detail)
 	/* The files come first, or we would find ourselves among the holders. */
 	*instance = (struct instance){ .name = xstrdup(name) };
 	load_files(instance, &folder);
-	if (!folder.gone && event_try_open(&event, name)) {
-		folder.gone = event.info.id != instance->id ||
-			      event.info.created != instance->created;
+	if (!folder.gone && device_try_open(&recording, name)) {
+		folder.gone = recording.info.id != instance->id ||
+			      recording.info.created != instance->created;
 		if (!folder.gone)
-			load_activity(instance, &event, detail);
-		event_close(&event);
+			load_activity(instance, &recording, detail);
+		recording_close(&recording);
 	} else if (!folder.gone && !is_denied(errno)) {
 		int error = errno;
 

@@ -14,12 +14,12 @@ static bool reads_group(const struct perf_event_attr *attr)
 }
 
 /* A counter that takes no samples matters only if its values are in another's. */
-static void choose_kinds(struct event *event)
+static void choose_kinds(struct recording *recording)
 {
 	bool with_counters = false, any = false;
 
-	for (u32 i = 0; i < event->info.nr_sources; i++) {
-		const struct source *source = &event->sources[i];
+	for (u32 i = 0; i < recording->info.nr_sources; i++) {
+		const struct source *source = &recording->sources[i];
 
 		if (!source->takes_samples)
 			continue;
@@ -27,9 +27,9 @@ static void choose_kinds(struct event *event)
 		with_counters |= reads_group(&source->attr);
 		any = true;
 	}
-	for (u32 i = 0; with_counters && i < event->nr_kinds; i++)
-		event->kinds[i].in_dump |= !event->kinds[i].hidden;
-	event->kinds[0].in_dump |= !any;
+	for (u32 i = 0; with_counters && i < recording->nr_kinds; i++)
+		recording->kinds[i].in_dump |= !recording->kinds[i].hidden;
+	recording->kinds[0].in_dump |= !any;
 }
 
 static void mend_attr(struct perf_event_attr *attr)
@@ -53,14 +53,14 @@ static bool ids_agree(u64 a, u64 b)
 	       sample_id_place(a, false) == sample_id_place(b, false);
 }
 
-const struct source *recast_kinds(struct event *event)
+const struct source *recast_kinds(struct recording *recording)
 {
 	const struct kind *first = NULL;
 	bool agree = true;
 
-	choose_kinds(event);
-	for (u32 i = 0; i < event->nr_kinds; i++) {
-		struct kind *kind = &event->kinds[i];
+	choose_kinds(recording);
+	for (u32 i = 0; i < recording->nr_kinds; i++) {
+		struct kind *kind = &recording->kinds[i];
 
 		if (!kind->in_dump)
 			continue;
@@ -70,9 +70,9 @@ const struct source *recast_kinds(struct event *event)
 		else
 			first = kind;
 	}
-	for (u32 i = 0; !agree && i < event->nr_kinds; i++)
-		event->kinds[i].attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
-	return first ? first->first : event->sources;
+	for (u32 i = 0; !agree && i < recording->nr_kinds; i++)
+		recording->kinds[i].attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
+	return first ? first->first : recording->sources;
 }
 
 static void add_words(struct buf *out, const u64 *from, const u64 *end)

@@ -8,7 +8,7 @@
  * Chooses the kinds that a dump describes, and changes their attributes to ones
  * that perf accepts together. Returns a source for records that have no other.
  */
-const struct source *recast_kinds(struct event *event);
+const struct source *recast_kinds(struct recording *recording);
 
 /*
  * Adds a record as its kind's attribute now describes it. @place is the item's

@@ -21,9 +21,9 @@ struct process {
 	struct regions regions;
 };
 
-void told_maps_init(struct told_maps *told, const struct event *event)
+void told_maps_init(struct told_maps *told, const struct recording *recording)
 {
-	*told = (struct told_maps){ .spaces = spaces_open(event) };
+	*told = (struct told_maps){ .spaces = spaces_open(recording) };
 }
 
 /* Valid until the next call. */

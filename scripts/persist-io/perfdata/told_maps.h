@@ -12,7 +12,7 @@ struct told_maps {
 	struct objects stand_ins;	/* for files that perf must not read */
 };
 
-void told_maps_init(struct told_maps *told, const struct event *event);
+void told_maps_init(struct told_maps *told, const struct recording *recording);
 
 /* Takes every item. Before a sample, it adds the maps that perf lacks or has wrong. */
 void told_maps_update(struct told_maps *told, struct buf *out, const struct item *item);

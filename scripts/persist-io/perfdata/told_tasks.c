@@ -12,11 +12,11 @@ struct task {
 	char comm[COMM_SIZE];
 };
 
-void tasks_init(struct tasks *tasks, const struct event *event)
+void tasks_init(struct tasks *tasks, const struct recording *recording)
 {
 	*tasks = (struct tasks){};
-	comms_init(&tasks->comms, event);
-	told_maps_init(&tasks->maps, event);
+	comms_init(&tasks->comms, recording);
+	told_maps_init(&tasks->maps, recording);
 }
 
 /* Valid until the next call. */

@@ -12,7 +12,7 @@ struct tasks {
 	struct told_maps maps;
 };
 
-void tasks_init(struct tasks *tasks, const struct event *event);
+void tasks_init(struct tasks *tasks, const struct recording *recording);
 
 /*
  * Takes every item, and adds the records that perf must see before it, if there

@@ -86,23 +86,23 @@ static bool needs_format(const struct kind *kind)
 	return kind->in_dump && source_is_tracepoint(kind->first);
 }
 
-void tracing_data_add(struct buf *out, struct event *event)
+void tracing_data_add(struct buf *out, struct recording *recording)
 {
 	bool needs_strings = false;
 	char *strings = NULL;
 	size_t length = 0;
 	u32 count = 0;
 
-	for (u32 i = 0; i < event->nr_kinds; i++)
-		count += needs_format(&event->kinds[i]);
+	for (u32 i = 0; i < recording->nr_kinds; i++)
+		count += needs_format(&recording->kinds[i]);
 	if (!count)
 		return;
 
 	add_preamble(out);
 	buf_u32(out, count);
-	for (u32 i = 0; i < event->nr_kinds; i++)
-		if (needs_format(&event->kinds[i]))
-			needs_strings |= add_format(out, &event->kinds[i]);
+	for (u32 i = 0; i < recording->nr_kinds; i++)
+		if (needs_format(&recording->kinds[i]))
+			needs_strings |= add_format(out, &recording->kinds[i]);
 	buf_u32(out, 0);	/* kallsyms, which perf finds by itself */
 
 	if (needs_strings)

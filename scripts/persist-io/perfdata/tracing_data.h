@@ -9,6 +9,6 @@
  * Adds the formats of the event's tracepoints, as perf wants them; or nothing if
  * it has none. A source that was given by number gets its tracepoint's name.
  */
-void tracing_data_add(struct buf *out, struct event *event);
+void tracing_data_add(struct buf *out, struct recording *recording);
 
 #endif

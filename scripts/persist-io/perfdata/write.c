@@ -100,11 +100,11 @@ static void flush(struct perfdata *data)
 }
 
 /* The kind after @kind that is in the dump, or with NULL the first; NULL at the end. */
-static const struct kind *next_kind(const struct event *event, const struct kind *kind)
+static const struct kind *next_kind(const struct recording *recording, const struct kind *kind)
 {
-	for (u32 i = kind ? kind->index + 1 : 0; i < event->nr_kinds; i++)
-		if (event->kinds[i].in_dump)
-			return &event->kinds[i];
+	for (u32 i = kind ? kind->index + 1 : 0; i < recording->nr_kinds; i++)
+		if (recording->kinds[i].in_dump)
+			return &recording->kinds[i];
 	return NULL;
 }
 
@@ -128,16 +128,16 @@ static void add_sized_string(struct buf *out, const char *text)
 	record_string(out, text);
 }
 
-static void add_event_desc(struct buf *out, const struct event *event)
+static void add_event_desc(struct buf *out, const struct recording *recording)
 {
 	const struct kind *kind = NULL;
 	u32 count = 0;
 
-	while ((kind = next_kind(event, kind)))
+	while ((kind = next_kind(recording, kind)))
 		count++;
 	buf_u32(out, count);
 	buf_u32(out, ATTR_SIZE);
-	while ((kind = next_kind(event, kind))) {
+	while ((kind = next_kind(recording, kind))) {
 		add_attr(out, kind);
 		buf_u32(out, kind->nr_sources);
 		add_sized_string(out, kind->name);
@@ -146,16 +146,17 @@ static void add_event_desc(struct buf *out, const struct event *event)
 }
 
 /* perf cannot name its default clock, and adds one offset to the times of all records. */
-static bool has_time_of_day(const struct event *event)
+static bool has_time_of_day(const struct recording *recording)
 {
 	struct timebase base;
 
-	timebase_init(&base, event);
-	return event->info.clockid >= 0 && !base.sure_from;
+	timebase_init(&base, recording);
+	return recording->info.clockid >= 0 && !base.sure_from;
 }
 
 /* The features that are known from the start. Adds nothing for any other. */
-static void add_early_feature(struct buf *out, enum feature feature, const struct event *event)
+static void add_early_feature(struct buf *out, enum feature feature,
+			      const struct recording *recording)
 {
 	struct utsname system;
 
@@ -169,11 +170,11 @@ static void add_early_feature(struct buf *out, enum feature feature, const struc
 	} else if (feature == FEATURE_NRCPUS) {
 		buf_u32(out, sysconf(_SC_NPROCESSORS_CONF));
 		buf_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
-	} else if (feature == FEATURE_CLOCK_DATA && has_time_of_day(event)) {
+	} else if (feature == FEATURE_CLOCK_DATA && has_time_of_day(recording)) {
 		buf_u32(out, 1);	/* version */
-		buf_u32(out, event->info.clockid);
-		buf_u64(out, event->info.now_real);
-		buf_u64(out, event->info.now);
+		buf_u32(out, recording->info.clockid);
+		buf_u64(out, recording->info.now_real);
+		buf_u64(out, recording->info.now);
 	}
 }
 
@@ -203,7 +204,7 @@ static void add_pipe_features(struct perfdata *data, const struct perfdata_summa
 		if (summary)
 			add_late_feature(out, feature, summary);
 		else
-			add_early_feature(out, feature, data->event);
+			add_early_feature(out, feature, data->recording);
 		if (out->length == empty)
 			out->length = start;
 		else
@@ -213,13 +214,13 @@ static void add_pipe_features(struct perfdata *data, const struct perfdata_summa
 
 static void begin_pipe(struct perfdata *data)
 {
-	const struct event *event = data->event;
+	const struct recording *recording = data->recording;
 	struct buf *out = &data->out;
 	size_t start;
 
 	buf_u64(out, MAGIC);
 	buf_u64(out, 2 * sizeof(u64));
-	for (const struct kind *kind = NULL; (kind = next_kind(event, kind));) {
+	for (const struct kind *kind = NULL; (kind = next_kind(recording, kind));) {
 		if (kind->nr_sources > MAX_PIPE_IDS)
 			die("%s was opened %u times, more than perf's pipe format can hold; dump to a file",
 			    kind->name, kind->nr_sources);
@@ -249,16 +250,16 @@ static void begin_pipe(struct perfdata *data)
 
 static void begin_file(struct perfdata *data)
 {
-	const struct event *event = data->event;
+	const struct recording *recording = data->recording;
 	struct buf *out = &data->out;
 	u64 ids_offset = sizeof(struct file_header);
 	const struct kind *kind = NULL;
 
 	buf_fill(out, 0, sizeof(struct file_header));
-	while ((kind = next_kind(event, kind)))
+	while ((kind = next_kind(recording, kind)))
 		add_ids(out, kind);
 	data->attrs_offset = position(data);
-	while ((kind = next_kind(event, kind))) {
+	while ((kind = next_kind(recording, kind))) {
 		add_attr(out, kind);
 		buf_u64(out, ids_offset);
 		buf_u64(out, kind->nr_sources * sizeof(u64));
@@ -267,10 +268,10 @@ static void begin_file(struct perfdata *data)
 	data->data_offset = position(data);
 }
 
-void perfdata_begin(struct perfdata *data, struct event *event, const struct outfile *file)
+void perfdata_begin(struct perfdata *data, struct recording *recording, const struct outfile *file)
 {
-	*data = (struct perfdata){ .event = event, .file = file };
-	tracing_data_add(&data->tracing_data, event);
+	*data = (struct perfdata){ .recording = recording, .file = file };
+	tracing_data_add(&data->tracing_data, recording);
 	if (is_pipe(data))
 		begin_pipe(data);
 	else
@@ -297,8 +298,8 @@ static u64 add_file_features(struct perfdata *data, const struct perfdata_summar
 		if (feature == FEATURE_TRACING_DATA && data->tracing_data.length)
 			buf_add(&bodies, data->tracing_data.data, data->tracing_data.length);
 		if (feature == FEATURE_EVENT_DESC)
-			add_event_desc(&bodies, data->event);
-		add_early_feature(&bodies, feature, data->event);
+			add_event_desc(&bodies, data->recording);
+		add_early_feature(&bodies, feature, data->recording);
 		add_late_feature(&bodies, feature, summary);
 		if (bodies.length > start) {
 			sections[count++] = (struct section){ start, bodies.length - start };

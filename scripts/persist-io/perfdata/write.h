@@ -8,7 +8,7 @@
 
 /* Writes perf.data: the seekable format to a file, and the pipe format to a stream. */
 struct perfdata {
-	const struct event *event;
+	const struct recording *recording;
 	const struct outfile *file;
 	struct buf out;		/* add whole records here */
 	u64 flushed;
@@ -24,7 +24,7 @@ struct perfdata_summary {
 	const char *command;	/* for 'perf report --header' */
 };
 
-void perfdata_begin(struct perfdata *data, struct event *event, const struct outfile *file);
+void perfdata_begin(struct perfdata *data, struct recording *recording, const struct outfile *file);
 
 /* Writes out the records, and lets perf process those of the round before. */
 void perfdata_end_round(struct perfdata *data);

@@ -5,22 +5,22 @@
 #include "base/escape.h"
 #include "print/render.h"
 
-void renderer_init(struct renderer *renderer, const struct event *event, bool json,
+void renderer_init(struct renderer *renderer, const struct recording *recording, bool json,
 		   bool wall_clock)
 {
 	*renderer = (struct renderer){
-		.event = event,
+		.recording = recording,
 		.json = json,
 		.wall_clock = wall_clock,
-		.sources = xcalloc(event->nr_kinds, sizeof(*renderer->sources)),
+		.sources = xcalloc(recording->nr_kinds, sizeof(*renderer->sources)),
 	};
-	comms_init(&renderer->comms, event);
-	timebase_init(&renderer->time, event);
+	comms_init(&renderer->comms, recording);
+	timebase_init(&renderer->time, recording);
 }
 
 void renderer_free(struct renderer *renderer)
 {
-	for (u32 i = 0; i < renderer->event->nr_kinds; i++) {
+	for (u32 i = 0; i < renderer->recording->nr_kinds; i++) {
 		tracepoint_free(renderer->sources[i].tracepoint);
 		buf_free(&renderer->sources[i].name);
 	}
@@ -53,7 +53,7 @@ static void prepare_wall_time(struct renderer *renderer, u64 time)
 		return;
 	renderer->told_of_suspend = true;
 	note("the clock of '%s' stood still during a suspend, so some records get only the latest time that they can have",
-	     renderer->event->info.name);
+	     renderer->recording->info.name);
 }
 
 void render_item(struct buf *out, struct renderer *renderer, const struct item *item)

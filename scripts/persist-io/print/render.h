@@ -8,7 +8,7 @@
 
 /* Turns the items of a stream into lines. */
 struct renderer {
-	const struct event *event;
+	const struct recording *recording;
 	bool json;
 	bool wall_clock;
 	struct rendered_source *sources;	/* by kind */
@@ -33,7 +33,7 @@ struct rendered_source {
 };
 
 /* The event's sources must be loaded. */
-void renderer_init(struct renderer *renderer, const struct event *event, bool json,
+void renderer_init(struct renderer *renderer, const struct recording *recording, bool json,
 		   bool wall_clock);
 void renderer_free(struct renderer *renderer);
 

@@ -35,11 +35,13 @@ static void add_event(struct sighting *sighting, u32 id)
 	sighting->events[sighting->nr_events++] = id;
 }
 
-bool ras_is_copy(struct ras_copies *copies, const struct event *event, const struct item *item)
+bool ras_is_copy(struct ras_copies *copies, const struct recording *recording,
+		 const struct item *item)
 {
-	u64 digest = digest_of(&item->sample), time = event_boot_time(event, item->sample.time);
+	u64 digest = digest_of(&item->sample),
+	    time = recording_boot_time(recording, item->sample.time);
 	/* An adopted ring has records from before the event was created. */
-	u64 born = event_is_adopted(event) ? 0 : event->info.created;
+	u64 born = recording_is_adopted(recording) ? 0 : recording->info.created;
 	u64 least = MAX_DISTANCE;
 	struct sighting *match = NULL;
 
@@ -50,19 +52,19 @@ bool ras_is_copy(struct ras_copies *copies, const struct event *event, const str
 		u64 distance = time > old->time ? time - old->time : old->time - time;
 
 		if (old->digest == digest && old->cpu == item->cpu && distance < least &&
-		    old->time >= born && !has_event(old, event->info.id)) {
+		    old->time >= born && !has_event(old, recording->info.id)) {
 			match = old;
 			least = distance;
 		}
 	}
 	if (match) {
-		add_event(match, event->info.id);
+		add_event(match, recording->info.id);
 		return true;
 	}
 	match = &copies->sightings[copies->next++ % RAS_SIGHTINGS];
 	free(match->events);
 	*match = (struct sighting){ .digest = digest, .time = time, .cpu = item->cpu };
-	add_event(match, event->info.id);
+	add_event(match, recording->info.id);
 	return false;
 }
 

@@ -19,7 +19,8 @@ struct ras_copies {
 };
 
 /* Whether another event has already given this very error. If not, it is remembered. */
-bool ras_is_copy(struct ras_copies *copies, const struct event *event, const struct item *item);
+bool ras_is_copy(struct ras_copies *copies, const struct recording *recording,
+		 const struct item *item);
 void ras_copies_free(struct ras_copies *copies);
 
 #endif

@@ -33,13 +33,13 @@ static bool is_hardware_source(const struct source *source)
 
 static bool load_tracepoints(struct ras_event *entry)
 {
-	struct event *event = &entry->event;
+	struct recording *recording = &entry->recording;
 	bool has_any = false;
 
-	event_load_sources(event);
-	entry->tracepoints = xcalloc(event->nr_kinds, sizeof(*entry->tracepoints));
-	for (u32 i = 0; i < event->nr_kinds; i++) {
-		const struct kind *kind = &event->kinds[i];
+	recording_load_sources(recording);
+	entry->tracepoints = xcalloc(recording->nr_kinds, sizeof(*entry->tracepoints));
+	for (u32 i = 0; i < recording->nr_kinds; i++) {
+		const struct kind *kind = &recording->kinds[i];
 
 		if (is_hardware_source(kind->first))
 			entry->tracepoints[i] = tracepoint_load(kind->first);
@@ -53,12 +53,12 @@ static bool load_tracepoints(struct ras_event *entry)
 
 static void close_entry(struct ras_event *entry)
 {
-	if (entry->renderer.event)
+	if (entry->renderer.recording)
 		renderer_free(&entry->renderer);
-	for (u32 i = 0; i < entry->event.nr_kinds; i++)
+	for (u32 i = 0; i < entry->recording.nr_kinds; i++)
 		tracepoint_free(entry->tracepoints[i]);
 	free(entry->tracepoints);
-	event_close(&entry->event);
+	recording_close(&entry->recording);
 	entry->state = RAS_IGNORED;
 }
 
@@ -78,17 +78,17 @@ static void report_unreadable(struct ras_event *entry, int error)
 /* A failure is not final: udev may be about to grant access. */
 static void open_entry(struct ras_event *entry)
 {
-	if (!event_try_open(&entry->event, entry->name)) {
+	if (!device_try_open(&entry->recording, entry->name)) {
 		if (!entry->is_unreadable)
 			report_unreadable(entry, errno);
 		return;
 	}
 	entry->is_unreadable = false;
-	if (entry->event.info.mode == PERSISTENT_MODE_COUNT || !load_tracepoints(entry)) {
+	if (entry->recording.info.mode == PERSISTENT_MODE_COUNT || !load_tracepoints(entry)) {
 		close_entry(entry);
 		return;
 	}
-	renderer_init(&entry->renderer, &entry->event, true, true);
+	renderer_init(&entry->renderer, &entry->recording, true, true);
 	entry->state = RAS_FOUND;
 }
 
@@ -201,7 +201,7 @@ bool ras_events_review(struct ras_events *events, struct follower *follower)
 	ras_events_scan(events);
 	for (struct ras_event *entry = events->first; entry; entry = entry->next) {
 		if (entry->state == RAS_FOUND) {
-			follower_add(follower, &entry->event);
+			follower_add(follower, &entry->recording);
 			entry->state = RAS_READING;
 		}
 		if (!is_open(entry))
@@ -213,7 +213,7 @@ bool ras_events_review(struct ras_events *events, struct follower *follower)
 			is_one_leaving = true;
 		} else {
 			note("'%s' was released; it has been read to its end", entry->name);
-			follower_remove(follower, &entry->event);
+			follower_remove(follower, &entry->recording);
 			close_entry(entry);
 		}
 	}

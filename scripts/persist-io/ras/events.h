@@ -10,7 +10,7 @@
 
 /* An event that has been looked at. Most of this is set only while it is being read. */
 struct ras_event {
-	struct event event;
+	struct recording recording;
 	struct ras_event *next;
 	char *name;
 	u64 inode;		/* of its sysfs folder, which a later event does not share */
@@ -46,9 +46,9 @@ void ras_events_scan(struct ras_events *events);
 bool ras_events_review(struct ras_events *events, struct follower *follower);
 void ras_events_free(struct ras_events *events);
 
-static inline struct ras_event *ras_event_of(struct event *event)
+static inline struct ras_event *ras_event_of(struct recording *recording)
 {
-	return (struct ras_event *)((char *)event - offsetof(struct ras_event, event));
+	return (struct ras_event *)((char *)recording - offsetof(struct ras_event, recording));
 }
 
 #endif

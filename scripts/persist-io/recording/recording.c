@@ -10,28 +10,28 @@
 
 #include "recording/recording.h"
 
-static int query(const struct event *event, unsigned long request, void *argument)
+static int query(const struct recording *recording, unsigned long request, void *argument)
 {
 	int result;
 
 	do {
-		result = ioctl(event->fd, request, argument);
+		result = ioctl(recording->fd, request, argument);
 	} while (result && errno == EINTR);
 	return result;
 }
 
-bool event_try_open(struct event *event, const char *name)
+bool device_try_open(struct recording *recording, const char *name)
 {
 	char path[sizeof(EVENT_DEVICES) + PERSISTENT_NAME_SIZE + 1];
 
 	snprintf(path, sizeof(path), EVENT_DEVICES "/%s", name);
-	*event = (struct event){
+	*recording = (struct recording){
 		.fd = open(path, O_RDONLY | O_CLOEXEC),
-		.info.size = sizeof(event->info),
+		.info.size = sizeof(recording->info),
 	};
-	if (event->fd < 0)
+	if (recording->fd < 0)
 		return false;
-	if (query(event, PERSISTENT_IOC_INFO, &event->info))
+	if (query(recording, PERSISTENT_IOC_INFO, &recording->info))
 		die("%s does not answer as a persistent event: %m", path);
 	return true;
 }
@@ -40,20 +40,21 @@ bool event_try_open(struct event *event, const char *name)
  * The kernel reads its clocks one after another, and may be held up in between.
  * The quickest of a few readings lets all runs agree on a record's time of day.
  */
-static void settle_clocks(struct event *event)
+static void settle_clocks(struct recording *recording)
 {
 	for (int i = 0; i < 3; i++) {
 		struct persistent_info info;
 
-		event_read_info(event, &info);
-		if ((s64)(info.now_real - info.now) < (s64)(event->info.now_real - event->info.now))
-			event->info = info;
+		recording_read_info(recording, &info);
+		if ((s64)(info.now_real - info.now) <
+		    (s64)(recording->info.now_real - recording->info.now))
+			recording->info = info;
 	}
 }
 
-void event_open(struct event *event, const char *name)
+void device_open(struct recording *recording, const char *name)
 {
-	if (!event_try_open(event, name)) {
+	if (!device_try_open(recording, name)) {
 		if (errno == EACCES)
 			die("no permission to read '%s'; run as root, or get read access to %s/%s",
 			    name, EVENT_DEVICES, name);
@@ -63,30 +64,30 @@ void event_open(struct event *event, const char *name)
 		die("cannot open %s/%s: %m; the event has just gone, or /dev is not devtmpfs",
 		    EVENT_DEVICES, name);
 	}
-	if (event->info.mode == PERSISTENT_MODE_COUNT)
+	if (recording->info.mode == PERSISTENT_MODE_COUNT)
 		die("'%s' only counts, and has no records; see 'persist-ctl status %s'",
 		    name, name);
-	settle_clocks(event);
+	settle_clocks(recording);
 }
 
-void event_close(struct event *event)
+void recording_close(struct recording *recording)
 {
-	for (u32 i = 0; event->sources && i < event->info.nr_sources; i++)
-		free(event->sources[i].name);
-	for (u32 i = 0; i < event->nr_kinds; i++)
-		free(event->kinds[i].name);
-	free(event->kinds);
-	free(event->by_ring);
-	free(event->sources);
-	free(event->by_id);
-	close(event->fd);
+	for (u32 i = 0; recording->sources && i < recording->info.nr_sources; i++)
+		free(recording->sources[i].name);
+	for (u32 i = 0; i < recording->nr_kinds; i++)
+		free(recording->kinds[i].name);
+	free(recording->kinds);
+	free(recording->by_ring);
+	free(recording->sources);
+	free(recording->by_id);
+	close(recording->fd);
 }
 
-void event_read_info(const struct event *event, struct persistent_info *info)
+void recording_read_info(const struct recording *recording, struct persistent_info *info)
 {
 	*info = (struct persistent_info){ .size = sizeof(*info) };
-	if (query(event, PERSISTENT_IOC_INFO, info))
-		die("cannot look up '%s': %m", event->info.name);
+	if (query(recording, PERSISTENT_IOC_INFO, info))
+		die("cannot look up '%s': %m", recording->info.name);
 }
 
 static bool is_dummy(const struct perf_event_attr *attr)
@@ -101,7 +102,7 @@ static int compare_ids(const void *left, const void *right)
 	return ((*a)->id > (*b)->id) - ((*a)->id < (*b)->id);
 }
 
-static void load_source(const struct event *event, u32 index, struct source *source)
+static void load_source(const struct recording *recording, u32 index, struct source *source)
 {
 	struct persistent_source_info info = {
 		.size = sizeof(info),
@@ -111,14 +112,14 @@ static void load_source(const struct event *event, u32 index, struct source *sou
 		.attr_size = sizeof(source->attr),
 	};
 
-	if (query(event, PERSISTENT_IOC_SOURCE, &info))
-		die("cannot look up source %u of '%s': %m", index, event->info.name);
+	if (query(recording, PERSISTENT_IOC_SOURCE, &info))
+		die("cannot look up source %u of '%s': %m", index, recording->info.name);
 	source->index = index;
 	source->id = info.id;
-	source->device = event->fd;
+	source->device = recording->fd;
 	source->cpu = info.cpu;
 	source->ring = info.ring;
-	source->takes_samples = !event_is_adopted(event) ||
+	source->takes_samples = !recording_is_adopted(recording) ||
 				(info.ring >= 0 && source->attr.sample_period &&
 				 !is_dummy(&source->attr));
 
@@ -131,11 +132,11 @@ static void load_source(const struct event *event, u32 index, struct source *sou
 		source->name = xasprintf("%u:%llu", source->attr.type, source->attr.config);
 }
 
-static struct kind *find_kind(const struct event *event, const struct source *source)
+static struct kind *find_kind(const struct recording *recording, const struct source *source)
 {
 	/* A definition has each source once. A process mostly opens like ones in a row. */
-	for (u32 i = event_is_adopted(event) ? event->nr_kinds : 0; i--;) {
-		struct kind *kind = &event->kinds[i];
+	for (u32 i = recording_is_adopted(recording) ? recording->nr_kinds : 0; i--;) {
+		struct kind *kind = &recording->kinds[i];
 
 		if (!memcmp(&kind->attr, &source->attr, sizeof(kind->attr)) &&
 		    !strcmp(kind->name, source->name))
@@ -144,73 +145,74 @@ static struct kind *find_kind(const struct event *event, const struct source *so
 	return NULL;
 }
 
-static void sort_into_kinds(struct event *event)
+static void sort_into_kinds(struct recording *recording)
 {
 	bool only_dummies = true;
 
-	event->kinds = xcalloc(event->info.nr_sources, sizeof(*event->kinds));
-	for (u32 i = 0; i < event->info.nr_sources; i++) {
-		struct source *source = &event->sources[i];
+	recording->kinds = xcalloc(recording->info.nr_sources, sizeof(*recording->kinds));
+	for (u32 i = 0; i < recording->info.nr_sources; i++) {
+		struct source *source = &recording->sources[i];
 
 		only_dummies &= is_dummy(&source->attr);
-		source->kind = find_kind(event, source);
+		source->kind = find_kind(recording, source);
 		if (source->kind)
 			continue;
-		source->kind = &event->kinds[event->nr_kinds];
+		source->kind = &recording->kinds[recording->nr_kinds];
 		*source->kind = (struct kind){
-			.index = event->nr_kinds++,
+			.index = recording->nr_kinds++,
 			.name = xstrdup(source->name),
 			.attr = source->attr,
 		};
 	}
-	for (u32 i = event->info.nr_sources; i--;) {
-		struct source *source = &event->sources[i];
+	for (u32 i = recording->info.nr_sources; i--;) {
+		struct source *source = &recording->sources[i];
 		struct kind *kind = source->kind;
 
 		source->next_of_kind = kind->first;
 		kind->first = source;
 		kind->nr_sources++;
-		kind->hidden = event_is_adopted(event) && is_dummy(&kind->attr) && !only_dummies;
+		kind->hidden = recording_is_adopted(recording) && is_dummy(&kind->attr) &&
+			       !only_dummies;
 	}
 }
 
-static void prepend_to_rings(struct event *event, bool takes_samples)
+static void prepend_to_rings(struct recording *recording, bool takes_samples)
 {
-	for (u32 i = event->info.nr_sources; i--;) {
-		struct source *source = &event->sources[i];
+	for (u32 i = recording->info.nr_sources; i--;) {
+		struct source *source = &recording->sources[i];
 
 		if (source->takes_samples != takes_samples ||
-		    (u32)source->ring >= event->info.nr_rings)
+		    (u32)source->ring >= recording->info.nr_rings)
 			continue;
-		source->next_in_ring = event->by_ring[source->ring];
-		event->by_ring[source->ring] = source;
+		source->next_in_ring = recording->by_ring[source->ring];
+		recording->by_ring[source->ring] = source;
 	}
 }
 
-void event_load_sources(struct event *event)
+void recording_load_sources(struct recording *recording)
 {
-	u32 count = event->info.nr_sources;
+	u32 count = recording->info.nr_sources;
 
-	event->sources = xcalloc(count, sizeof(*event->sources));
-	event->by_id = xcalloc(count, sizeof(*event->by_id));
+	recording->sources = xcalloc(count, sizeof(*recording->sources));
+	recording->by_id = xcalloc(count, sizeof(*recording->by_id));
 	for (u32 i = 0; i < count; i++) {
-		load_source(event, i, &event->sources[i]);
-		event->by_id[i] = &event->sources[i];
+		load_source(recording, i, &recording->sources[i]);
+		recording->by_id[i] = &recording->sources[i];
 	}
-	qsort(event->by_id, count, sizeof(*event->by_id), compare_ids);
-	sort_into_kinds(event);
-	event->by_ring = xcalloc(event->info.nr_rings, sizeof(*event->by_ring));
-	prepend_to_rings(event, false);
-	prepend_to_rings(event, true);
+	qsort(recording->by_id, count, sizeof(*recording->by_id), compare_ids);
+	sort_into_kinds(recording);
+	recording->by_ring = xcalloc(recording->info.nr_rings, sizeof(*recording->by_ring));
+	prepend_to_rings(recording, false);
+	prepend_to_rings(recording, true);
 }
 
-const struct source *event_find_source(const struct event *event, u64 id)
+const struct source *recording_find_source(const struct recording *recording, u64 id)
 {
-	u32 low = 0, high = event->info.nr_sources;
+	u32 low = 0, high = recording->info.nr_sources;
 
 	while (low < high) {
 		u32 middle = low + (high - low) / 2;
-		const struct source *source = event->by_id[middle];
+		const struct source *source = recording->by_id[middle];
 
 		if (source->id == id)
 			return source;
@@ -222,8 +224,8 @@ const struct source *event_find_source(const struct event *event, u64 id)
 	return NULL;
 }
 
-void event_count(const struct event *event, u32 source, int cpu,
-		 struct persistent_source_info *info)
+void recording_count(const struct recording *recording, u32 source, int cpu,
+		     struct persistent_source_info *info)
 {
 	*info = (struct persistent_source_info){
 		.size = sizeof(*info),
@@ -231,21 +233,21 @@ void event_count(const struct event *event, u32 source, int cpu,
 		.index = source,
 		.count_cpu = cpu,
 	};
-	if (query(event, PERSISTENT_IOC_SOURCE, info))
-		die("cannot read the count of source %u of '%s': %m", source, event->info.name);
+	if (query(recording, PERSISTENT_IOC_SOURCE, info))
+		die("cannot read the count of source %u of '%s': %m", source, recording->info.name);
 }
 
-bool event_ring(const struct event *event, u32 index, u32 flags,
-		struct persistent_ring_info *info)
+bool recording_ring(const struct recording *recording, u32 index, u32 flags,
+		    struct persistent_ring_info *info)
 {
 	*info = (struct persistent_ring_info){
 		.size = sizeof(*info),
 		.flags = flags,
 		.index = index,
 	};
-	if (!query(event, PERSISTENT_IOC_RING, info))
+	if (!query(recording, PERSISTENT_IOC_RING, info))
 		return true;
 	if (errno != ENXIO)
-		die("cannot look up ring %u of '%s': %m", index, event->info.name);
+		die("cannot look up ring %u of '%s': %m", index, recording->info.name);
 	return false;
 }

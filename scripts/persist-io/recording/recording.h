@@ -37,7 +37,7 @@ struct kind {
 };
 
 /* An open /dev/persistent/NAME. It holds a reference to the event. */
-struct event {
+struct recording {
 	int fd;
 	struct persistent_info info;
 	struct source *sources;		/* info.nr_sources, once loaded */
@@ -48,41 +48,42 @@ struct event {
 };
 
 /* Returns false, with errno set, if the device cannot be opened. */
-bool event_try_open(struct event *event, const char *name);
+bool device_try_open(struct recording *recording, const char *name);
 
 /* Opens an event in order to read its records, or exits with the remedy. */
-void event_open(struct event *event, const char *name);
-void event_close(struct event *event);
+void device_open(struct recording *recording, const char *name);
+void recording_close(struct recording *recording);
 
 /* Asks again, for the present time. */
-void event_read_info(const struct event *event, struct persistent_info *info);
+void recording_read_info(const struct recording *recording, struct persistent_info *info);
 
 /* A step of its own, as it takes a call for each source and records may be slipping away. */
-void event_load_sources(struct event *event);
-const struct source *event_find_source(const struct event *event, u64 id);
+void recording_load_sources(struct recording *recording);
+const struct source *recording_find_source(const struct recording *recording, u64 id);
 
 /* The first of the sources that write to this ring alone; those with samples come first. */
-static inline const struct source *event_ring_sources(const struct event *event, u32 ring)
+static inline const struct source *recording_ring_sources(const struct recording *recording,
+							  u32 ring)
 {
-	return ring < event->info.nr_rings ? event->by_ring[ring] : NULL;
+	return ring < recording->info.nr_rings ? recording->by_ring[ring] : NULL;
 }
 
 /* Reads a source's counter on one CPU, or on all if @cpu is -1. */
-void event_count(const struct event *event, u32 source, int cpu,
-		 struct persistent_source_info *info);
+void recording_count(const struct recording *recording, u32 source, int cpu,
+		     struct persistent_source_info *info);
 
 /* Returns false if the ring's number is unused. */
-bool event_ring(const struct event *event, u32 index, u32 flags,
-		struct persistent_ring_info *info);
+bool recording_ring(const struct recording *recording, u32 index, u32 flags,
+		    struct persistent_ring_info *info);
 
-static inline u64 event_boot_time(const struct event *event, u64 time)
+static inline u64 recording_boot_time(const struct recording *recording, u64 time)
 {
-	return time + (event->info.now_boot - event->info.now);
+	return time + (recording->info.now_boot - recording->info.now);
 }
 
-static inline bool event_is_adopted(const struct event *event)
+static inline bool recording_is_adopted(const struct recording *recording)
 {
-	return event->info.origin == PERSISTENT_ORIGIN_PROCESS;
+	return recording->info.origin == PERSISTENT_ORIGIN_PROCESS;
 }
 
 static inline u64 add_lost(u64 a, u64 b)

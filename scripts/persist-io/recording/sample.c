@@ -56,15 +56,17 @@ static u64 sample_id_parts(const struct perf_event_attr *attr)
 }
 
 /* The module adopts a ring only if all its samples have their id in one place, or have none. */
-static const struct source *find_sampler(const struct words *words, const struct event *event,
+static const struct source *find_sampler(const struct words *words,
+					 const struct recording *recording,
 					 const struct source *first)
 {
 	int place = sample_id_place(first->attr.sample_type, true);
 
-	if (place < 0 || event->info.nr_sources == 1)
+	if (place < 0 || recording->info.nr_sources == 1)
 		return first;
-	return place < words->end - words->next ? event_find_source(event, words->next[place]) :
-						  NULL;
+	return place < words->end - words->next ?
+		       recording_find_source(recording, words->next[place]) :
+		       NULL;
 }
 
 static bool asks_for(const struct perf_event_attr *attr, u32 record_type)
@@ -193,19 +195,19 @@ static void parse_parts(struct sample *sample, struct words *words, u64 type)
 }
 
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,
-		  const struct event *event, const struct source *usual)
+		  const struct recording *recording, const struct source *usual)
 {
 	const u64 *start = (const u64 *)record;
 	struct words words = { .next = start + 1, .end = start + record->size / 8 };
 	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	const struct source *first = event_ring_sources(event, usual->ring), *source;
+	const struct source *first = recording_ring_sources(recording, usual->ring), *source;
 	u64 type;
 
 	if (!record->type || record->type >= FIRST_FILE_TYPE)
 		return false;
 	if (!first)
 		first = usual;
-	source = is_sample ? find_sampler(&words, event, first) :
+	source = is_sample ? find_sampler(&words, recording, first) :
 			     find_sender(&words, record->type, first);
 	if (!source)
 		return false;

@@ -29,7 +29,7 @@ struct sample {
  * record is damaged.
  */
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,
-		  const struct event *event, const struct source *usual);
+		  const struct recording *recording, const struct source *usual);
 
 /* How many words come before a sample's id, or after that of another record; -1 if it has none. */
 int sample_id_place(u64 sample_type, bool is_sample);

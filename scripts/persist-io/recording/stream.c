@@ -43,7 +43,7 @@ struct reader {
 };
 
 struct stream {
-	struct event *event;
+	struct recording *recording;
 	u32 read_size;
 	u64 horizon;		/* later records wait for the next pass */
 	struct reader *readers;
@@ -56,12 +56,13 @@ struct stream {
 
 static void __noreturn bad_record(const struct stream *stream, const struct reader *reader)
 {
-	die("ring %u of '%s' gave a damaged record", reader->next.ring, stream->event->info.name);
+	die("ring %u of '%s' gave a damaged record", reader->next.ring,
+	    stream->recording->info.name);
 }
 
 static void look_up_ring(const struct stream *stream, struct reader *reader)
 {
-	reader->exists = event_ring(stream->event, reader->next.ring, 0, &reader->ring);
+	reader->exists = recording_ring(stream->recording, reader->next.ring, 0, &reader->ring);
 }
 
 static void fill(const struct stream *stream, struct reader *reader, u32 flags)
@@ -76,10 +77,10 @@ static void fill(const struct stream *stream, struct reader *reader, u32 flags)
 	if (!reader->data)
 		reader->data = xreallocarray(NULL, stream->read_size, 1);
 	request.buf = (uintptr_t)reader->data;
-	while (ioctl(stream->event->fd, PERSISTENT_IOC_READ, &request))
+	while (ioctl(stream->recording->fd, PERSISTENT_IOC_READ, &request))
 		if (errno != EINTR)
 			die("cannot read ring %u of '%s': %m", request.ring,
-			    stream->event->info.name);
+			    stream->recording->info.name);
 	reader->length = request.length;
 	reader->more = request.more;
 	reader->offset = 0;
@@ -158,7 +159,7 @@ static void skip_damaged(const struct stream *stream, struct reader *reader)
 
 	if (!told)
 		note("ring %u of '%s' holds damaged records, which count as lost", reader->next.ring,
-		     stream->event->info.name);
+		     stream->recording->info.name);
 	told = true;
 	reader->gap.lost = PERSISTENT_UNKNOWN;
 	reader->after_gap = reader->position;
@@ -175,7 +176,7 @@ static void advance(const struct stream *stream, struct reader *reader)
 			return;
 		if (take_name(reader, item->record))
 			continue;
-		if (sample_parse(&item->sample, item->record, stream->event, reader->usual))
+		if (sample_parse(&item->sample, item->record, stream->recording, reader->usual))
 			break;
 		skip_damaged(stream, reader);
 	}
@@ -219,20 +220,20 @@ static void sift_down(struct stream *stream, u32 place)
 	heap[place] = reader;
 }
 
-static const struct source *usual_source(const struct event *event, u32 ring)
+static const struct source *usual_source(const struct recording *recording, u32 ring)
 {
-	for (u32 i = 0; i < event->info.nr_sources; i++)
-		if (event->sources[i].ring == (int)ring)
-			return &event->sources[i];
-	return &event->sources[0];
+	for (u32 i = 0; i < recording->info.nr_sources; i++)
+		if (recording->sources[i].ring == (int)ring)
+			return &recording->sources[i];
+	return &recording->sources[0];
 }
 
-static struct stream *stream_new(struct event *event)
+static struct stream *stream_new(struct recording *recording)
 {
 	struct stream *stream = xcalloc(1, sizeof(*stream));
-	u32 count = event->info.nr_rings, in_use = 0;
+	u32 count = recording->info.nr_rings, in_use = 0;
 
-	stream->event = event;
+	stream->recording = recording;
 	stream->horizon = NO_HORIZON;
 	stream->readers = xcalloc(count, sizeof(*stream->readers));
 	stream->heap = xcalloc(count, sizeof(*stream->heap));
@@ -250,7 +251,7 @@ static struct stream *stream_new(struct event *event)
 /* An unused number is read too: its ring may have come since, or its CPU been lost. */
 static void begin_rings(struct stream *stream)
 {
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++) {
 		struct reader *reader = &stream->readers[i];
 
 		reader->is_behind = reader->next.record || reader->offset < reader->length ||
@@ -263,11 +264,11 @@ static void begin_rings(struct stream *stream)
 static void build_heap(struct stream *stream)
 {
 	stream->top_is_spent = false;
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++) {
 		struct reader *reader = &stream->readers[i];
 
 		if (!reader->usual)
-			reader->usual = usual_source(stream->event, i);
+			reader->usual = usual_source(stream->recording, i);
 		if (!reader->next.record)
 			advance(stream, reader);
 		if (!is_finished(stream, reader))
@@ -277,12 +278,12 @@ static void build_heap(struct stream *stream)
 		sift_down(stream, i);
 }
 
-struct stream *stream_open(struct event *event)
+struct stream *stream_open(struct recording *recording)
 {
-	struct stream *stream = stream_new(event);
+	struct stream *stream = stream_new(recording);
 
 	begin_rings(stream);
-	event_load_sources(event);
+	recording_load_sources(recording);
 	build_heap(stream);
 	return stream;
 }
@@ -291,11 +292,12 @@ static bool move_to(const struct stream *stream, u32 ring, const struct persiste
 {
 	struct persistent_seek request = { .size = sizeof(request), .ring = ring, .position = *to };
 
-	while (ioctl(stream->event->fd, PERSISTENT_IOC_SEEK, &request)) {
+	while (ioctl(stream->recording->fd, PERSISTENT_IOC_SEEK, &request)) {
 		if (errno == ERANGE)
 			return false;
 		if (errno != EINTR)
-			die("cannot seek in ring %u of '%s': %m", ring, stream->event->info.name);
+			die("cannot seek in ring %u of '%s': %m", ring,
+			    stream->recording->info.name);
 	}
 	return true;
 }
@@ -307,18 +309,18 @@ bool stream_can_resume(const struct stream *stream, u32 ring)
 	return reader->exists && reader->ring.format != PERSISTENT_FORMAT_SIDEBAND;
 }
 
-struct stream *stream_open_at(struct event *event, const struct persistent_position *from)
+struct stream *stream_open_at(struct recording *recording, const struct persistent_position *from)
 {
-	struct stream *stream = stream_new(event);
+	struct stream *stream = stream_new(recording);
 
-	for (u32 i = 0; i < event->info.nr_rings; i++) {
+	for (u32 i = 0; i < recording->info.nr_rings; i++) {
 		if (stream_can_resume(stream, i) && !move_to(stream, i, &from[i])) {
 			stream_close(stream);
 			return NULL;
 		}
 	}
-	if (!event->sources)
-		event_load_sources(event);
+	if (!recording->sources)
+		recording_load_sources(recording);
 	return stream;
 }
 
@@ -328,7 +330,7 @@ struct stream *stream_open_at(struct event *event, const struct persistent_posit
  */
 void stream_skip_cleared(struct stream *stream, struct persistent_position *from)
 {
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++) {
 		struct reader *reader = &stream->readers[i];
 
 		fill(stream, reader, PERSISTENT_READ_BEGIN);
@@ -344,9 +346,9 @@ void stream_skip_cleared(struct stream *stream, struct persistent_position *from
 
 void stream_begin(struct stream *stream)
 {
-	const struct persistent_info *info = &stream->event->info;
+	const struct persistent_info *info = &stream->recording->info;
 
-	event_read_info(stream->event, &stream->event->info);
+	recording_read_info(stream->recording, &stream->recording->info);
 	/* On a clock that can be set back, old records may seem to lie in the future. */
 	if (info->clockid != CLOCK_REALTIME && info->clockid != CLOCK_TAI)
 		stream->horizon = info->now;
@@ -356,7 +358,7 @@ void stream_begin(struct stream *stream)
 
 bool stream_holds_back(const struct stream *stream)
 {
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++)
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++)
 		if (stream->readers[i].next.record)
 			return true;
 	return false;
@@ -367,7 +369,7 @@ static void date_gap(const struct stream *stream, const struct reader *reader, s
 {
 	const struct item *next = &reader->next;
 
-	if (next->record || stream->event->info.mode == PERSISTENT_MODE_KEEP)
+	if (next->record || stream->recording->info.mode == PERSISTENT_MODE_KEEP)
 		gap->gap_from = reader->time_before;
 	gap->gap_to = next->record && next->sample.time ? next->sample.time : UINT64_MAX;
 }
@@ -436,21 +438,21 @@ void stream_note_throttling(const struct stream *stream)
 {
 	u64 times = 0;
 
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++) {
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++) {
 		struct persistent_ring_info ring;
 
-		if (stream->readers[i].exists && event_ring(stream->event, i, 0, &ring))
+		if (stream->readers[i].exists && recording_ring(stream->recording, i, 0, &ring))
 			times += ring.throttled;
 	}
 	if (times)
 		note("perf throttled '%s' %llu time%s, and took no samples meanwhile; sample less often, or raise kernel.perf_event_max_sample_rate",
-		     stream->event->info.name, times, plural(times));
+		     stream->recording->info.name, times, plural(times));
 }
 
 void stream_close(struct stream *stream)
 {
 	finish_filter(stream, false);
-	for (u32 i = 0; i < stream->event->info.nr_rings; i++)
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++)
 		free(stream->readers[i].data);
 	free(stream->readers);
 	free(stream->heap);

@@ -40,7 +40,7 @@ struct item {
 struct stream;
 
 /* Reads from every ring at once, and only then loads the event's sources. */
-struct stream *stream_open(struct event *event);
+struct stream *stream_open(struct recording *recording);
 
 /*
  * For many passes, each started by stream_begin(). @from has a position for
@@ -48,7 +48,7 @@ struct stream *stream_open(struct event *event);
  * their start whatever it says, since later samples need the names in them.
  * Returns NULL if a ring has not reached its position.
  */
-struct stream *stream_open_at(struct event *event, const struct persistent_position *from);
+struct stream *stream_open_at(struct recording *recording, const struct persistent_position *from);
 
 /*
  * For a reader that is new to the event, before its first pass: passes over

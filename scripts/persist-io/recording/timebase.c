@@ -22,12 +22,12 @@ static u64 time_slept(void)
 }
 
 /* The kernel tells for how long the machine has slept, but not when. */
-void timebase_init(struct timebase *base, const struct event *event)
+void timebase_init(struct timebase *base, const struct recording *recording)
 {
-	const struct persistent_info *info = &event->info;
+	const struct persistent_info *info = &recording->info;
 	u64 age = info->now_boot - info->created;
 
-	*base = (struct timebase){ .event = event, .info = *info };
+	*base = (struct timebase){ .recording = recording, .info = *info };
 	if (!stops_in_suspend(info->clockid))
 		return;
 	if (info->suspended)
@@ -44,7 +44,7 @@ static void catch_up(struct timebase *base, u64 time)
 
 	if (time <= base->info.now)
 		return;
-	event_read_info(base->event, &base->info);
+	recording_read_info(base->recording, &base->info);
 	if (stops_in_suspend(base->info.clockid) && base->info.suspended != suspended)
 		base->sure_from = base->info.now;
 }

@@ -6,12 +6,12 @@
 
 /* Relates the clock of an event's records to the others. */
 struct timebase {
-	const struct event *event;
+	const struct recording *recording;
 	struct persistent_info info;	/* the latest reading of the clocks */
 	u64 sure_from;			/* an earlier record may be from before a suspend */
 };
 
-void timebase_init(struct timebase *base, const struct event *event);
+void timebase_init(struct timebase *base, const struct recording *recording);
 
 /*
  * Sets @real to a record's wall-clock time. Returns false if that is only the

@@ -173,10 +173,10 @@ int command_report(const struct arguments *arguments)
 	for (int i = 1; i < arguments->count; i++)
 		parse_word(&options, arguments->words[i]);
 
-	event_open(&report.event, arguments->words[0]);
-	report.stream = stream_open_selected(&report.event, &options.selection);
-	report.symbols = symbols_open(&report.event);
-	renderer_init(&report.renderer, &report.event, true, false);
+	device_open(&report.recording, arguments->words[0]);
+	report.stream = stream_open_selected(&report.recording, &options.selection);
+	report.symbols = symbols_open(&report.recording);
+	renderer_init(&report.renderer, &report.recording, true, false);
 
 	if (options.draw)
 		draw(&report, &options);
@@ -189,7 +189,7 @@ int command_report(const struct arguments *arguments)
 	if (options.draw || options.folded) {
 		note_losses(&report);
 		if (!report.total.records)
-			note("'%s' has no records to report", report.event.info.name);
+			note("'%s' has no records to report", report.recording.info.name);
 	}
 	stream_note_throttling(report.stream);
 	symbols_note_missing(report.symbols);
@@ -198,6 +198,6 @@ int command_report(const struct arguments *arguments)
 	renderer_free(&report.renderer);
 	symbols_close(report.symbols);
 	stream_close(report.stream);
-	event_close(&report.event);
+	recording_close(&report.recording);
 	return EXIT_SUCCESS;
 }

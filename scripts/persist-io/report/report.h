@@ -16,7 +16,7 @@ struct coverage {
 
 /* One pass over an event's selected records, for any form of report. */
 struct report {
-	struct event event;
+	struct recording recording;
 	struct stream *stream;
 	struct renderer renderer;	/* for the names of sources and threads */
 	struct symbols *symbols;

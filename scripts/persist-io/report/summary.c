@@ -56,7 +56,7 @@ static int compare_sources(const void *first, const void *second)
 
 static void sort_all(struct summary *summary)
 {
-	u32 nr_kinds = summary->report->event.nr_kinds;
+	u32 nr_kinds = summary->report->recording.nr_kinds;
 
 	qsort(summary->sources, nr_kinds, sizeof(*summary->sources), compare_sources);
 	while (summary->nr_sources < nr_kinds && summary->sources[summary->nr_sources].records)
@@ -70,7 +70,7 @@ void report_summary(struct report *report, bool json, u64 top)
 	struct summary summary = {
 		.report = report,
 		.top = top,
-		.sources = xcalloc(report->event.nr_kinds, sizeof(*summary.sources)),
+		.sources = xcalloc(report->recording.nr_kinds, sizeof(*summary.sources)),
 	};
 	const struct item *item;
 	struct buf out = {};

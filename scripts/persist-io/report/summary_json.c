@@ -115,8 +115,8 @@ void summary_json(struct buf *out, struct summary *summary)
 {
 	struct report *report = summary->report;
 
-	add_name(out, "{\"name\":", report->event.info.name);
-	add_name(out, ",\"clock\":", timebase_clock_name(&report->event.info));
+	add_name(out, "{\"name\":", report->recording.info.name);
+	add_name(out, ",\"clock\":", timebase_clock_name(&report->recording.info));
 	json_number(out, ",\"records\":", report->total.records, true);
 	add_coverage(out, &report->total);
 	add_real_time(out, ",\"first_wall_time\":", report, report->total.first_time);

@@ -56,7 +56,7 @@ static void add_heading(struct buf *out, struct report *report)
 {
 	const struct coverage *total = &report->total;
 
-	buf_printf(out, "%s: %llu record%s", report->event.info.name, total->records,
+	buf_printf(out, "%s: %llu record%s", report->recording.info.name, total->records,
 		   plural(total->records));
 	if (total->has_times) {
 		buf_str(out, " in ");

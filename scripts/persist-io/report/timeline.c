@@ -269,14 +269,14 @@ static void add_ending(struct timeline *timeline)
 		buf_free(&timeline->tracks[i].comm);
 	}
 	buf_str(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"clock\":");
-	json_string(out, timebase_clock_name(&report->event.info));
+	json_string(out, timebase_clock_name(&report->recording.info));
 	buf_str(out, "}}\n");
 }
 
 void report_timeline(struct report *report, int fd, const char *label)
 {
 	struct timeline timeline = { .report = report };
-	const char *name = report->event.info.name;
+	const char *name = report->recording.info.name;
 	struct buf *out = &timeline.out;
 	const struct item *item;
 

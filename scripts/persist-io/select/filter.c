@@ -14,7 +14,7 @@
 
 struct filter {
 	struct stream_filter base;
-	const struct event *event;
+	const struct recording *recording;
 	struct selection selection;
 	struct window window;
 	bool *wanted;		/* by kind */
@@ -34,12 +34,13 @@ static bool matches(const char *pattern, const char *name)
 }
 
 /* The label of an adopted tracepoint need not be the name that show prints. */
-static bool kind_matches(const struct event *event, const struct kind *kind, const char *pattern)
+static bool kind_matches(const struct recording *recording, const struct kind *kind,
+			 const char *pattern)
 {
 	struct trace_format format;
 	bool found = matches(pattern, kind->name);
 
-	if (!found && event_is_adopted(event) && source_is_tracepoint(kind->first) &&
+	if (!found && recording_is_adopted(recording) && source_is_tracepoint(kind->first) &&
 	    trace_format_load(&format, kind->first)) {
 		char *name = xasprintf("%s:%s", format.system, format.name);
 
@@ -50,29 +51,30 @@ static bool kind_matches(const struct event *event, const struct kind *kind, con
 	return found;
 }
 
-static void __noreturn no_such_source(const struct event *event, const char *pattern)
+static void __noreturn no_such_source(const struct recording *recording, const char *pattern)
 {
 	struct buf text = {};
 	u32 listed = 0;
 
 	text_string(&text, pattern);
 	buf_str(&text, "'; it has");
-	for (u32 i = 0; i < event->nr_kinds && listed <= MAX_LISTED; i++) {
-		if (event->kinds[i].hidden)
+	for (u32 i = 0; i < recording->nr_kinds && listed <= MAX_LISTED; i++) {
+		if (recording->kinds[i].hidden)
 			continue;
 		buf_str(&text, listed++ ? ", " : " ");
-		text_string(&text, listed > MAX_LISTED ? "..." : event->kinds[i].name);
+		text_string(&text, listed > MAX_LISTED ? "..." : recording->kinds[i].name);
 	}
-	die("no source of '%s' matches '%s", event->info.name, buf_string(&text));
+	die("no source of '%s' matches '%s", recording->info.name, buf_string(&text));
 }
 
 static bool want_matching(struct filter *filter, const char *pattern)
 {
-	const struct event *event = filter->event;
+	const struct recording *recording = filter->recording;
 	bool found = false;
 
-	for (u32 i = 0; i < event->nr_kinds; i++) {
-		if (event->kinds[i].hidden || !kind_matches(event, &event->kinds[i], pattern))
+	for (u32 i = 0; i < recording->nr_kinds; i++) {
+		if (recording->kinds[i].hidden ||
+		    !kind_matches(recording, &recording->kinds[i], pattern))
 			continue;
 		filter->wanted[i] = true;
 		found = true;
@@ -99,7 +101,7 @@ static void want_list(struct filter *filter, const char *list)
 		char *pattern = xasprintf("%.*s", (int)length, list);
 
 		if (!want_matching(filter, pattern))
-			no_such_source(filter->event, pattern);
+			no_such_source(filter->recording, pattern);
 		free(pattern);
 		list += length;
 	} while (*list++);
@@ -128,15 +130,16 @@ static void check_source(const struct selection *selection, const struct source 
 static void choose_sources(struct filter *filter)
 {
 	const struct patterns *patterns = &filter->selection.sources;
-	const struct event *event = filter->event;
+	const struct recording *recording = filter->recording;
 
-	filter->wanted = xcalloc(event->nr_kinds, sizeof(*filter->wanted));
-	memset(filter->wanted, !patterns->count, event->nr_kinds);
+	filter->wanted = xcalloc(recording->nr_kinds, sizeof(*filter->wanted));
+	memset(filter->wanted, !patterns->count, recording->nr_kinds);
 	for (size_t i = 0; i < patterns->count; i++)
 		want_list(filter, patterns->each[i]);
-	for (u32 i = 0; i < event->info.nr_sources; i++)
-		if (event->sources[i].takes_samples && filter->wanted[event->sources[i].kind->index])
-			check_source(&filter->selection, &event->sources[i]);
+	for (u32 i = 0; i < recording->info.nr_sources; i++)
+		if (recording->sources[i].takes_samples &&
+		    filter->wanted[recording->sources[i].kind->index])
+			check_source(&filter->selection, &recording->sources[i]);
 }
 
 static bool takes_cpu(const struct selection *selection, int cpu)
@@ -189,7 +192,7 @@ static bool takes_comm(struct filter *filter, const struct item *item)
 
 static bool takes_gap(const struct filter *filter, struct item *item)
 {
-	const struct source *source = event_ring_sources(filter->event, item->ring);
+	const struct source *source = recording_ring_sources(filter->recording, item->ring);
 
 	if (takes_cpu(&filter->selection, item->cpu) &&
 	    window_meets(&filter->window, item->gap_from, item->gap_to))
@@ -197,7 +200,7 @@ static bool takes_gap(const struct filter *filter, struct item *item)
 
 	/* Side-band records went with it, and whoever relies on those has to know. */
 	item->is_unselected = true;
-	for (; source && event_is_adopted(filter->event); source = source->next_in_ring)
+	for (; source && recording_is_adopted(filter->recording); source = source->next_in_ring)
 		if (source->attr.comm || source->attr.mmap || source->attr.task)
 			return true;
 	return false;
@@ -239,20 +242,20 @@ static void finish(struct stream_filter *base, bool is_complete)
 	free(filter);
 }
 
-struct stream *stream_open_selected(struct event *event, struct selection *selection)
+struct stream *stream_open_selected(struct recording *recording, struct selection *selection)
 {
-	struct stream *stream = stream_open(event);
+	struct stream *stream = stream_open(recording);
 	struct filter *filter;
 
 	if (!selection->is_partial)
 		return stream;
 	filter = xcalloc(1, sizeof(*filter));
 	filter->base = (struct stream_filter){ .takes = takes, .finish = finish };
-	filter->event = event;
+	filter->recording = recording;
 	filter->selection = *selection;
 	choose_sources(filter);
-	window_init(&filter->window, selection, event);
-	comms_init(&filter->comms, event);
+	window_init(&filter->window, selection, recording);
+	comms_init(&filter->comms, recording);
 	stream_set_filter(stream, &filter->base);
 	return stream;
 }

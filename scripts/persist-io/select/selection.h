@@ -39,6 +39,6 @@ void selection_parse_words(struct selection *selection, char *const *words, int 
  * The stream takes over the selection's memory. Exits if the event's records
  * cannot be selected in that way.
  */
-struct stream *stream_open_selected(struct event *event, struct selection *selection);
+struct stream *stream_open_selected(struct recording *recording, struct selection *selection);
 
 #endif

@@ -11,9 +11,9 @@
 /* No two readings of the clocks agree exactly, and a time that show printed must find its record. */
 #define WALL_SLACK 1000
 
-static bool is_recording(const struct event *event)
+static bool is_recording(const struct recording *recording)
 {
-	char *path = xasprintf(INSTANCES "/%s/enable", event->info.name);
+	char *path = xasprintf(INSTANCES "/%s/enable", recording->info.name);
 	char *text = read_file(AT_FDCWD, path, NULL);
 	bool enabled;
 
@@ -25,14 +25,15 @@ static bool is_recording(const struct event *event)
 	return enabled;
 }
 
-static u64 newest_time(const struct event *event)
+static u64 newest_time(const struct recording *recording)
 {
 	u64 newest = 0;
 
-	for (u32 i = 0; i < event->info.nr_rings; i++) {
+	for (u32 i = 0; i < recording->info.nr_rings; i++) {
 		struct persistent_ring_info ring;
 
-		if (event_ring(event, i, PERSISTENT_RING_STATS, &ring) && ring.last_time > newest)
+		if (recording_ring(recording, i, PERSISTENT_RING_STATS, &ring) &&
+		    ring.last_time > newest)
 			newest = ring.last_time;
 	}
 	return newest;
@@ -48,15 +49,15 @@ static s64 place(const struct moment *moment, const struct persistent_info *info
 }
 
 void window_init(struct window *window, const struct selection *selection,
-		 const struct event *event)
+		 const struct recording *recording)
 {
-	const struct persistent_info *info = &event->info;
+	const struct persistent_info *info = &recording->info;
 
 	*window = (struct window){
 		.until = INT64_MAX,
 		.has_start = selection->last || selection->since.base,
 	};
-	timebase_init(&window->time, event);
+	timebase_init(&window->time, recording);
 	window->slept = timebase_slept(&window->time);
 
 	if (selection->until.base) {
@@ -74,8 +75,8 @@ void window_init(struct window *window, const struct selection *selection,
 		window->since = window->until - selection->last;
 		window->start_is_wall = window->end_is_wall;
 	} else if (selection->last) {
-		window->start_is_wall = is_recording(event);
-		window->since = (s64)(window->start_is_wall ? info->now : newest_time(event)) -
+		window->start_is_wall = is_recording(recording);
+		window->since = (s64)(window->start_is_wall ? info->now : newest_time(recording)) -
 				selection->last;
 	}
 }
@@ -117,7 +118,7 @@ static void add_both_times(struct buf *out, struct window *window, u64 time)
 
 void window_note(struct window *window, bool any_selected)
 {
-	const char *name = window->time.event->info.name;
+	const char *name = window->time.recording->info.name;
 	struct buf text = {};
 
 	if (window->was_unsure)

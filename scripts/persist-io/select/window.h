@@ -21,7 +21,7 @@ struct window {
 
 /* Exits if the window ends before it starts. */
 void window_init(struct window *window, const struct selection *selection,
-		 const struct event *event);
+		 const struct recording *recording);
 
 /* Whether anything between two times on the records' clock may lie in the window. */
 bool window_meets(const struct window *window, u64 from, u64 to);

@@ -70,12 +70,12 @@ static void label_cpu(struct exporter *exporter, size_t kept, int cpu)
 }
 
 static void read_counter(struct tally *tally, const struct exporter *exporter,
-			 const struct event *event, const struct source *source, int cpu)
+			 const struct recording *recording, const struct source *source, int cpu)
 {
 	struct persistent_source_info info;
 	struct sums *sums;
 
-	event_count(event, source->index, cpu, &info);
+	recording_count(recording, source->index, cpu, &info);
 
 	/* A virtual machine may have hundreds of CPUs that never come online. */
 	if (cpu >= 0 && !exporter->online->has[cpu] && !info.time_enabled && !info.count)
@@ -103,18 +103,18 @@ static void put_count(struct exporter *exporter, const struct source_count *abou
 }
 
 static void put_source(struct exporter *exporter, const struct instance *instance,
-		       const struct event *event, const struct kind *kind,
+		       const struct recording *recording, const struct kind *kind,
 		       const struct source_count *about)
 {
 	size_t kept = exporter->labels.length;
 	struct tally tally = {};
 
 	for (const struct source *source = kind->first; source; source = source->next_of_kind) {
-		if (event_is_adopted(event))
-			read_counter(&tally, exporter, event, source, source->cpu);
+		if (recording_is_adopted(recording))
+			read_counter(&tally, exporter, recording, source, source->cpu);
 		else
 			for (size_t i = 0; i < instance->nr_cpus; i++)
-				read_counter(&tally, exporter, event, source, instance->cpu[i]);
+				read_counter(&tally, exporter, recording, source, instance->cpu[i]);
 	}
 	for (int i = 0; i < tally.end; i++) {
 		if (!tally.places[i].exists)
@@ -146,20 +146,21 @@ static char *unique_name(const char *name, char *const *taken, u32 count)
 }
 
 static void put_sources(struct exporter *exporter, const struct instance *instance,
-			struct event *event)
+			struct recording *recording)
 {
 	const struct activity *activity = instance->activity;
 	char **names = xcalloc(activity->nr_sources, sizeof(*names));
 	size_t kept = exporter->labels.length;
 	u32 count = 0;
 
-	event_load_sources(event);
-	for (u32 i = 0; i < event->nr_kinds && count < activity->nr_sources; i++) {
-		if (event->kinds[i].hidden)
+	recording_load_sources(recording);
+	for (u32 i = 0; i < recording->nr_kinds && count < activity->nr_sources; i++) {
+		if (recording->kinds[i].hidden)
 			continue;
-		names[count] = unique_name(event->kinds[i].name, names, count);
+		names[count] = unique_name(recording->kinds[i].name, names, count);
 		relabel(exporter, kept, "source", names[count]);
-		put_source(exporter, instance, event, &event->kinds[i], &activity->counts[count++]);
+		put_source(exporter, instance, recording, &recording->kinds[i],
+			   &activity->counts[count++]);
 	}
 	exporter->labels.length = kept;
 	while (count)
@@ -234,23 +235,23 @@ static void put_state(struct exporter *exporter, const struct instance *instance
 }
 
 /* Returns false if the event has gone since it was loaded, perhaps for another of its name. */
-static bool open_again(struct event *event, const struct instance *instance)
+static bool open_again(struct recording *recording, const struct instance *instance)
 {
-	if (!event_try_open(event, instance->name)) {
+	if (!device_try_open(recording, instance->name)) {
 		if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
 			die("cannot open %s/%s: %m", EVENT_DEVICES, instance->name);
 		return false;
 	}
-	if (event->info.id == instance->id && event->info.created == instance->created)
+	if (recording->info.id == instance->id && recording->info.created == instance->created)
 		return true;
-	event_close(event);
+	recording_close(recording);
 	return false;
 }
 
 static void put_event(struct exporter *exporter, const char *name)
 {
 	struct instance instance;
-	struct event event;
+	struct recording recording;
 
 	if (!instance_load(&instance, name, false))
 		return;
@@ -258,12 +259,12 @@ static void put_event(struct exporter *exporter, const char *name)
 	if (!instance.activity) {
 		put_state(exporter, &instance);
 		exporter->was_denied = true;
-	} else if (open_again(&event, &instance)) {
+	} else if (open_again(&recording, &instance)) {
 		put_state(exporter, &instance);
-		put_sources(exporter, &instance, &event);
-		if (event.info.mode != PERSISTENT_MODE_COUNT)
+		put_sources(exporter, &instance, &recording);
+		if (recording.info.mode != PERSISTENT_MODE_COUNT)
 			put_rings(exporter, &instance);
-		event_close(&event);
+		recording_close(&recording);
 	}
 	instance_free(&instance);
 }

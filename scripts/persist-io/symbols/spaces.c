@@ -29,7 +29,7 @@ struct process {
 };
 
 struct spaces {
-	const struct event *event;
+	const struct recording *recording;
 	struct timebase time;
 	struct tidmap processes;
 	struct objects objects;
@@ -47,13 +47,13 @@ struct spaces {
 	bool is_past_leaf;	/* of the sample in hand; a caller's address may be garbage */
 };
 
-struct spaces *spaces_open(const struct event *event)
+struct spaces *spaces_open(const struct recording *recording)
 {
 	struct spaces *spaces = xcalloc(1, sizeof(*spaces));
 
-	spaces->event = event;
-	spaces->module_keeps_maps = !event_is_adopted(event);
-	timebase_init(&spaces->time, event);
+	spaces->recording = recording;
+	spaces->module_keeps_maps = !recording_is_adopted(recording);
+	timebase_init(&spaces->time, recording);
 	return spaces;
 }
 
@@ -70,7 +70,7 @@ static struct process *get_process(struct spaces *spaces, int pid)
 
 static u64 real_time(struct spaces *spaces, const struct item *item)
 {
-	const struct persistent_info *info = &spaces->event->info;
+	const struct persistent_info *info = &spaces->recording->info;
 	u64 real = info->now_real - (info->now_boot - info->created);
 
 	if (item->sample.time)
@@ -99,7 +99,7 @@ static void take_answer(struct spaces *spaces, struct regions *regions, u32 leng
 		if (length - at < sizeof(*map) || map->size > length - at ||
 		    map->path_offset >= map->size ||
 		    !memchr((const char *)map + map->path_offset, 0, map->size - map->path_offset))
-			die("'%s' gave a damaged map", spaces->event->info.name);
+			die("'%s' gave a damaged map", spaces->recording->info.name);
 		id.path = (const char *)map + map->path_offset;
 		id.major = map->major;
 		id.minor = map->minor;
@@ -126,14 +126,15 @@ static void ask_module(struct spaces *spaces, struct process *process, u64 time)
 			.buf_size = spaces->answer.room,
 		};
 
-		if (ioctl(spaces->event->fd, PERSISTENT_IOC_MAPS, &request)) {
+		if (ioctl(spaces->recording->fd, PERSISTENT_IOC_MAPS, &request)) {
 			if (errno == ENOENT)
 				return;
 			/* The module that is loaded may be older than these tools. */
 			if (errno == EOPNOTSUPP || errno == ENOTTY)
 				spaces->module_keeps_maps = false;
 			else if (errno != EINTR)
-				die("cannot read the maps of '%s': %m", spaces->event->info.name);
+				die("cannot read the maps of '%s': %m",
+				    spaces->recording->info.name);
 		} else if (request.length > request.buf_size) {
 			buf_grow(&spaces->answer, request.length);
 		} else {
@@ -145,11 +146,12 @@ static void ask_module(struct spaces *spaces, struct process *process, u64 time)
 	}
 }
 
-static bool loses_maps(const struct event *event, const struct item *item)
+static bool loses_maps(const struct recording *recording, const struct item *item)
 {
-	if (item->kind != ITEM_GAP || !item->gap.lost || !event_is_adopted(event))
+	if (item->kind != ITEM_GAP || !item->gap.lost || !recording_is_adopted(recording))
 		return false;
-	for (const struct source *s = event_ring_sources(event, item->ring); s; s = s->next_in_ring)
+	for (const struct source *s = recording_ring_sources(recording, item->ring); s;
+	     s = s->next_in_ring)
 		if (s->attr.mmap || s->attr.mmap2)
 			return true;
 	return false;
@@ -160,24 +162,24 @@ static void look_ahead(struct spaces *spaces)
 {
 	const struct item *item;
 	struct stream *stream;
-	struct event event;
+	struct recording recording;
 
-	if (spaces->has_looked_ahead || !event_is_adopted(spaces->event))
+	if (spaces->has_looked_ahead || !recording_is_adopted(spaces->recording))
 		return;
 	spaces->has_looked_ahead = true;
-	if (!event_try_open(&event, spaces->event->info.name))
+	if (!device_try_open(&recording, spaces->recording->info.name))
 		return;
-	stream = stream_open(&event);
+	stream = stream_open(&recording);
 	while ((item = stream_next(stream))) {
 		int pid = item->kind == ITEM_SIDEBAND ? sideband_new_program(item->record) : 0;
 
 		if (pid > 0)
 			get_process(spaces, pid)->last_change = item->order;
-		if (loses_maps(&event, item) && item->gap.lost == PERSISTENT_UNKNOWN)
+		if (loses_maps(&recording, item) && item->gap.lost == PERSISTENT_UNKNOWN)
 			spaces->whole_from = item->order;
 	}
 	stream_close(stream);
-	event_close(&event);
+	recording_close(&recording);
 }
 
 /* Whether the thread that has this id now had it at @time. */
@@ -289,7 +291,7 @@ const struct region *spaces_learn(struct spaces *spaces, const struct item *item
 	int pid;
 
 	spaces->is_past_leaf = false;
-	spaces->era += loses_maps(spaces->event, item);
+	spaces->era += loses_maps(spaces->recording, item);
 	if (item->kind != ITEM_SIDEBAND)
 		return NULL;
 	pid = sideband_new_program(item->record);
@@ -357,10 +359,10 @@ struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
 
 bool spaces_are_recorded(const struct spaces *spaces)
 {
-	const struct event *event = spaces->event;
+	const struct recording *recording = spaces->recording;
 
-	for (u32 i = 0; event_is_adopted(event) && i < event->nr_kinds; i++)
-		if (event->kinds[i].attr.mmap || event->kinds[i].attr.mmap2)
+	for (u32 i = 0; recording_is_adopted(recording) && i < recording->nr_kinds; i++)
+		if (recording->kinds[i].attr.mmap || recording->kinds[i].attr.mmap2)
 			return true;
 	return spaces->module_keeps_maps;
 }
@@ -369,7 +371,7 @@ void spaces_note_missing(const struct spaces *spaces)
 {
 	const char *why = "their processes' maps were not kept; a larger --size keeps more";
 
-	if (event_is_adopted(spaces->event))
+	if (recording_is_adopted(spaces->recording))
 		why = "the rings have no MMAP records of their processes; record with mmap, comm and task set, in larger rings";
 	else if (!spaces->module_keeps_maps)
 		why = "the module keeps no maps for this event";

@@ -8,7 +8,7 @@
 /* What code each process had mapped at the time of each sample. */
 struct spaces;
 
-struct spaces *spaces_open(const struct event *event);
+struct spaces *spaces_open(const struct recording *recording);
 
 /*
  * Give it every item in the stream's order. For a record of perf's that maps

@@ -12,11 +12,11 @@ struct symbols {
 	struct buf frames;
 };
 
-struct symbols *symbols_open(struct event *event)
+struct symbols *symbols_open(struct recording *recording)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	symbols->spaces = spaces_open(event);
+	symbols->spaces = spaces_open(recording);
 	return symbols;
 }
 

@@ -16,7 +16,7 @@ struct frame {
 /* Names the addresses in an event's samples. */
 struct symbols;
 
-struct symbols *symbols_open(struct event *event);
+struct symbols *symbols_open(struct recording *recording);
 
 /* Give it every item in the stream's order, selected or not. */
 void symbols_note(struct symbols *symbols, const struct item *item);
