@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# 'make help' lists the targets; docs/testing.md describes the guest's.
+# 'make help' lists the targets; docs/dev/testing.md describes the guest's.
 
 BUILD ?= .build
 KDIR ?= /lib/modules/$(shell uname -r)/build
@@ -75,7 +75,7 @@ lint:
 	@.ci/lint
 
 test: guest
-	@$(vm)/run-tests '$(or $(KERNEL),6.1 6.12)' $(or $(TESTS),$(sort $(wildcard bats/*.bats)))
+	@$(vm)/run-tests '$(or $(KERNEL),6.1 6.12)' $(or $(TESTS),$(sort $(wildcard bats/*/*.bats)))
 
 test-all:
 	@$(MAKE) BUILD=$(out) test FULL=1
@@ -86,11 +86,11 @@ test-all:
 	@$(MAKE) BUILD=$(out) test-system
 	@$(MAKE) BUILD=$(out) stress
 
-stress_tests := race faults fuzz fuzz-ring fuzz-files model access output-errors
+stress_tests := $(wildcard bats/stress/*.bats) bats/module/access.bats bats/read/output-errors.bats
 
 stress: guest
 	@STRESS='$(or $(STRESS),1800)' TIMEOUT='$(or $(TIMEOUT),1800)' \
-		$(vm)/run-tests '$(or $(KERNEL),debug)' $(or $(TESTS),$(stress_tests:%=bats/%.bats))
+		$(vm)/run-tests '$(or $(KERNEL),debug)' $(or $(TESTS),$(stress_tests))
 
 test-system: deb $(out)/tsc-khz
 	@$(vm)/need system
@@ -171,7 +171,7 @@ make deb              build Debian packages, and check them with lintian
 make demo             show a trace outliving its shell, in a QEMU guest
 make test             run the tests in QEMU guests; takes
                         KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
-                        TESTS="bats/a.bats ..."  FILTER=REGEX  SEED=N
+                        TESTS="bats/read/show.bats ..."  FILTER=REGEX  SEED=N
                          FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS

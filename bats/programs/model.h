@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The rules for references, from docs/interface.md. Nothing here asks the kernel. Unlike the
+ * The rules for references, from docs/api/interface.md. Nothing here asks the kernel. Unlike the
  * module, it keeps no count: an event's references are found by looking at everything open.
  */
 #ifndef TEST_MODEL_H

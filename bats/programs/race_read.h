@@ -81,7 +81,7 @@ static inline void step_follow(void)
 	close(wanted.fd);
 }
 
-/* By the steps in docs/sharing.md. Returns how much of the buffer is intact. */
+/* By the steps in docs/api/sharing.md. Returns how much of the buffer is intact. */
 static inline __u64 copy_mapping(const struct persistent_ring_info *ring, const void *map)
 {
 	const struct persistent_ring_state *state = map + PERSISTENT_STATE_OFFSET;

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl apply and save: the config's files and lines. docs/config.md is the manual.
+# persist-ctl apply and save: the config's files and lines. docs/user/config.md is the manual.
 #
 # apply runs in an initramfs, so it needs no program but persist-io.
 

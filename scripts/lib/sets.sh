@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Sets of sources, such as @sched, for create and apply. docs/sets.md is the manual.
+# Sets of sources, such as @sched, for create and apply. docs/user/sets.md is the manual.
 #
 # A function that fails leaves the reason in $set_error. The command supplies
 # 'set_note TEXT'. All this runs in an initramfs too.

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+# For the tests of the module's own interface, through 'load module'.
+
+load ../lib/helpers
+
+export PARAMETERS=/sys/module/perf_persistent/parameters
+
+create() {
+	echo "$*" >"$P/create"
+}
+
+# assert_attr NAME FILE VALUE
+assert_attr() {
+	local value
+
+	IFS= read -r value <"$P/instances/$1/$2" || :
+	assert_equal "$2=$value" "$2=$3"
+}
+
+# attr_is NAME FILE VALUE: for wait_until.
+attr_is() {
+	[[ -e $P/instances/$1/$2 && $(<"$P/instances/$1/$2") == "$3" ]]
+}
+
+assert_gone() {
+	assert [ ! -e "$P/instances/$1" ]
+	assert [ ! -e "$P/events/$1" ]
+	assert [ ! -e "/dev/persistent/$1" ]
+}
+
+# refused FILE TEXT STRERROR CAUSE [WORD]: the write fails, and error_log says why.
+refused() {
+	local said logged word=${5:+": '$5'"}
+
+	echo >"$P/error_log"
+	if { printf '%s\n' "$2" >"$1"; } 2>stderr; then
+		fail "accepted: $2"
+	fi
+	read -r said <stderr
+	read -r logged <"$P/error_log"
+	[[ $said == *"$3"* ]] || fail "$2: wanted '$3', got '$said'"
+	[[ $logged == *"error: "*"$4"*"$word" ]] || fail "${2:0:80}: logged '$logged'"
+}
+
+# tally_cpu NAME CPU: set shown, lost, first and last from what a reader gets.
+tally_cpu() {
+	local lines
+
+	lines=$(tally "$1")
+	[[ $lines =~ cpu=$2\ shown=([0-9]+)\ lost=(-?[0-9]+)\ first=([0-9]+)\ last=([0-9]+) ]] ||
+		fail "nothing on CPU $2: $lines"
+	# shellcheck disable=SC2034 # The caller reads these.
+	shown=${BASH_REMATCH[1]} lost=${BASH_REMATCH[2]} first=${BASH_REMATCH[3]} last=${BASH_REMATCH[4]}
+}
+
+set_cpu() {
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+suspend_for() {
+	echo 0 >/sys/class/rtc/rtc0/wakealarm
+	echo "+$1" >/sys/class/rtc/rtc0/wakealarm
+	echo mem >/sys/power/state
+}
+
+as_nobody() {
+	setpriv --reuid=nobody --regid=nogroup --clear-groups "$@"
+}
+
+# Print how the test program opener spells emit's tracepoint.
+emit_spec() {
+	echo "config=$(<"$T/events/${EMIT/://}/id")"
+}
+
+# records_on NAME CPU: does a record made on that CPU count?
+records_on() {
+	local before
+
+	before=$(attr "$1" count)
+	emit -c "$2" 1
+	[[ $(attr "$1" count) -gt $before ]]
+}

@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Each allocation fails in turn. programs/starve.c makes the calls and checks them.
+
+load ../lib/module
+
+FAULTS=/sys/kernel/debug
+
+setup_file() {
+	local file
+
+	[[ -d $FAULTS/failslab ]] || return 0
+	# Only a task that asks for it is hit.
+	for file in "$FAULTS"/{failslab,fail_page_alloc}; do
+		echo 1 >"$file/task-filter"
+		echo 0 >"$file/verbose"
+		echo 100 >"$file/probability"
+	done
+	echo 0 >"$FAULTS/fail_page_alloc/ignore-gfp-wait"
+	echo 0 >"$FAULTS/fail_page_alloc/ignore-gfp-highmem"
+
+	# The checkers' own allocations would double the work. A merged cache cannot be marked.
+	for file in /sys/kernel/slab/*/failslab; do
+		[[ $file == */@(kmemleak_*|debug_objects_cache)/* ]] || echo 1 >"$file" || return 0
+	done
+	echo 1 >"$FAULTS/failslab/cache-filter"
+}
+
+teardown_file() {
+	[[ -d $FAULTS/failslab ]] || return 0
+	echo 0 >"$FAULTS/failslab/probability"
+	echo 0 >"$FAULTS/failslab/cache-filter"
+	echo 0 >"$FAULTS/fail_page_alloc/probability"
+}
+
+setup() {
+	common_setup
+	requires fault-injection
+	# With room for just "old" and "new", a place that is not given back shows at once.
+	echo 2 >"$PARAMETERS/max_events"
+	budget=$(budget_left)
+}
+
+teardown() {
+	local status=0
+
+	common_teardown || status=1
+	[[ ! ${budget-} ]] || assert_equal "$(budget_left)" "$budget" || status=1
+	_restore_settings || status=1
+	return "$status"
+}
+
+# Only a refusal tells how much of the budget is in use.
+budget_left() {
+	echo 64M >"$PARAMETERS/max_memory"
+	echo >"$P/error_log"
+	create probe cs size=1G 2>/dev/null || grep -o 'max_memory leaves [0-9]*' "$P/error_log"
+}
+
+# sweep ARGUMENT...: run starve, and show its figures.
+sweep() {
+	local status=0 line
+
+	taskset -c 0 starve "$@" >figures || status=$?
+	while read -r line; do
+		echo "# ${line//$P\//}" >&3
+	done <figures
+	((status == 0)) || fail "starve $*: failed with SEED=${SEED:-1}"
+}
+
+# refusing ARGUMENT...: the same for a path that cannot do without memory.
+refusing() {
+	sweep "$@"
+	[[ $(<figures) != *'lasting 0/'* ]] || fail "no call failed: $(<figures)"
+}
+
+# Making an event takes over a hundred allocations, so the quick form fails only some.
+making() {
+	if [[ ${STRESS-} ]]; then
+		refusing "$@"
+	else
+		refusing -s 17 -f $((1 + (${SEED:-1} + BATS_TEST_NUMBER * 4) % 17)) "$@"
+	fi
+}
+
+read_paths() {
+	local path
+
+	for path in open read mmap ioctl-{read,read-on,ring,format} perf-open; do
+		refusing "$path"
+	done
+	for path in ioctl-{info,source,seek} perf-feed; do
+		sweep "$path"
+	done
+}
+
+@test "create through sysfs" {
+	create old "$EMIT mode=count"
+	making create "new $EMIT size=4K"
+}
+
+@test "create through the control device, with call chains and a trigger" {
+	# Otherwise each call also registers the tracepoints and the unwinder, which is slow.
+	create old "$EMIT syscalls:sys_enter_sync callchain size=4K"
+	refusing control-open
+	making control-create "new $EMIT size=4K callchain freeze_on=syscalls:sys_enter_sync"
+}
+
+@test "create in count mode" {
+	create old "$EMIT mode=count"
+	making control-create "new $EMIT cs mode=count"
+}
+
+@test "detach and release, and a write to the control device that gets no buffer" {
+	create old "$EMIT mode=count"
+	refusing detach "new $EMIT mode=count"
+	refusing release "new $EMIT mode=count"
+	refusing -l 1 control-create "new $EMIT mode=count"
+}
+
+@test "adopt" {
+	create old "$EMIT mode=count"
+	making adopt "$(<"$T/events/${EMIT/://}/id")"
+	# About here, the module has mapped the ring into the caller.
+	[[ ${STRESS-} ]] || refusing -f 24 -l 36 adopt "$(<"$T/events/${EMIT/://}/id")"
+}
+
+@test "read an event from a definition" {
+	create old "$EMIT size=32K callchain"
+	emit -c 0 100
+	read_paths
+}
+
+@test "read an adopted event" {
+	opener old "$(emit_spec),cpu=0,pages=8"
+	emit -c 0 100
+	read_paths
+}
+
+@test "read a process's maps" {
+	create old "$EMIT callchain"
+	emit -d 100000 0 >/dev/null &
+	wait_until 30 records_on old 0
+	refusing ioctl-maps $!
+}
+
+@test "read the sysfs files" {
+	local file files=()
+
+	create old "$EMIT size=4K"
+	emit -c 0 200
+	run ! create old cs
+	for file in "$P"/{detached,error_log,cpumask,events/old} "$P"/instances/old/*; do
+		# The rest allocate nothing beyond what sysfs does for any file.
+		[[ ${STRESS-} || $file == */@(error_log|definition|holders|written|old/detached) ||
+			$file == "$P/detached" ]] || continue
+		[[ $file == */clear ]] || files+=("$file")
+	done
+	refusing file "${files[@]}"
+}

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Every kind of operation at once, for STRESS seconds. programs/race.c does the work.
+
+load ../lib/module
+
+BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0}))
+
+@test "all operations race, and the records are whole and add up" {
+	local counts count
+
+	requires /sys/devices/system/cpu/cpu2/online
+	set_cpu 2 1
+	set -o pipefail
+	race "${SEED:-1}" "${STRESS:-8}" "$EMIT" "$(<"$T/events/${EMIT/://}/id")" \
+		"/usr/lib/modules/$(uname -r)/perf_persistent.ko" | tee counts >&3
+
+	# How much a few seconds get done depends on the machine.
+	[[ -n ${STRESS:-} ]] || return 0
+	read -ra counts < <(tail -n 1 counts)
+	for count in "${counts[@]}"; do
+		[[ $count != *=0 ]] || fail "never happened: ${count%=0}; SEED=${SEED:-1}"
+	done
+}
+
+@test "stopping or starting an adopted event is not undone by a CPU that is going down" {
+	local specs=() pids=() name pid
+
+	requires /sys/devices/system/cpu/cpu2/online
+	set_cpu 2 1
+	for _ in {1..8}; do
+		specs+=("$(emit_spec),cpu=1,period=0")
+	done
+	# They wait for each other on perf's lock for CPU 1, and so are often caught in mid-change.
+	for name in a0 b0 a2 b2; do
+		opener "$name" "${specs[@]}"
+	done
+	for name in a0 b0 a2 b2; do
+		taskset -c "${name#?}" flicker "$name" &
+		pids+=($!)
+	done
+	for _ in {1..5}; do
+		# They stand still while the CPU's counters are being made.
+		sleep 0.2
+		set_cpu 1 0
+		set_cpu 1 1
+	done
+	for pid in "${pids[@]}"; do
+		kill "$pid"
+		wait "$pid" || assert_equal $? 143
+	done
+}
+
+@test "a stop while the CPU is away stands, though the CPU goes again before all is revived" {
+	local specs=()
+
+	for _ in {1..16}; do
+		specs+=("$(emit_spec),cpu=1,period=0")
+	done
+	opener many "${specs[@]}"
+	for _ in {1..4}; do
+		echo 1 >"$P/instances/many/enable"
+		set_cpu 1 0
+		set_cpu 1 1
+		wait_until 30 records_on many 1
+		set_cpu 1 0
+		echo 0 >"$P/instances/many/enable"
+		set_cpu 1 1
+		set_cpu 1 0
+		assert_attr many enable 0
+		set_cpu 1 1
+	done
+}
