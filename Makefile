@@ -4,7 +4,6 @@
 BUILD ?= .build
 KDIR ?= /lib/modules/$(shell uname -r)/build
 prefix ?= /usr/local
-OBJCOPY ?= objcopy
 
 # Our variables mean something else to Kbuild, so sub-makes get only what is named.
 MAKEOVERRIDES :=
@@ -34,17 +33,13 @@ module_dir = $(out)/module/$(release)
 tools_make = $(MAKE) -C scripts/persist-io O=$(out)/tools
 hooks_make = $(MAKE) -C initramfs/hooks
 
-program_sources := $(wildcard bats/programs/*.c docs/examples/*.c scripts/bench/*.c)
-programs := $(patsubst %.c,$(out)/programs/%,$(notdir $(program_sources)))
-actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so)
-programs += $(actors) $(out)/programs/actor.debug
-vpath %.c bats/programs docs/examples scripts/bench
-
 .PHONY: all module tools install clean help lint test demo shell run guest guest-root guest-packages
 .PHONY: install-tools deb test-all test-system stress bench bench-here blind-time
 .DELETE_ON_ERROR:
 
 all: module tools
+
+include bats/programs/programs.mk
 
 module:
 	@$(vm)/build-module kernel $(KDIR) $(module_dir)
@@ -137,31 +132,6 @@ $(out)/base.cpio: $(vm)/pack-base $(wildcard /var/lib/dpkg/status) | guest-packa
 $(out)/tsc-khz: $(vm)/tsc-khz.c | guest-packages
 	@mkdir -p $(@D)
 	@$(CC) -O2 -Wall -Wextra -Werror -o $@ $<
-
-# The examples include the header by its installed name.
-header := $(out)/include/linux/perf_persistent.h
-$(header): kernel/uapi/perf_persistent.h
-	@install -D -m 644 $< $@
-
-$(out)/programs/%: %.c $(header) $(wildcard bats/programs/*.h) | guest-packages
-	@mkdir -p $(@D)
-	@$(CC) -static -O1 -g -fno-omit-frame-pointer -pthread -Wall -Wextra -Werror \
-		-I $(out)/include -o $@ $<
-
-# For the tests of symbols: one program in many forms. Two have other names at the same addresses.
-actor-red := -no-pie -DACT=act_red
-actor-blue := -no-pie -DACT=act_blue
-actor-pie := -fPIE -pie -DACT=act_pie
-actor-stripped := -fPIE -pie -DACT=act_hidden -Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
-actor-plugin.so := -fPIC -shared -s -DACT=_ZN6plugin3actEi
-
-$(actors): $(out)/programs/%: bats/programs/actor/actor.c | guest-packages
-	@mkdir -p $(@D)
-	@$(CC) -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror $($*) -o $@ $<
-	@$(if $(filter actor-stripped,$*),$(OBJCOPY) --only-keep-debug $@ $(@D)/actor.debug && \
-		$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/actor.debug $@)
-
-$(out)/programs/actor.debug: $(out)/programs/actor-stripped ;
 
 define help_text
 make [KDIR=HEADERS]   build the module and the tools (or: make module, make tools)

@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that the guest gets for tests, examples and measurements. The top Makefile includes
+# this and sets $(out). $(programs) lists the results.
+#
+# NAME.c is a program, and so is a folder NAME/ with all its sources. Those in this folder may
+# call what is in lib/.
+
+OBJCOPY ?= objcopy
+
+programs_dir := bats/programs
+programs_rules := $(programs_dir)/programs.mk
+program_flags := -O1 -g -fno-omit-frame-pointer -pthread -Wall -Wextra -Werror
+program_lib := $(out)/objects/lib.a
+programs :=
+
+# $(call objects_of,PATTERNS)
+objects_of = $(patsubst %.c,$(out)/objects/%.o,$(wildcard $1))
+
+# $(call program,PATH,LIBRARY), for PATH.c or the folder PATH.
+define program
+programs += $(out)/programs/$(notdir $1)
+$(out)/programs/$(notdir $1): $(call objects_of,$1.c $1/*.c) $2
+endef
+
+test_programs := $(filter-out %/lib %/actor,$(sort $(basename $(wildcard $(programs_dir)/*.c)) \
+	$(patsubst %/,%,$(dir $(wildcard $(programs_dir)/*/*.c)))))
+lone_programs := $(basename $(wildcard docs/examples/*.c scripts/bench/*.c))
+$(foreach path,$(test_programs),$(eval $(call program,$(path),$(program_lib))))
+$(foreach path,$(lone_programs),$(eval $(call program,$(path))))
+
+$(programs):
+	@mkdir -p $(@D)
+	@$(CC) -static $(program_flags) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+# A cross compiler knows which ar goes with it.
+$(program_lib): $(call objects_of,$(programs_dir)/lib/*.c)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$$($(CC) -print-prog-name=ar) rcs $@ $^
+
+# The examples include the header by its installed name.
+installed_header := $(out)/include/linux/perf_persistent.h
+$(installed_header): kernel/uapi/perf_persistent.h
+	@install -D -m 644 $< $@
+
+$(out)/objects/%.o: %.c $(installed_header) $(programs_rules) | guest-packages
+	@mkdir -p $(@D)
+	@$(CC) $(program_flags) -I $(out)/include -I $(programs_dir) -MMD -MP -MT $@ -c -o $@ $<
+
+-include $(wildcard $(patsubst %.o,%.d,$(call objects_of,$(programs_dir)/*.c \
+	$(programs_dir)/*/*.c $(lone_programs:=.c))))
+
+# For the tests of symbols: one program in many forms. Two have other names at the same addresses.
+actor-red := -no-pie -DACT=act_red
+actor-blue := -no-pie -DACT=act_blue
+actor-pie := -fPIE -pie -DACT=act_pie
+actor-stripped := -fPIE -pie -DACT=act_hidden -Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
+actor-plugin.so := -fPIC -shared -s -DACT=_ZN6plugin3actEi
+actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so)
+programs += $(actors) $(out)/programs/actor.debug
+
+$(actors): $(out)/programs/%: $(programs_dir)/actor/actor.c $(programs_rules) | guest-packages
+	@mkdir -p $(@D)
+	@$(CC) -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror $($*) -o $@ $<
+	@$(if $(filter actor-stripped,$*),$(OBJCOPY) --only-keep-debug $@ $(@D)/actor.debug && \
+		$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/actor.debug $@)
+
+$(out)/programs/actor.debug: $(out)/programs/actor-stripped ;
+
+.PHONY: programs
+programs: $(programs)
