@@ -6,7 +6,11 @@
  * back what was written.
  */
 #define _GNU_SOURCE
-#include "pmu.h"
+#include <err.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "lib/pmu.h"
 
 int main(int argc, char **argv)
 {

@@ -6,7 +6,13 @@
  * a valid line without its name. No event may exist at the start.
  */
 #define _GNU_SOURCE
-#include "fuzz.h"
+#include <err.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/fuzz.h"
 
 #define LINES 8
 #define SEPARATORS " \t\r,"

@@ -6,7 +6,14 @@
  * to print a line of JSON for each record of one event, all in ring 0, and end.
  */
 #define _GNU_SOURCE
-#include "fuzz.h"
+#include <err.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/fuzz.h"
 
 static struct text file;
 

@@ -6,12 +6,23 @@
  * Arguments and buffers end at or near a page that cannot be touched.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
-#include "fuzz.h"
+#include "lib/device.h"
+#include "lib/fuzz.h"
 
 #define BUFFER_SIZE (128 * 1024)
 #define SLACK 64

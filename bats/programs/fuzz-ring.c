@@ -11,11 +11,22 @@
  * "set" writes the "head", or the "type" or the word at an offset of the newest record.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
-#include "fuzz.h"
+#include "lib/device.h"
+#include "lib/fuzz.h"
 
 #define MAX_RINGS 8
 #define MAX_SOURCES 16

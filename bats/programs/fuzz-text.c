@@ -7,7 +7,18 @@
  * mutated words to "detached", and check what each write has done.
  */
 #define _GNU_SOURCE
-#include "fuzz.h"
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "lib/fuzz.h"
 
 #define CONTROL "/dev/persistent-control"
 #define SEPARATORS " \t\r\n,"

@@ -5,11 +5,16 @@
  * Count page faults on CPU 0 once for each label, and leave that adopted as NAME.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "lib/device.h"
 
 #define MAX_LABELS 16
 

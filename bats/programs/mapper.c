@@ -6,15 +6,20 @@
  * a command: map it, close the device, run that, and print the ring's head.
  */
 #define _GNU_SOURCE
+#include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "lib/device.h"
 
 static void say(const char *what, bool failed)
 {

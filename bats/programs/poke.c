@@ -9,18 +9,23 @@
  * descriptor. If that could not be opened, they print the errno of the open.
  */
 #define _GNU_SOURCE
+#include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
 #include <poll.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/fsuid.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "lib/device.h"
 
 static char buffer[PERSISTENT_READ_MIN];
 static char result[512];

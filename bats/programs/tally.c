@@ -15,12 +15,17 @@
  *   -p  open and read it this many times; print only the least that was shown
  */
 #define _GNU_SOURCE
+#include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tally.h"
+#include "lib/device.h"
+#include "lib/tally.h"
 
 static volatile sig_atomic_t stopped;
 

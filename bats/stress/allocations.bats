@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Each allocation fails in turn. programs/starve.c makes the calls and checks them.
+# Each allocation fails in turn. programs/starve/ makes the calls and checks them.
 
 load ../lib/module
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# The rules for references, against the model in programs/model.h.
+# The rules for references, against the model in programs/model/rules.h.
 
 load ../lib/helpers
 

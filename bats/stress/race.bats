@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Every kind of operation at once, for STRESS seconds. programs/race.c does the work.
+# Every kind of operation at once, for STRESS seconds. programs/race/ does the work.
 
 load ../lib/module
 

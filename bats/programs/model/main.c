@@ -2,21 +2,29 @@
 /*
  * model SEED SECONDS [all]
  *
- * Do random operations to the module and to the rules in model.h, and compare the
+ * Do random operations to the module and to the rules in rules.h, and compare the
  * errno and all that sysfs says of references after each. It goes on for SECONDS,
  * and with "all" until every operation has had each of its outcomes too. A difference
  * is fatal, and prints the last steps. The same seed gives the same steps.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-/* With lockdep, walking the whole path would take most of the time. */
-#define PMU "./"
-
-#include "model.h"
-#include "pmu.h"
-#include "seeded.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "model/rules.h"
 
 /* What a step returns if there is nothing for it to work on. */
 #define SKIPPED		1
@@ -118,7 +126,7 @@ static int create(int slot)
 		 has_ring ? "size=1" : "mode=count");
 	if (slot < 0) {
 		due = model_create(name, has_ring, NULL);
-		return note_id(name, did(write_file(PMU "create", line), due, "create %s", line));
+		return note_id(name, did(write_file("create", line), due, "create %s", line));
 	}
 	due = handles[slot].writable ? model_create(name, has_ring, &handles[slot]) : -EBADF;
 	return note_id(name, did(write(real[slot].fd, line, strlen(line)), due, "write #%d %s", slot,
@@ -272,7 +280,7 @@ static int write_words(const struct word *words, int nr)
 		sprintf(strchr(line, '\0'), "%s%s%s", i ? " " : "", words[i].detach ? "" : "!",
 			names[words[i].name]);
 	due = model_words(words, nr);
-	return did(write_file(PMU "detached", line), due, "detached < %s", line);
+	return did(write_file("detached", line), due, "detached < %s", line);
 }
 
 static int step_name(void)
@@ -389,7 +397,7 @@ static bool number_differs(int name, const char *file, long long due)
 
 static bool event_differs(int name)
 {
-	static const char *const folders[] = { PMU "instances", PMU "events", "/dev/persistent" };
+	static const char *const folders[] = { "instances", "events", "/dev/persistent" };
 	static const char *const kinds[NR_KINDS] = { "device", "control", "perf" };
 	char text[1024];
 
@@ -422,8 +430,8 @@ static bool module_differs(void)
 	size_t length = 0;
 	char listed[256];
 
-	if (read_file(PMU "detached", listed, sizeof(listed)) < 0)
-		err(1, PMU "detached");
+	if (read_file("detached", listed, sizeof(listed)) < 0)
+		err(1, "detached");
 	for (int name = 0; name < NR_NAMES; name++) {
 		if (event_differs(name))
 			return true;
@@ -489,12 +497,14 @@ int main(int argc, char **argv)
 
 	if (argc != 3 && (argc != 4 || strcmp(argv[3], "all")))
 		errx(2, "usage: model SEED SECONDS [all]");
-	if (chdir(PMU_FOLDER))
-		err(2, PMU_FOLDER);
+	/* With lockdep, walking the whole path would take most of the time. */
+	if (chdir(PMU))
+		err(2, PMU);
+	pmu_folder = "";
 	seed = strtoul(argv[1], NULL, 0);
 	until = now_ms() + atoi(argv[2]) * 1000LL;
 	srandom(seed);
-	pmu_type = read_number(PMU "type");
+	pmu_type = read_number("type");
 	map_size = 2UL * getpagesize();
 
 	while (now_ms() < until || steps < FEWEST_STEPS || (argc == 4 && !has_seen_all())) {

@@ -5,7 +5,7 @@
  * Make a call again and again, failing its first allocation, then its second,
  * until it has none left. It must fail with ENOMEM, leave nothing behind and work
  * when repeated, or else do its whole job. Prints "failed calls/faults" for each
- * kind of shortage. faults.bats sets up the kernel's fault injection.
+ * kind of shortage. allocations.bats sets up the kernel's fault injection.
  *
  * Paths that make an event call it "new". Their ARGUMENT is its definition, or
  * for adopt the id of emit's tracepoint. Paths that read use the event "old",
@@ -13,12 +13,22 @@
  * they do with no fault. Run it on CPU 0.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
-#include "device.h"
-#include "starve.h"
+#include "lib/device.h"
+#include "starve/sweep.h"
 
 #define RECORDS		100
 #define RING_PAGES	8

@@ -1,15 +1,14 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* Checking and counting the records of one event at a time, whose source 0 is emit's tracepoint. */
-#ifndef TEST_TALLY_H
-#define TEST_TALLY_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
 #include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
-#include "device.h"
-
-#define MAX_CPUS 64
+#include "lib/device.h"
+#include "lib/tally.h"
 
 struct sample {
 	struct perf_event_header header;
@@ -21,36 +20,14 @@ struct sample {
 	__u64 rest[];
 };
 
-/* The size of perf's raw part, then syscalls:sys_enter_fadvise64. */
-struct __attribute__((packed)) emitted {
-	__u32 size;
-	__u16 type;
-	__u8 flags, preempt_count;
-	__u32 pid;
-	__u64 syscall_nr, tag, number, check, advice;
-};
+struct tally tallies[1 + MAX_CPUS];
+struct persistent_info info;
+void *buffer;
+size_t buffer_size = 1 << 20;
 
-static struct tally {
-	__u64 shown, lost, first, last, time;
-	/* The number due next is at least last + 1, and at most this much more. */
-	__u64 slack;
-	__u32 named_tid;
-	bool seen;
-	/* Numbers may be missing that the ring was never offered. */
-	bool loose;
-} tallies[1 + MAX_CPUS];
-
-static struct persistent_info info;
 static struct perf_event_attr attr;
-static size_t buffer_size = 1 << 20;
-static void *buffer;
 
-static inline bool is_whole(const struct emitted *e)
-{
-	return !e->advice && e->check == e->number * 7 + e->tag;
-}
-
-static inline void check_emitted(struct tally *t, const struct emitted *e, __u32 tid)
+static void check_emitted(struct tally *t, const struct emitted *e, __u32 tid)
 {
 	/* With other sources in the ring, some of the lost records were theirs. */
 	bool exact = info.nr_sources == 1 && t->slack != PERSISTENT_UNKNOWN;
@@ -68,7 +45,7 @@ static inline void check_emitted(struct tally *t, const struct emitted *e, __u32
 }
 
 /* As the test program opener lays them out. */
-static inline void check_adopted(struct tally *t, const struct perf_event_header *header)
+static void check_adopted(struct tally *t, const struct perf_event_header *header)
 {
 	const struct {
 		struct perf_event_header header;
@@ -88,12 +65,12 @@ static inline void check_adopted(struct tally *t, const struct perf_event_header
 		check_emitted(t, &sample->emitted, sample->tid);
 }
 
-static inline __u64 add_loss(__u64 a, __u64 b)
+__u64 add_loss(__u64 a, __u64 b)
 {
 	return a == PERSISTENT_UNKNOWN || b == PERSISTENT_UNKNOWN ? PERSISTENT_UNKNOWN : a + b;
 }
 
-static inline void check_record(struct tally *t, int cpu, const struct sample *sample)
+static void check_record(struct tally *t, int cpu, const struct sample *sample)
 {
 	size_t chain;
 
@@ -114,7 +91,7 @@ static inline void check_record(struct tally *t, int cpu, const struct sample *s
 	check_emitted(t, (const void *)&sample->rest[chain], sample->tid);
 }
 
-static inline void check_frames(size_t length)
+void check_frames(size_t length)
 {
 	const struct persistent_frame *frame;
 	const struct sample *record;
@@ -137,8 +114,7 @@ static inline void check_frames(size_t length)
 	}
 }
 
-/* Returns whether the ring's pass has more. */
-static inline bool read_once(int fd, __u32 ring)
+bool read_once(int fd, __u32 ring)
 {
 	struct persistent_read arg = {
 		.size = sizeof(arg),
@@ -154,15 +130,14 @@ static inline bool read_once(int fd, __u32 ring)
 	return arg.more;
 }
 
-static inline void read_passes(int fd)
+void read_passes(int fd)
 {
 	for (__u32 ring = 0; ring < info.nr_rings; ring++)
 		while (read_once(fd, ring))
 			;
 }
 
-/* Start from nothing, on the event that @fd has open. */
-static inline void begin_tally(int fd)
+void begin_tally(int fd)
 {
 	struct persistent_source_info source = {
 		.size = sizeof(source),
@@ -175,5 +150,3 @@ static inline void begin_tally(int fd)
 		err(1, "PERSISTENT_IOC_SOURCE");
 	memset(tallies, 0, sizeof(tallies));
 }
-
-#endif

@@ -1,17 +1,29 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* The steps of race.c that read events through sysfs and their devices. */
-#ifndef TEST_RACE_READ_H
-#define TEST_RACE_READ_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "race.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "lib/tally.h"
+#include "race/read.h"
+#include "race/shared.h"
 
 #define LOAD(word)	__atomic_load_n(&(word), __ATOMIC_ACQUIRE)
 
 /* Cheap, so that some are under way at any point of an unload. */
-static inline void step_query(void)
+void step_query(void)
 {
 	static const char *const own[] = {
 		"count", "written", "enable", "holders", "definition", "frozen", "refcount",
@@ -29,7 +41,7 @@ static inline void step_query(void)
 		close(control);
 }
 
-static inline void step_read(void)
+void step_read(void)
 {
 	int fd;
 
@@ -49,12 +61,12 @@ static inline void step_read(void)
 	close(fd);
 }
 
-static inline void interrupt(int signal)
+static void interrupt(int signal)
 {
 	(void)signal;
 }
 
-static inline void step_follow(void)
+void step_follow(void)
 {
 	const struct sigaction action = { .sa_handler = interrupt };
 	struct pollfd wanted = { .events = POLLIN };
@@ -82,7 +94,7 @@ static inline void step_follow(void)
 }
 
 /* By the steps in docs/api/sharing.md. Returns how much of the buffer is intact. */
-static inline __u64 copy_mapping(const struct persistent_ring_info *ring, const void *map)
+static __u64 copy_mapping(const struct persistent_ring_info *ring, const void *map)
 {
 	const struct persistent_ring_state *state = map + PERSISTENT_STATE_OFFSET;
 	const struct perf_event_mmap_page *page = map;
@@ -102,8 +114,8 @@ static inline __u64 copy_mapping(const struct persistent_ring_info *ring, const 
 }
 
 /* Find emit's part of a record, if it has one. Its first bytes are not in a compact ring. */
-static inline const struct emitted *find_emitted(const struct persistent_ring_info *ring,
-						 const struct persistent_record *record)
+static const struct emitted *find_emitted(const struct persistent_ring_info *ring,
+					  const struct persistent_record *record)
 {
 	const __u64 *word = (const __u64 *)(record + 1);
 
@@ -124,7 +136,7 @@ static inline const struct emitted *find_emitted(const struct persistent_ring_in
 	return (const void *)(word - 1);
 }
 
-static inline void check_mapping(const struct persistent_ring_info *ring, const void *map)
+static void check_mapping(const struct persistent_ring_info *ring, const void *map)
 {
 	const __u64 intact = copy_mapping(ring, map);
 	struct tally *t = &tallies[1 + ring->cpu];
@@ -154,7 +166,7 @@ static inline void check_mapping(const struct persistent_ring_info *ring, const 
 	}
 }
 
-static inline void step_map(void)
+void step_map(void)
 {
 	struct persistent_ring_info ring = { .size = sizeof(ring) };
 	void *map;
@@ -187,5 +199,3 @@ static inline void step_map(void)
 	end_reading(MAPPED);
 	munmap(map, ring.mmap_size);
 }
-
-#endif

@@ -1,53 +1,25 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* Shared by the fuzz-* programs: rounds, seeded choices, mutation of text, and files. */
-#ifndef TEST_FUZZ_H
-#define TEST_FUZZ_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "lib/fuzz.h"
 
-#define PMU "/sys/bus/event_source/devices/persistent"
-#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
-#define PICK(array) ((array)[below(COUNT_OF(array))])
-#define TEXT_ROOM 16384
-/* bats shows what goes there at once. */
-#define PROGRESS_FD 3
+struct fuzz fuzz;
+struct said said;
 
-struct text {
-	size_t length;
-	char bytes[TEXT_ROOM + 1];
-};
-
-static struct {
-	unsigned long seed, round, accepted, refused;
-	unsigned short state[3];
-	const struct text *input;	/* shown after a failure */
-} fuzz;
-
-static inline uint32_t below(uint32_t limit)
-{
-	return nrand48(fuzz.state) % limit;
-}
-
-static inline bool one_in(uint32_t n)
-{
-	return !below(n);
-}
-
-/* Mostly small, or next to a power of two or its negative. */
-static inline uint64_t odd_number(void)
+uint64_t odd_number(void)
 {
 	uint64_t n;
 
@@ -65,7 +37,7 @@ static inline uint64_t odd_number(void)
 	}
 }
 
-static inline void __attribute__((noreturn, format(printf, 1, 2))) fail(const char *format, ...)
+void fail(const char *format, ...)
 {
 	va_list args;
 
@@ -83,19 +55,13 @@ static inline void __attribute__((noreturn, format(printf, 1, 2))) fail(const ch
 	exit(1);
 }
 
-#define check(condition, ...) ((condition) ? (void)0 : fail(__VA_ARGS__))
-
-static inline void tell_progress(const char *good, const char *bad)
+static void tell_progress(const char *good, const char *bad)
 {
 	dprintf(PROGRESS_FD, "# %s, SEED=%lu: %lu %s, %lu %s\n", program_invocation_short_name,
 		fuzz.seed, fuzz.accepted, good, fuzz.refused, bad);
 }
 
-/*
- * There are @quick rounds, and with STRESS more until their share of it is spent. A round's
- * choices depend only on the seed and its number. @good and @bad name the two outcomes.
- */
-static inline bool next_round(unsigned long quick, const char *good, const char *bad)
+bool next_round(unsigned long quick, const char *good, const char *bad)
 {
 	static time_t end, next_word;
 	struct timespec now;
@@ -127,8 +93,7 @@ static inline bool next_round(unsigned long quick, const char *good, const char 
 	return true;
 }
 
-/* Replaces @cut bytes at @at, if there is room. */
-static inline void text_splice(struct text *text, size_t at, size_t cut, const char *with, size_t n)
+void text_splice(struct text *text, size_t at, size_t cut, const char *with, size_t n)
 {
 	if (text->length - cut + n > TEXT_ROOM)
 		return;
@@ -138,19 +103,18 @@ static inline void text_splice(struct text *text, size_t at, size_t cut, const c
 	text->bytes[text->length] = '\0';
 }
 
-static inline void text_add(struct text *text, const char *more)
+void text_add(struct text *text, const char *more)
 {
 	text_splice(text, text->length, 0, more, strlen(more));
 }
 
-static inline void text_set(struct text *text, const char *to)
+void text_set(struct text *text, const char *to)
 {
 	text->length = 0;
 	text_add(text, to);
 }
 
-/* Cuts the next word off *@rest; NULL after the last. */
-static inline char *take_word(char **rest, const char *separators)
+char *take_word(char **rest, const char *separators)
 {
 	char *word;
 
@@ -160,8 +124,7 @@ static inline char *take_word(char **rest, const char *separators)
 	return word;
 }
 
-/* @words end with NULL. One that starts with a newline goes to the end of a line. */
-static inline void insert_word(struct text *text, const char *const *words)
+void insert_word(struct text *text, const char *const *words)
 {
 	size_t at = below(text->length + 1), n = 0;
 	const char *word;
@@ -176,8 +139,7 @@ static inline void insert_word(struct text *text, const char *const *words)
 		text_splice(text, at, 0, " ", 1);
 }
 
-/* One change. @words are those that mean something to the parser. */
-static inline void mutate(struct text *text, const char *const *words)
+void mutate(struct text *text, const char *const *words)
 {
 	static const char marks[] = " \t\r\n,:=-+!#?*@[]/\\'\"%$;0019KkMx\x7f\x81\xa0\xff";
 	size_t at = below(text->length + 1), left = text->length - at, n;
@@ -215,8 +177,7 @@ static inline void mutate(struct text *text, const char *const *words)
 	}
 }
 
-/* The whole file, to be freed. @length may be NULL. */
-static inline char *slurp(const char *path, size_t *length)
+char *slurp(const char *path, size_t *length)
 {
 	size_t used = 0, room = 4096;
 	int fd = open(path, O_RDONLY);
@@ -242,8 +203,7 @@ static inline char *slurp(const char *path, size_t *length)
 	return bytes;
 }
 
-/* Returns 0 or an errno. */
-static inline int write_all(int fd, const char *bytes, size_t length)
+int write_all(int fd, const char *bytes, size_t length)
 {
 	for (size_t done = 0; done < length;) {
 		ssize_t wrote = write(fd, bytes + done, length - done);
@@ -255,7 +215,7 @@ static inline int write_all(int fd, const char *bytes, size_t length)
 	return 0;
 }
 
-static inline int put_file(const char *path, const char *bytes, size_t length)
+int put_file(const char *path, const char *bytes, size_t length)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600), error;
 
@@ -265,7 +225,7 @@ static inline int put_file(const char *path, const char *bytes, size_t length)
 	return error;
 }
 
-static inline bool exists(const char *folder, const char *name)
+bool exists(const char *folder, const char *name)
 {
 	char path[256];
 
@@ -273,7 +233,7 @@ static inline bool exists(const char *folder, const char *name)
 	return *name && *name != '.' && !strchr(name, '/') && !access(path, F_OK);
 }
 
-static inline unsigned int count_entries(const char *folder)
+unsigned int count_entries(const char *folder)
 {
 	DIR *dir = opendir(folder);
 	unsigned int n = 0;
@@ -286,7 +246,7 @@ static inline unsigned int count_entries(const char *folder)
 	return n;
 }
 
-static inline void release(const char *name)
+void release(const char *name)
 {
 	char word[128];
 
@@ -294,14 +254,7 @@ static inline void release(const char *name)
 	check(!put_file(PMU "/detached", word, strlen(word)), "cannot release %s", name);
 }
 
-/* What a command printed; valid until the next one runs. */
-static struct {
-	char *out, *err;
-	size_t out_length;
-} said;
-
-/* Returns the exit status, which must be 0, or 1 with a message. */
-static inline int run(const char *const *argv)
+int run(const char *const *argv)
 {
 	const int flags = O_WRONLY | O_CREAT | O_TRUNC;
 	posix_spawn_file_actions_t files;
@@ -326,5 +279,3 @@ static inline int run(const char *const *argv)
 		check(!strncmp(line, "persist-ctl: ", 13), "not a message of ours: %s", line);
 	return WEXITSTATUS(status);
 }
-
-#endif

@@ -1,44 +1,19 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The rules for references, from docs/api/interface.md. Nothing here asks the kernel. Unlike the
- * module, it keeps no count: an event's references are found by looking at everything open.
- */
-#ifndef TEST_MODEL_H
-#define TEST_MODEL_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
 #include <errno.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 
-#define NR_NAMES	5
-#define NR_HANDLES	10
+#include "model/rules.h"
 
 /* Two differ only in case, and one is the start of another. */
-static const char *const names[NR_NAMES] = { "red", "Red", "green", "green-2", "blue" };
+const char *const names[NR_NAMES] = { "red", "Red", "green", "green-2", "blue" };
 
-enum kind { DEVICE, CONTROLLER, PERF, NR_KINDS };
+struct event events[NR_NAMES];
+struct handle handles[NR_HANDLES];
 
-static struct event {
-	bool exists, detached, has_ring;
-} events[NR_NAMES];
-
-/* A descriptor or a mapping. All that come from one open have the same @file. */
-static struct handle {
-	/* 0 in a free slot. */
-	unsigned int file;
-	enum kind kind;
-	bool readable, writable;
-	bool holds[NR_NAMES];
-} handles[NR_HANDLES];
-
-struct word {
-	int name;
-	bool detach;
-};
-
-/* Open files of that kind that hold the event. */
-static inline int model_holders(int name, enum kind kind)
+int model_holders(int name, enum kind kind)
 {
 	int count = 0;
 
@@ -52,7 +27,7 @@ static inline int model_holders(int name, enum kind kind)
 	return count;
 }
 
-static inline int model_refcount(int name)
+int model_refcount(int name)
 {
 	int count = events[name].detached;
 
@@ -62,15 +37,14 @@ static inline int model_refcount(int name)
 }
 
 /* An event lives while anything holds a reference to it. */
-static inline void model_collect(void)
+static void model_collect(void)
 {
 	for (int name = 0; name < NR_NAMES; name++)
 		if (!model_refcount(name))
 			events[name].exists = false;
 }
 
-/* The rest return the negated errno that is due, or 0. @control is NULL for a write to "create". */
-static inline int model_create(int name, bool has_ring, const struct handle *control)
+int model_create(int name, bool has_ring, const struct handle *control)
 {
 	for (int other = 0; other < NR_NAMES; other++)
 		if (events[other].exists && !strcasecmp(names[other], names[name]))
@@ -83,9 +57,7 @@ static inline int model_create(int name, bool has_ring, const struct handle *con
 	return 0;
 }
 
-/* @name is -1 for the control device. */
-static inline int model_open(struct handle *handle, enum kind kind, int name, bool readable,
-			     bool writable)
+int model_open(struct handle *handle, enum kind kind, int name, bool readable, bool writable)
 {
 	static unsigned int files;
 
@@ -97,14 +69,14 @@ static inline int model_open(struct handle *handle, enum kind kind, int name, bo
 	return 0;
 }
 
-static inline int model_open_perf(struct handle *handle, int name, bool sampling)
+int model_open_perf(struct handle *handle, int name, bool sampling)
 {
 	if (events[name].exists && sampling && !events[name].has_ring)
 		return -EOPNOTSUPP;
 	return model_open(handle, PERF, name, true, true);
 }
 
-static inline int model_map(struct handle *mapping, const struct handle *handle)
+int model_map(struct handle *mapping, const struct handle *handle)
 {
 	if (!handle->readable)
 		return -EACCES;
@@ -117,14 +89,13 @@ static inline int model_map(struct handle *mapping, const struct handle *handle)
 	return 0;
 }
 
-static inline void model_close(struct handle *handle)
+void model_close(struct handle *handle)
 {
 	handle->file = 0;
 	model_collect();
 }
 
-/* A command takes effect whole or not at all. */
-static inline int model_words(const struct word *words, int nr)
+int model_words(const struct word *words, int nr)
 {
 	struct event after[NR_NAMES];
 
@@ -141,8 +112,7 @@ static inline int model_words(const struct word *words, int nr)
 	return 0;
 }
 
-/* "name" or "!name", for every event that the file holds. */
-static inline int model_ioctl(const struct handle *handle, bool detach)
+int model_ioctl(const struct handle *handle, bool detach)
 {
 	struct word words[NR_NAMES];
 	int nr = 0;
@@ -154,5 +124,3 @@ static inline int model_ioctl(const struct handle *handle, bool detach)
 			words[nr++] = (struct word) { name, detach };
 	return nr ? model_words(words, nr) : -ENOENT;
 }
-
-#endif

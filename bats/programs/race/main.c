@@ -11,17 +11,37 @@
  * errno is fatal. The seed fixes each worker's choices, but not their timing.
  */
 #define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-#include "race_audit.h"
-#include "race_change.h"
-#include "race_machine.h"
-#include "race_perf.h"
-#include "race_read.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "lib/tally.h"
+#include "race/audit.h"
+#include "race/change.h"
+#include "race/machine.h"
+#include "race/perf.h"
+#include "race/read.h"
+#include "race/shared.h"
 
 #define REPORT_MS	30000
 /* Not by the clock, or on a slow machine no step would reach its end. */
 #define STEPS_A_KILL	10
+
+static const char *const tick_names[NR_TICKS] = {
+	"create", "adopt", "detach", "release", "start", "stop", "clear", "query", "read", "map",
+	"follow", "perf-fd", "perf-record", "perf-stat", "sigkill", "hotplug", "cpu-resumed",
+	"unload", "unload-raced", "unload-refused", "module-absent", "audit", "audit-made",
+	"audit-lost", "records-checked",
+};
 
 enum {
 	MORTAL = 1,	/* may be killed */

@@ -1,16 +1,23 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* The steps of race.c that make and change events. */
-#ifndef TEST_RACE_CHANGE_H
-#define TEST_RACE_CHANGE_H
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "race.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "race/change.h"
+#include "race/shared.h"
 
-/*
- * Adopt the tracepoint on each CPU that is up, or for the task @pid. It is left stopped unless
- * @running. Returns as the ioctl does.
- */
-static inline int adopt_tracepoint(int control, const char *name, pid_t pid, bool keep,
-				   bool running)
+int adopt_tracepoint(int control, const char *name, pid_t pid, bool keep, bool running)
 {
 	struct perf_event_attr wanted = {
 		.type = PERF_TYPE_TRACEPOINT,
@@ -46,7 +53,7 @@ static inline int adopt_tracepoint(int control, const char *name, pid_t pid, boo
 }
 
 /* The event goes with the file, unless somebody detaches it or holds it by then. */
-static inline void leave_control(int control)
+static void leave_control(int control)
 {
 	if (one_in(2)) {
 		must(ioctl(control, PERSISTENT_IOC_DETACH));
@@ -58,7 +65,7 @@ static inline void leave_control(int control)
 		tick(RELEASED);
 }
 
-static inline void step_create(void)
+void step_create(void)
 {
 	static const char *const shapes[] = {
 		"size=4k", "size=16k", "size=128k", "size=16k mode=keep", "size=32k callchain",
@@ -88,7 +95,7 @@ static inline void step_create(void)
 	close(control);
 }
 
-static inline void step_adopt(void)
+void step_adopt(void)
 {
 	const pid_t pid = one_in(3) ? shared->roamer : -1;
 	const bool keep = one_in(3);
@@ -106,7 +113,7 @@ static inline void step_adopt(void)
 	close(control);
 }
 
-static inline void step_detach(void)
+void step_detach(void)
 {
 	const bool detach = one_in(3);
 	const char *name = pool_name();
@@ -133,7 +140,7 @@ static inline void step_detach(void)
 }
 
 /* sysfs gives ENODEV for a file that was removed after its open. */
-static inline void step_switch(void)
+void step_switch(void)
 {
 	static const enum tick choices[] = { STARTED, STARTED, STOPPED, CLEARED };
 	const enum tick which = ANY_OF(choices);
@@ -142,5 +149,3 @@ static inline void step_switch(void)
 	if (worked(write_file(path, which == STOPPED ? "0" : "1"), ENOENT, ENODEV))
 		tick(which);
 }
-
-#endif

@@ -1,18 +1,29 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* The steps of race.c that read events through the PMU: with a descriptor, and with stock perf. */
-#ifndef TEST_RACE_PERF_H
-#define TEST_RACE_PERF_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include "race.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "lib/tally.h"
+#include "race/perf.h"
+#include "race/shared.h"
 
 /* Emit's part of a sample that perf has written, checked; NULL for any other record. */
-static inline const struct emitted *check_replayed(const struct perf_event_header *header,
-						   __u64 sample_type)
+static const struct emitted *check_replayed(const struct perf_event_header *header,
+					    __u64 sample_type)
 {
 	const __u64 *words = (const __u64 *)(header + 1);
 	const struct emitted *e;
@@ -31,7 +42,7 @@ static inline const struct emitted *check_replayed(const struct perf_event_heade
 }
 
 /* Empty a perf ring. Each writer's numbers must rise, whatever CPU it was on. */
-static inline __u64 drain(struct perf_event_mmap_page *page, __u64 last[CPUS])
+static __u64 drain(struct perf_event_mmap_page *page, __u64 last[CPUS])
 {
 	const __u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
 	const __u64 size = page->data_size, start = page->data_tail % size;
@@ -60,7 +71,7 @@ static inline __u64 drain(struct perf_event_mmap_page *page, __u64 last[CPUS])
 }
 
 /* What stock perf does, without its start-up time, so that opens and closes meet the rest. */
-static inline void step_perf_fd(void)
+void step_perf_fd(void)
 {
 	const long long type = read_number(PMU "type");
 	const long long id = read_number(attr_path(any_name(), "id"));
@@ -101,7 +112,7 @@ static inline void step_perf_fd(void)
 }
 
 /* Returns how many of emit's records the file has. perf may save one twice, so order is free. */
-static inline __u64 check_perf_data(const char *path)
+static __u64 check_perf_data(const char *path)
 {
 	const struct {
 		__u64 magic, size, attr_size, attrs, attrs_size, data, data_size;
@@ -126,7 +137,7 @@ static inline __u64 check_perf_data(const char *path)
 	return seen;
 }
 
-static inline pid_t start_perf(bool record, const char *name)
+static pid_t start_perf(bool record, const char *name)
 {
 	char event[64];
 	pid_t pid;
@@ -153,7 +164,7 @@ static inline pid_t start_perf(bool record, const char *name)
  * Most runs are on an event that we hold, and delay the next unload. The rest take their
  * chances, and may be killed. perf can also fail because a CPU left while it was listing them.
  */
-static inline void step_stock_perf(void)
+void step_stock_perf(void)
 {
 	static bool record;
 	const bool sheltered = !one_in(4) && !shared->unload_due;
@@ -195,5 +206,3 @@ static inline void step_stock_perf(void)
 		tick(PERF_STAT);
 	}
 }
-
-#endif

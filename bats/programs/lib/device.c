@@ -1,15 +1,14 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* Shared by the test programs that use the devices directly. */
-#ifndef TEST_DEVICE_H
-#define TEST_DEVICE_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
 #include <linux/perf_persistent.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-static inline int open_event(const char *name, int flags)
+#include "lib/device.h"
+
+int open_event(const char *name, int flags)
 {
 	char path[128];
 	int fd;
@@ -21,7 +20,7 @@ static inline int open_event(const char *name, int flags)
 	return fd;
 }
 
-static inline struct persistent_info event_info(int fd)
+struct persistent_info event_info(int fd)
 {
 	struct persistent_info info = { .size = sizeof(info) };
 
@@ -29,5 +28,3 @@ static inline struct persistent_info event_info(int fd)
 		err(1, "PERSISTENT_IOC_INFO");
 	return info;
 }
-
-#endif

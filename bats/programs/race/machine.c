@@ -1,13 +1,26 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* The steps of race.c that take away a CPU, or the module. */
-#ifndef TEST_RACE_MACHINE_H
-#define TEST_RACE_MACHINE_H
-
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "race_audit.h"
+#include "lib/device.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "lib/tally.h"
+#include "race/audit.h"
+#include "race/machine.h"
+#include "race/shared.h"
 
-static inline void set_online(int cpu, bool online)
+static void set_online(int cpu, bool online)
 {
 	char path[64];
 
@@ -17,7 +30,7 @@ static inline void set_online(int cpu, bool online)
 }
 
 /* No later hotplug can make up for a CPU that the ledger has missed, since we are waiting. */
-static inline void await_recording(int cpu)
+static void await_recording(int cpu)
 {
 	const long long since = now_ms();
 	int fd;
@@ -47,7 +60,7 @@ static inline void await_recording(int cpu)
 }
 
 /* One at a time, or the roamer would be driven to CPU 0. */
-static inline void step_hotplug(void)
+void step_hotplug(void)
 {
 	const int cpu = 1 + below(2);
 
@@ -65,7 +78,7 @@ static inline void step_hotplug(void)
 		await_recording(cpu);
 }
 
-static inline void release_all(void)
+static void release_all(void)
 {
 	char names[256], *rest = names, *name, word[80];
 
@@ -77,7 +90,7 @@ static inline void release_all(void)
 }
 
 /* With so many users the module is never idle by chance. So stop them, and start them again. */
-static inline bool try_unload(unsigned int most_us)
+static bool try_unload(unsigned int most_us)
 {
 	const long long since = now_ms();
 	unsigned int steps;
@@ -104,7 +117,7 @@ static inline bool try_unload(unsigned int most_us)
 	return true;
 }
 
-static inline void step_reload(void)
+void step_reload(void)
 {
 	static long long took_ms;
 	unsigned int head_start = 16000;
@@ -132,5 +145,3 @@ static inline void step_reload(void)
 	shared->unload_due = false;
 	took_ms += now_ms();
 }
-
-#endif

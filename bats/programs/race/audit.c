@@ -1,18 +1,27 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The two writers of race.c. The auditor stays on CPU 0, and the roamer never comes there. So
- * the auditor knows what ring 0 of its event, the ledger, must add up to.
- */
-#ifndef TEST_RACE_AUDIT_H
-#define TEST_RACE_AUDIT_H
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
+#include <err.h>
+#include <fcntl.h>
+#include <linux/perf_persistent.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "race_change.h"
+#include "lib/pmu.h"
+#include "lib/seeded.h"
+#include "lib/tally.h"
+#include "race/audit.h"
+#include "race/change.h"
+#include "race/shared.h"
 
 /* The last that this process has made. */
 static __u64 number;
 
 /* The same records as emit's. Returns how many. */
-static inline unsigned int emit_some(long tag)
+static unsigned int emit_some(long tag)
 {
 	const unsigned int count = 1 + below(1 << below(11));
 
@@ -23,7 +32,7 @@ static inline unsigned int emit_some(long tag)
 	return count;
 }
 
-static inline void step_roam(void)
+void step_roam(void)
 {
 	const unsigned int rest = shared->rest;
 
@@ -33,7 +42,7 @@ static inline void step_roam(void)
 		emit_some(2000);
 }
 
-static inline __u64 count_on(int fd, __u32 index, int cpu)
+__u64 count_on(int fd, __u32 index, int cpu)
 {
 	struct persistent_source_info source = {
 		.size = sizeof(source),
@@ -46,7 +55,7 @@ static inline __u64 count_on(int fd, __u32 index, int cpu)
 	return source.count;
 }
 
-static inline void expect_equal(const char *what, __u64 got, __u64 wanted)
+static void expect_equal(const char *what, __u64 got, __u64 wanted)
 {
 	if (got != wanted)
 		errx(1, "%s (origin %u, mode %u): %s is %lld, not %lld", info.name, info.origin,
@@ -54,7 +63,7 @@ static inline void expect_equal(const char *what, __u64 got, __u64 wanted)
 }
 
 /* @fd has read all. Only a wrapped ring of perf's may fail to know its loss. */
-static inline void audit_cpu0(int fd, __u64 made)
+static void audit_cpu0(int fd, __u64 made)
 {
 	struct persistent_ring_info ring = { .size = sizeof(ring), .flags = PERSISTENT_RING_STATS };
 	const bool exact = info.origin != PERSISTENT_ORIGIN_PROCESS ||
@@ -79,7 +88,7 @@ static inline void audit_cpu0(int fd, __u64 made)
 }
 
 /* The roamer's hits are missed while a CPU is coming up, but what was counted must be there. */
-static inline void audit_all_cpus(void)
+static void audit_all_cpus(void)
 {
 	const long long written = read_number(attr_path(info.name, "written"));
 	char lost_cpus[32];
@@ -97,7 +106,7 @@ static inline void audit_all_cpus(void)
 }
 
 /* Write while reading, as others are too. Then stop both writers, and add up. */
-static inline void audit(const char *name)
+static void audit(const char *name)
 {
 	int fd = must(open_node(name, O_RDONLY));
 	long long since;
@@ -125,7 +134,7 @@ static inline void audit(const char *name)
 	close(fd);
 }
 
-static inline void make_ledger(int control, const char *name, bool adopted)
+static void make_ledger(int control, const char *name, bool adopted)
 {
 	const bool keep = one_in(3);
 	char line[256];
@@ -141,7 +150,7 @@ static inline void make_ledger(int control, const char *name, bool adopted)
 	must(write(control, line, strlen(line)));
 }
 
-static inline void step_audit(void)
+void step_audit(void)
 {
 	const bool adopted = one_in(3);
 	char name[32];
@@ -167,5 +176,3 @@ static inline void step_audit(void)
 	}
 	close(control);
 }
-
-#endif

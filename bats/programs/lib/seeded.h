@@ -5,7 +5,6 @@
 
 #include <stdbool.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define COUNT_OF(array)	(sizeof(array) / sizeof((array)[0]))
 #define ANY_OF(array)	((array)[below(COUNT_OF(array))])
@@ -20,12 +19,6 @@ static inline bool one_in(unsigned int n)
 	return !below(n);
 }
 
-static inline long long now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
+long long now_ms(void);
 
 #endif

@@ -1,9 +1,5 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-/* For starve.c: making a call's allocations fail, one after another. */
-#ifndef TEST_STARVE_H
-#define TEST_STARVE_H
-
-#include <err.h>
+// SPDX-License-Identifier: GPL-2.0
+#define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -16,52 +12,27 @@
 #include <string.h>
 #include <unistd.h>
 
-#define P		"/sys/bus/event_source/devices/persistent"
+#include "starve/sweep.h"
+
 #define MAX_VICTIMS	32
 #define LASTING_FAULTS	"100"
 /* bats passes on what is written here. */
 #define PROGRESS_FD	3
-/* In milliseconds, for what the module leaves to a worker. */
-#define PATIENCE	20000
 
-/*
- * Slab and pages go apart, or a slab's refills would shift the numbering. One
- * failure does not stop kvmalloc(), nor reach the code that cleans up, so in a
- * lasting shortage the later allocations fail too, up to LASTING_FAULTS of them.
- */
-enum shortage { ONE_OBJECT, ONE_PAGE, LASTING, NR_SHORTAGES };
+enum shortage shortage;
+unsigned int nth;
 
 static const char *const shortage_names[] = { "slab", "page", "lasting" };
-
-/**
- * struct path - a call under test
- * @name: on the command line
- * @prepare: comes before it, or NULL
- * @call: runs short of memory; returns less than 0 with errno set if it fails
- * @refused: checks a failure, or NULL
- * @finish: checks a success, and undoes it and @prepare
- * @in_worker: the allocations are made by CPU 0's urgent workers
- */
-struct path {
-	const char *name;
-	void (*prepare)(void);
-	int (*call)(void);
-	void (*refused)(void);
-	void (*finish)(void);
-	bool in_worker;
-};
 
 static struct victim {
 	int nth, all;
 } victims[MAX_VICTIMS];
 
 static int nr_victims;
-static enum shortage shortage;
-static unsigned int nth;
 /* What take_stock() gives between two calls, and just before one. */
 static char idle[256], prepared[256];
 
-static void __attribute__((noreturn, format(printf, 1, 2))) fail(const char *format, ...)
+void fail(const char *format, ...)
 {
 	va_list args;
 
@@ -73,14 +44,14 @@ static void __attribute__((noreturn, format(printf, 1, 2))) fail(const char *for
 	exit(1);
 }
 
-static long must(long ret, const char *what)
+long must(long ret, const char *what)
 {
 	if (ret < 0)
 		fail("%s: %m", what);
 	return ret;
 }
 
-static void put(const char *path, const char *text)
+void put(const char *path, const char *text)
 {
 	int fd = must(open(path, O_WRONLY), path);
 
@@ -88,8 +59,7 @@ static void put(const char *path, const char *text)
 	close(fd);
 }
 
-/* The text lasts until the next call, and is empty if there is no such file. */
-static const char *get(const char *path)
+const char *get(const char *path)
 {
 	static char text[16384];
 	int fd = open(path, O_RDONLY);
@@ -140,7 +110,7 @@ static void arm(void)
 	}
 }
 
-static bool has_struck(void)
+bool has_struck(void)
 {
 	char digit;
 
@@ -161,7 +131,7 @@ static bool disarm(void)
 	return struck;
 }
 
-/* All that a call might leave behind, but for the budget, which faults.bats checks. */
+/* All that a call might leave behind, but for the budget, which allocations.bats checks. */
 static void take_stock(char *text)
 {
 	static const char *const files[] = {
@@ -236,8 +206,7 @@ static void choose_allocations(void)
 	}
 }
 
-/* Fail allocation @first, then every @step-th up to @last, and print how many that were. */
-static void sweep(const struct path *path, unsigned int first, unsigned int step, unsigned int last)
+void sweep(const struct path *path, unsigned int first, unsigned int step, unsigned int last)
 {
 	if (path->in_worker && !nr_victims)
 		add_workers();
@@ -268,5 +237,3 @@ static void sweep(const struct path *path, unsigned int first, unsigned int step
 	putchar('\n');
 	fflush(stdout);
 }
-
-#endif
