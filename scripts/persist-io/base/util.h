@@ -20,6 +20,9 @@ typedef __s64 s64;
 #define NSEC_PER_SEC 1000000000ULL
 #define EXIT_USAGE 2
 
+/* The room for a thread's name, with its NUL. */
+#define COMM_SIZE 16
+
 /* Messages carry persist-ctl's name, since that is what the user ran. */
 void __printf(1, 2) note(const char *format, ...);
 void __noreturn __printf(1, 2) die(const char *format, ...);
@@ -45,6 +48,12 @@ bool is_denied(int error);
 static inline const char *plural(u64 count)
 {
 	return count == 1 ? "" : "s";
+}
+
+/* What follows @key in @word, or NULL. */
+static inline const char *value_of(const char *word, const char *key)
+{
+	return strncmp(word, key, strlen(key)) ? NULL : word + strlen(key);
 }
 
 /* Tracepoint fields need not be aligned. */

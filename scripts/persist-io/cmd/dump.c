@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/commands.h"
+#include "module/device.h"
 #include "perfdata/mmap_records.h"
 #include "perfdata/recast.h"
 #include "perfdata/told_tasks.h"

@@ -5,7 +5,8 @@
 
 #include "cmd/commands.h"
 #include "follow/follower.h"
-#include "print/render.h"
+#include "module/device.h"
+#include "print/item.h"
 
 struct printer {
 	const struct arguments *arguments;

@@ -12,10 +12,9 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
-#include "module/freeze.h"
-#include "recording/recording.h"
-
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
+#include "cmd/freeze_dump.h"
+#include "machine/host.h"
+#include "module/device.h"
 
 void freeze_prepare_dump(const char *name, const char *path)
 {
@@ -34,14 +33,9 @@ void freeze_prepare_dump(const char *name, const char *path)
 /* This part of a file's name tells freezes apart. The date cannot, as the clock may be set. */
 static char *make_ending(const struct freeze *freeze)
 {
-	char *boot = read_file(AT_FDCWD, BOOT_ID, NULL);
-	char *ending;
+	struct machine *host = host_machine();
 
-	if (!boot)
-		die("cannot read %s: %m", BOOT_ID);
-	ending = xasprintf("%.8s-%llu.data", boot, freeze->time);
-	free(boot);
-	return ending;
+	return xasprintf("%.8s-%llu.data", host->ops->boot_id(host), freeze->time);
 }
 
 /* A dump that has since been compressed counts too. */

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "cmd/commands.h"
-#include "print/render.h"
+#include "module/device.h"
+#include "print/item.h"
 #include "select/selection.h"
 
 int command_show(const struct arguments *arguments)

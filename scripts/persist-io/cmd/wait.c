@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/moment.h"
 #include "cmd/commands.h"
+#include "cmd/freeze_dump.h"
 #include "module/instance.h"
 
 /* As timeout(1) has it. */

@@ -12,6 +12,7 @@
 
 #include "cmd/commands.h"
 #include "create/plan.h"
+#include "machine/host.h"
 #include "module/instance.h"
 #include "module/request.h"
 
@@ -86,7 +87,7 @@ static void settle(struct definition *def, const char *const *given)
 {
 	const char *const mode = given[MODE] ?: "mode=overwrite";
 	struct cpulist *cpus = given[CPUS] ? cpulist_parse(given[CPUS] + strlen(keys[CPUS])) :
-					     cpulist_of_machine("possible");
+					     host_cpus("possible");
 
 	set(def, MODE, xstrdup(mode));
 	if (strcmp(mode, "mode=count"))

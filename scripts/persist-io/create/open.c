@@ -16,9 +16,10 @@
 #include "cmd/commands.h"
 #include "create/open_error.h"
 #include "create/plan.h"
+#include "machine/host.h"
+#include "module/device.h"
 #include "module/request.h"
 
-#define INSTANCES "/sys/bus/event_source/devices/persistent/instances"
 #define MAX_MEMORY "/sys/module/perf_persistent/parameters/max_memory"
 /* The module makes room in it four times a second, a quarter at a time. */
 #define NAMES_SIZE (256 << 10)
@@ -271,8 +272,8 @@ static void open_process(struct opening *opening)
 static void choose_cpus(struct opening *opening, struct cpulist *left_out)
 {
 	const struct plan *plan = opening->plan;
-	struct cpulist *present = cpulist_of_machine("present");
-	struct cpulist *online = cpulist_of_machine("online");
+	struct cpulist *present = host_cpus("present");
+	struct cpulist *online = host_cpus("online");
 
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
 		if (!(plan->cpus ?: present)->has[cpu] || !any_serves(plan, cpu))

@@ -12,16 +12,11 @@
 #include <unistd.h>
 
 #include "create/plan.h"
+#include "machine/host.h"
 #include "module/request.h"
 
 #define MAX_FREQ 100000
 #define MAX_SOURCES 4096
-
-/* What follows @key in @word, or NULL. */
-static const char *value_of(const char *word, const char *key)
-{
-	return strncmp(word, key, strlen(key)) ? NULL : word + strlen(key);
-}
 
 static u64 parse_size(const char *word)
 {
@@ -50,7 +45,7 @@ static u64 parse_rate(const char *word, u64 max)
 static struct cpulist *parse_cpus(const char *word)
 {
 	struct cpulist *cpus = cpulist_parse(strchr(word, '=') + 1);
-	struct cpulist *possible = cpulist_of_machine("possible");
+	struct cpulist *possible = host_cpus("possible");
 	struct buf list = {};
 
 	cpulist_print(&list, possible);

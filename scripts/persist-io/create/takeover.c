@@ -11,6 +11,7 @@
 
 #include "cmd/commands.h"
 #include "create/takeover.h"
+#include "module/device.h"
 #include "module/request.h"
 #include "recording/recording.h"
 

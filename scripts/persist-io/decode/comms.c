@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Names threads from perf's COMM and FORK records, or failing those from /proc. */
+/* Names threads from perf's COMM and FORK records, or failing those by asking the machine. */
 #include <stdio.h>
 
 #include "decode/comms.h"
-#include "machine/proc.h"
 #include "recording/sideband.h"
 
-/* How long a follower trusts /proc's answer. Each look may itself make records. */
+/* How long a follower trusts the machine's answer. Each look may itself make records. */
 #define LOOK_AGAIN_AFTER NSEC_PER_SEC
 
 struct thread {
 	int tid;
-	bool is_alive;		/* or was, at some look in /proc */
+	bool is_alive;		/* or was, at some look */
 	u64 next_look;		/* on the records' clock; 0 before the first */
 	struct live_task live;
 	u64 era;		/* in which the records gave @comm; 0 if they have not */
@@ -42,7 +41,9 @@ static const char *name_at(struct comms *comms, int tid, u64 time)
 	if (thread->era == comms->era)
 		return thread->comm;
 	if (time >= thread->next_look) {
-		thread->is_alive |= proc_look_up(tid, &thread->live);
+		struct machine *machine = comms->time.recording->machine;
+
+		thread->is_alive |= machine->ops->find_task(machine, tid, &thread->live);
 		thread->next_look = (time > now ? time : now) + LOOK_AGAIN_AFTER;
 	}
 	/* The record may be that of an earlier owner of the id. */

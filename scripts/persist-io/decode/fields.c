@@ -5,7 +5,6 @@
 
 #include "base/escape.h"
 #include "decode/fields.h"
-#include "machine/kstrings.h"
 
 enum field_kind {
 	FIELD_NUMBER,
@@ -31,6 +30,7 @@ struct field {
 	size_t size;
 	size_t number_size;
 	bool is_signed;
+	struct machine *machine;	/* has the strings that it may point to */
 };
 
 static bool is_number_size(size_t size)
@@ -97,7 +97,7 @@ static enum field_kind kind_of(const struct tep_format_field *format, enum field
 	return FIELD_NUMBER;
 }
 
-void fields_init(struct fields *fields, const struct tep_event *format)
+void fields_init(struct fields *fields, const struct tep_event *format, struct machine *machine)
 {
 	*fields = (struct fields){};
 	for (const struct tep_format_field *from = format->format.fields; from; from = from->next) {
@@ -107,6 +107,7 @@ void fields_init(struct fields *fields, const struct tep_event *format)
 			.offset = from->offset,
 			.size = from->size,
 			.is_signed = from->flags & TEP_FIELD_IS_SIGNED,
+			.machine = machine,
 		};
 
 		field.kind = kind_of(from, field.place);
@@ -208,8 +209,10 @@ static void add_string(struct buf *out, const char *text, size_t room, bool json
 static void add_pointer(struct buf *out, const struct field *field, const u8 *data, bool json)
 {
 	u64 address = load_number(data, field->size);
-	const char *text = field->kind == FIELD_STRING_POINTER ? kstring_find(address) : NULL;
+	const char *text = NULL;
 
+	if (field->kind == FIELD_STRING_POINTER)
+		text = kstrings_find(machine_kstrings(field->machine), address);
 	if (text)
 		add_string(out, text, strlen(text), json);
 	else if (json)

@@ -3,6 +3,7 @@
 #define PERSIST_IO_DECODE_FIELDS_H
 
 #include "base/buf.h"
+#include "machine/machine.h"
 
 struct tep_event;
 struct field;
@@ -14,7 +15,7 @@ struct fields {
 };
 
 /* The names stay @format's, which must outlive @fields. */
-void fields_init(struct fields *fields, const struct tep_event *format);
+void fields_init(struct fields *fields, const struct tep_event *format, struct machine *machine);
 void fields_free(struct fields *fields);
 
 /* Whether every field lies inside the record, and every string that it points to ends there. */

@@ -5,10 +5,16 @@
 
 #include "base/escape.h"
 #include "decode/tracepoint.h"
-#include "machine/kstrings.h"
-#include "machine/ksyms.h"
 
 #define PRINT_FORMAT "\nprint fmt: "
+
+/* One for each machine, as tracepoints' numbers and kernel addresses hold for one boot only. */
+struct library {
+	struct library *next;
+	struct machine *machine;
+	struct tep_handle *tep;
+	bool has_strings;
+};
 
 /* Keeps glibc's loader out of the static program; see the Makefile. */
 void *__wrap_dlopen(const char *file, int mode);
@@ -20,11 +26,10 @@ void *__wrap_dlopen(const char *file, int mode)
 	return NULL;
 }
 
-static char *resolve_symbol(void *context, unsigned long long *address, char **module)
+static char *resolve_symbol(void *machine, unsigned long long *address, char **module)
 {
-	const struct ksym *symbol = ksym_find(*address);
+	const struct ksym *symbol = machine_ksym(machine, *address);
 
-	(void)context;
 	if (!symbol)
 		return NULL;
 	*address = symbol->address;
@@ -32,34 +37,40 @@ static char *resolve_symbol(void *context, unsigned long long *address, char **m
 	return symbol->name;
 }
 
-static struct tep_handle *library(void)
+static struct library *library_of(struct machine *machine)
 {
-	static struct tep_handle *tep;
+	static struct library *libraries;
+	struct library *library;
+	struct tep_handle *tep;
 
-	if (tep)
-		return tep;
+	for (library = libraries; library; library = library->next)
+		if (library->machine == machine)
+			return library;
 	tep = tep_alloc();
-	if (!tep || tep_set_function_resolver(tep, resolve_symbol, NULL))
+	if (!tep || tep_set_function_resolver(tep, resolve_symbol, machine))
 		die("out of memory");
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(tep, sizeof(long));
 	tep_set_file_bigendian(tep, tep_is_bigendian());
 	tep_set_local_bigendian(tep, tep_is_bigendian());
-	return tep;
+
+	library = xcalloc(1, sizeof(*library));
+	*library = (struct library){ .next = libraries, .machine = machine, .tep = tep };
+	libraries = library;
+	return library;
 }
 
-static void register_strings(void)
+static void register_strings(struct library *library)
 {
-	static bool registered;
-	const struct kstring *strings;
-	size_t count;
+	const struct kstrings *strings;
 
-	if (registered)
+	if (library->has_strings)
 		return;
-	registered = true;
-	strings = kstrings_all(&count);
-	for (size_t i = 0; i < count; i++)
-		if (tep_register_print_string(library(), strings[i].text, strings[i].address))
+	library->has_strings = true;
+	strings = machine_kstrings(library->machine);
+	for (size_t i = 0; i < strings->count; i++)
+		if (tep_register_print_string(library->tep, strings->each[i].text,
+					      strings->each[i].address))
 			die("out of memory");
 }
 
@@ -151,11 +162,11 @@ static bool is_printable(const struct tep_event *format)
 }
 
 /* The library keeps the result. A bad print format only marks it as failed. */
-static struct tep_event *parse(const struct trace_format *format)
+static struct tep_event *parse(const struct trace_format *format, struct machine *machine)
 {
 	struct tep_event *parsed = NULL;
 
-	if (tep_parse_format(library(), &parsed, format->text, strlen(format->text),
+	if (tep_parse_format(library_of(machine)->tep, &parsed, format->text, strlen(format->text),
 			     format->system))
 		return NULL;
 	return parsed;
@@ -168,9 +179,9 @@ static void cpumasks_to_bitmasks(char *text)
 		memcpy(text, "_bitmask(", strlen("_bitmask("));
 }
 
-void tracepoint_mend_format(struct trace_format *format)
+void tracepoint_mend_format(struct trace_format *format, struct machine *machine)
 {
-	const struct tep_event *parsed = parse(format);
+	const struct tep_event *parsed = parse(format, machine);
 	char *old = strstr(format->text, PRINT_FORMAT);
 	struct buf text = {};
 	struct fields fields;
@@ -179,7 +190,7 @@ void tracepoint_mend_format(struct trace_format *format)
 	if (!parsed || !old || is_understood(parsed))
 		return;
 	buf_add(&text, format->text, old - format->text + strlen(PRINT_FORMAT));
-	fields_init(&fields, parsed);
+	fields_init(&fields, parsed, machine);
 	fields_print_format(&text, &fields);
 	fields_free(&fields);
 	buf_char(&text, '\n');
@@ -190,6 +201,7 @@ void tracepoint_mend_format(struct trace_format *format)
 
 struct tracepoint *tracepoint_load(const struct source *source)
 {
+	struct machine *machine = source->recording->machine;
 	struct tracepoint *tracepoint = NULL;
 	struct trace_format format;
 	struct tep_event *parsed;
@@ -197,17 +209,17 @@ struct tracepoint *tracepoint_load(const struct source *source)
 	if (!trace_format_load(&format, source))
 		return NULL;
 	if (trace_format_has_string_pointer(&format))
-		register_strings();
+		register_strings(library_of(machine));
 	symbolize_probe(format.text);
 	drop_page_address(format.text);
 
-	parsed = parse(&format);
+	parsed = parse(&format, machine);
 	if (parsed) {
 		tracepoint = xcalloc(1, sizeof(*tracepoint));
 		tracepoint->name = xasprintf("%s:%s", format.system, format.name);
 		tracepoint->format = parsed;
 		tracepoint->printable = is_printable(parsed);
-		fields_init(&tracepoint->fields, parsed);
+		fields_init(&tracepoint->fields, parsed, machine);
 	} else {
 		note("cannot parse the format of %s, so its fields are not decoded", source->name);
 	}
@@ -239,7 +251,7 @@ void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,
 		if (!text.buffer)
 			trace_seq_init(&text);
 		trace_seq_reset(&text);
-		tep_print_event(library(), &text, &record, "%s", TEP_PRINT_INFO);
+		tep_print_event(tracepoint->format->tep, &text, &record, "%s", TEP_PRINT_INFO);
 
 		/* Some faults of a format show only when it is used. */
 		if (text.state == TRACE_SEQ__GOOD &&

@@ -3,7 +3,7 @@
 #define PERSIST_IO_DECODE_TRACEPOINT_H
 
 #include "decode/fields.h"
-#include "machine/tracefs.h"
+#include "recording/format.h"
 #include "recording/sample.h"
 
 struct tracepoint {
@@ -18,7 +18,7 @@ struct tracepoint *tracepoint_load(const struct source *source);
 void tracepoint_free(struct tracepoint *tracepoint);
 
 /* Replaces a print format that libtraceevent cannot parse, and perf would warn of. */
-void tracepoint_mend_format(struct trace_format *format);
+void tracepoint_mend_format(struct trace_format *format, struct machine *machine);
 
 /* The sample's fields as ftrace would print them, or else as name=value. */
 void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The cursor file's format, which docs/user/following.md describes. Version 1 must stay readable. */
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,6 @@
 #define CHECKSUM_FORMAT "crc32 %08x\n"
 #define CHECKSUM_LENGTH (sizeof("crc32 12345678\n") - 1)
 #define MAX_SIZE (64 * 1024 * 1024)
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
 
 /* As in gzip. */
 static u32 crc32(const char *data, size_t length)
@@ -181,18 +179,6 @@ void cursor_open(struct cursor *cursor, const char *path)
 	buf_free(&start);
 }
 
-static void read_boot_id(char *boot_id)
-{
-	char *text = read_file(AT_FDCWD, BOOT_ID, NULL);
-
-	if (!text)
-		die("a cursor needs %s: %m", BOOT_ID);
-	if (strspn(text, "0123456789abcdef-") != BOOT_ID_LENGTH)
-		die("a cursor needs %s, which holds no boot id", BOOT_ID);
-	memcpy(boot_id, text, BOOT_ID_LENGTH);
-	free(text);
-}
-
 static bool is_stale(const struct cursor *cursor, const struct place *old, const struct place *now)
 {
 	if (strcmp(old->boot_id, now->boot_id))
@@ -214,7 +200,7 @@ struct persistent_position *cursor_positions(struct cursor *cursor,
 	struct place *place = *link;
 
 	memcpy(now.name, recording->info.name, sizeof(now.name));
-	read_boot_id(now.boot_id);
+	memcpy(now.boot_id, recording->machine->ops->boot_id(recording->machine), BOOT_ID_LENGTH);
 	*is_new = !place || is_stale(cursor, place, &now);
 	if (!place) {
 		place = xcalloc(1, sizeof(*place));

@@ -5,8 +5,6 @@
 #include "base/statefile.h"
 #include "recording/recording.h"
 
-#define BOOT_ID_LENGTH 36
-
 /* How far one event has been read. */
 struct place {
 	struct place *next;

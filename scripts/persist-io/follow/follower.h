@@ -8,7 +8,7 @@ struct follower;
 
 /* What to follow, and what to do with it. */
 struct following {
-	struct recording *events;	/* from device_open() */
+	struct recording *events;	/* open, with their sources not yet loaded */
 	size_t nr_events;
 	const char *cursor;	/* the file that keeps the place, or NULL */
 	bool once;		/* stop at the present end */

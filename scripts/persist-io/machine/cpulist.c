@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets of CPUs, in the kernel's list format. */
 #include <ctype.h>
-#include <fcntl.h>
 #include <stdlib.h>
 
 #include "machine/cpulist.h"
@@ -54,17 +53,6 @@ struct cpulist *cpulist_read(int dir, const char *path)
 	struct cpulist *list = text ? cpulist_parse(text) : NULL;
 
 	free(text);
-	return list;
-}
-
-struct cpulist *cpulist_of_machine(const char *which)
-{
-	char *path = xasprintf("/sys/devices/system/cpu/%s", which);
-	struct cpulist *list = cpulist_read(AT_FDCWD, path);
-
-	if (!list)
-		die("cannot read a list of CPUs from %s", path);
-	free(path);
 	return list;
 }
 

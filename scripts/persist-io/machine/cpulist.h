@@ -17,9 +17,6 @@ struct cpulist *cpulist_parse(const char *text);
 /* The same from a file; NULL if there is none. */
 struct cpulist *cpulist_read(int dir, const char *path);
 
-/* The machine's "possible", "present" or "online" CPUs. */
-struct cpulist *cpulist_of_machine(const char *which);
-
 void cpulist_print(struct buf *out, const struct cpulist *list);
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "machine/kstrings.h"
-#include "machine/tracefs.h"
 
 static int compare_addresses(const void *left, const void *right)
 {
@@ -25,33 +24,24 @@ static bool parse_line(char *line, struct kstring *string)
 	return string->address;
 }
 
-const struct kstring *kstrings_all(size_t *count)
+void kstrings_parse(struct kstrings *strings, char *text)
 {
-	static struct kstring *strings;
-	static size_t nr_strings;
+	size_t lines = 1;
+	char *line;
 
-	if (!strings) {
-		char *text = tracefs_read("printk_formats", NULL);
-		size_t lines = 1;
-		char *line;
-
-		for (const char *c = text; c && *c; c++)
-			lines += *c == '\n';
-		strings = xcalloc(lines, sizeof(*strings));
-		while ((line = next_line(&text)))
-			nr_strings += parse_line(line, &strings[nr_strings]);
-		qsort(strings, nr_strings, sizeof(*strings), compare_addresses);
-	}
-	*count = nr_strings;
-	return strings;
+	for (const char *c = text; c && *c; c++)
+		lines += *c == '\n';
+	*strings = (struct kstrings){ .each = xcalloc(lines, sizeof(*strings->each)) };
+	while ((line = next_line(&text)))
+		strings->count += parse_line(line, &strings->each[strings->count]);
+	qsort(strings->each, strings->count, sizeof(*strings->each), compare_addresses);
 }
 
-const char *kstring_find(u64 address)
+const char *kstrings_find(const struct kstrings *strings, u64 address)
 {
 	const struct kstring key = { .address = address };
-	size_t count;
-	const struct kstring *strings = kstrings_all(&count);
-	const struct kstring *found = bsearch(&key, strings, count, sizeof(key), compare_addresses);
+	const struct kstring *found =
+		bsearch(&key, strings->each, strings->count, sizeof(key), compare_addresses);
 
 	return found ? found->text : NULL;
 }

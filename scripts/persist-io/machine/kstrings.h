@@ -10,8 +10,13 @@ struct kstring {
 	const char *text;
 };
 
-/* All of them, from tracefs's printk_formats, which the first call reads. */
-const struct kstring *kstrings_all(size_t *count);
-const char *kstring_find(u64 address);
+struct kstrings {
+	struct kstring *each;	/* by address */
+	size_t count;
+};
+
+/* From the @text of tracefs's printk_formats, which it keeps and changes; or from NULL. */
+void kstrings_parse(struct kstrings *strings, char *text);
+const char *kstrings_find(const struct kstrings *strings, u64 address);
 
 #endif

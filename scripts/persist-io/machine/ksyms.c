@@ -1,31 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kernel symbols, from /proc/kallsyms. */
-#include <fcntl.h>
-#include <stdio.h>
+/* A table of a kernel's symbols. */
 #include <stdlib.h>
 
 #include "machine/ksyms.h"
 
-#define KALLSYMS "/proc/kallsyms"
-
 /* No size is given, so the last symbol of a module is taken to be at most this long. */
 #define LAST_SYMBOL_SIZE 4096
 
-/* The kernel's own come sorted, and are many; so only the others need sorting. */
-static struct table {
-	struct ksym *symbols;
-	size_t count;
-	size_t room;
-} core, modules;
-
-static void note_hidden(void)
-{
-	note("kernel symbols are left out, as %s gives no addresses; run as root, with kernel.kptr_restrict below 2",
-	     KALLSYMS);
-}
-
 /* "ADDRESS TYPE NAME", then a tab and "[MODULE]" if it is in one. */
-static bool parse_line(char *line, struct ksym *symbol)
+bool ksym_parse(char *line, struct ksym *symbol)
 {
 	char *rest;
 
@@ -43,7 +26,7 @@ static bool parse_line(char *line, struct ksym *symbol)
 	return true;
 }
 
-static void add(struct table *table, const struct ksym *symbol)
+static void add(struct ksym_table *table, const struct ksym *symbol)
 {
 	if (table->count == table->room) {
 		table->room = 2 * table->room + 1024;
@@ -59,31 +42,29 @@ static int compare_addresses(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-static void load(void)
+void ksyms_parse(struct ksyms *ksyms, char *text)
 {
-	char *text = read_file(AT_FDCWD, KALLSYMS, NULL);
+	struct ksym_table *modules = &ksyms->modules;
 	struct ksym symbol;
 	u64 last = 0;
 	char *line;
 
 	while ((line = next_line(&text))) {
-		if (!parse_line(line, &symbol) || !symbol.address)
+		if (!ksym_parse(line, &symbol) || !symbol.address)
 			continue;
 		if (symbol.module) {
-			add(&modules, &symbol);
+			add(modules, &symbol);
 		} else if (symbol.address > last) {
 			/* Of several names for one address, the kernel prints the first. */
-			add(&core, &symbol);
+			add(&ksyms->core, &symbol);
 			last = symbol.address;
 		}
 	}
-	if (modules.count)
-		qsort(modules.symbols, modules.count, sizeof(symbol), compare_addresses);
-	if (!core.count)
-		note_hidden();
+	if (modules->count)
+		qsort(modules->symbols, modules->count, sizeof(symbol), compare_addresses);
 }
 
-static const struct ksym *search(const struct table *table, u64 address)
+static const struct ksym *search(const struct ksym_table *table, u64 address)
 {
 	size_t low = 0, high = table->count;
 	const struct ksym *symbol;
@@ -105,38 +86,9 @@ static const struct ksym *search(const struct table *table, u64 address)
 	return is_last && address - symbol->address >= LAST_SYMBOL_SIZE ? NULL : symbol;
 }
 
-const struct ksym *ksym_find(u64 address)
+const struct ksym *ksyms_find(const struct ksyms *ksyms, u64 address)
 {
-	static bool loaded;
-	const struct ksym *symbol;
+	const struct ksym *symbol = search(&ksyms->core, address);
 
-	if (!loaded)
-		load();
-	loaded = true;
-	symbol = search(&core, address);
-	return symbol ? symbol : search(&modules, address);
-}
-
-u64 ksym_text_start(const char **name)
-{
-	FILE *file = fopen(KALLSYMS, "re");
-	struct ksym symbol;
-	char line[1024];
-	u64 address = 0;
-
-	/* Some architectures list only _stext. perf can work from either. */
-	while (file && fgets(line, sizeof(line), file)) {
-		if (!parse_line(line, &symbol))
-			continue;
-		if (!strcmp(symbol.name, "_text\n") || !strcmp(symbol.name, "_stext\n")) {
-			*name = symbol.name[1] == 't' ? "_text" : "_stext";
-			address = symbol.address;
-			break;
-		}
-	}
-	if (file)
-		fclose(file);
-	if (!address)
-		note_hidden();
-	return address;
+	return symbol ? symbol : search(&ksyms->modules, address);
 }

@@ -10,10 +10,23 @@ struct ksym {
 	char *module;		/* NULL for the kernel itself */
 };
 
-/* The running kernel's symbol at @address, or NULL. The first call reads them all. */
-const struct ksym *ksym_find(u64 address);
+struct ksym_table {
+	struct ksym *symbols;
+	size_t count;
+	size_t room;
+};
 
-/* The symbol that starts the kernel, found without reading the rest; 0 if it is hidden. */
-u64 ksym_text_start(const char **name);
+/* The kernel's own come sorted, and are many; so only the others need sorting. */
+struct ksyms {
+	struct ksym_table core;
+	struct ksym_table modules;
+};
+
+/* Fills a zeroed table from @text in the form of kallsyms, which it keeps and changes. */
+void ksyms_parse(struct ksyms *ksyms, char *text);
+const struct ksym *ksyms_find(const struct ksyms *ksyms, u64 address);
+
+/* One line of that text. Returns false if it names no place in memory. */
+bool ksym_parse(char *line, struct ksym *symbol);
 
 #endif

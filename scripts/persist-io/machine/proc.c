@@ -15,7 +15,8 @@
 #define STAT_FIELD_COMM 2
 #define STAT_FIELD_STARTTIME 22
 
-bool proc_has_our_pids(void)
+/* In a container, /proc gives other processes under the records' pids. Says so once. */
+static bool has_our_pids(void)
 {
 	static bool checked, result;
 	struct stat status;
@@ -29,14 +30,15 @@ bool proc_has_our_pids(void)
 	return result;
 }
 
-bool proc_look_up(int tid, struct live_task *task)
+bool proc_look_up(struct machine *machine, int tid, struct live_task *task)
 {
 	const char *open, *close, *field;
 	char path[48], *text;
 
+	(void)machine;
 	/* /proc/TID/stat would add up the times of all the process's threads. */
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", tid, tid);
-	text = proc_has_our_pids() ? read_file(AT_FDCWD, path, NULL) : NULL;
+	text = has_our_pids() ? read_file(AT_FDCWD, path, NULL) : NULL;
 	if (!text)
 		return false;
 
@@ -64,19 +66,8 @@ static char *read_maps(int pid, int tid)
 	return read_file(AT_FDCWD, path, NULL);
 }
 
-char *proc_read_maps(int pid, int tid)
-{
-	char *text = read_maps(pid, pid);
-
-	/* A main thread that has exited before the others has no maps. */
-	if (text && !*text && tid != pid) {
-		free(text);
-		text = read_maps(pid, tid);
-	}
-	return text;
-}
-
-bool proc_next_code(char **text, struct live_map *map)
+/* Cuts the next executable mapping off the text. Returns false at the end. */
+static bool next_code(char **text, struct live_map *map)
 {
 	const char *line;
 
@@ -94,4 +85,45 @@ bool proc_next_code(char **text, struct live_map *map)
 		return true;
 	}
 	return false;
+}
+
+void proc_read_maps(struct machine *machine, int pid, int tid, struct live_maps *maps)
+{
+	struct live_map map;
+
+	(void)machine;
+	maps->text = read_maps(pid, pid);
+
+	/* A main thread that has exited before the others has no maps. */
+	if (maps->text && !*maps->text && tid != pid) {
+		free(maps->text);
+		maps->text = read_maps(pid, tid);
+	}
+	for (char *rest = maps->text; next_code(&rest, &map);) {
+		maps->map = xreallocarray(maps->map, maps->count + 1, sizeof(map));
+		maps->map[maps->count++] = map;
+	}
+}
+
+char *proc_root(struct machine *machine, int pid)
+{
+	(void)machine;
+	return has_our_pids() ? xasprintf("/proc/%d/root", pid) : NULL;
+}
+
+char *proc_mapped_file(struct machine *machine, int pid, u64 start, u64 end)
+{
+	(void)machine;
+	return has_our_pids() ? xasprintf("/proc/%d/map_files/%llx-%llx", pid, start, end) : NULL;
+}
+
+bool proc_has_other_mounts(struct machine *machine, int pid)
+{
+	struct stat ours, theirs;
+	char path[32];
+
+	(void)machine;
+	snprintf(path, sizeof(path), "/proc/%d/ns/mnt", pid);
+	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) &&
+	       ours.st_ino != theirs.st_ino;
 }

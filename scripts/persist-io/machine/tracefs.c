@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds tracefs, and gets a tracepoint's format with no need of it. */
+/* Finds the running kernel's tracefs, or mounts it. */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/mount.h>
 #include <mntent.h>
-#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/buf.h"
-#include "cmd/commands.h"
 #include "machine/tracefs.h"
 
 static int open_if_tracefs(const char *path)
@@ -82,78 +77,4 @@ const char *tracefs_remedy(int error)
 	if (error == ENODEV)
 		return "this kernel was built without tracing";
 	return strerror(error);
-}
-
-/* Returns the text, or NULL with errno set. */
-static char *ask_for_format(const struct source *source, struct persistent_trace_format *request)
-{
-	char *text = NULL;
-
-	for (u32 room = 16384;; room *= 2) {
-		int result;
-
-		text = xreallocarray(text, room, 1);
-		*request = (struct persistent_trace_format){
-			.size = sizeof(*request),
-			.index = source->index,
-			.buf_size = room,
-			.buf = (uintptr_t)text,
-		};
-		do {
-			result = ioctl(source->device, PERSISTENT_IOC_FORMAT, request);
-		} while (result && errno == EINTR);
-		if (result) {
-			int error = errno;
-
-			free(text);
-			errno = error;
-			return NULL;
-		}
-		if (request->length < room) {
-			text[request->length] = '\0';
-			return text;
-		}
-	}
-}
-
-bool trace_format_load(struct trace_format *format, const struct source *source)
-{
-	struct persistent_trace_format request;
-	static bool warned;
-	const char *colon;
-
-	*format = (struct trace_format){ .text = ask_for_format(source, &request) };
-	if (!format->text) {
-		if (!warned)
-			note("cannot read the format of %s, so fields are not decoded: %m%s",
-			     source->name,
-			     errno == EPERM ? "; check /sys/kernel/security/lockdown" : "");
-		warned = true;
-		return false;
-	}
-	colon = strchrnul(request.name, ':');
-	format->system = xasprintf("%.*s", (int)(colon - request.name), request.name);
-	format->name = xstrdup(*colon ? colon + 1 : colon);
-	return true;
-}
-
-void trace_format_free(struct trace_format *format)
-{
-	free(format->system);
-	free(format->name);
-	free(format->text);
-	*format = (struct trace_format){};
-}
-
-int command_tracepoints(const struct arguments *arguments)
-{
-	struct buf out = {};
-
-	(void)arguments;
-	out.data = tracefs_read("available_events", &out.length);
-	if (!out.data)
-		die("cannot list the tracepoints: %s", tracefs_remedy(errno));
-	buf_print(&out);
-	buf_free(&out);
-	return EXIT_SUCCESS;
 }

@@ -2,31 +2,12 @@
 #ifndef PERSIST_IO_MACHINE_TRACEFS_H
 #define PERSIST_IO_MACHINE_TRACEFS_H
 
-#include "recording/recording.h"
+#include "base/util.h"
 
 /* A file of tracefs, as from read_file(). */
 char *tracefs_read(const char *path, size_t *length);
 
 /* What to do about an errno from tracefs_read(). */
 const char *tracefs_remedy(int error);
-
-struct trace_format {
-	char *system;
-	char *name;
-	char *text;		/* the format file */
-};
-
-/*
- * Finds the format of a tracepoint source. If there is none to be had, it
- * says so on stderr, once a run, and returns false.
- */
-bool trace_format_load(struct trace_format *format, const struct source *source);
-void trace_format_free(struct trace_format *format);
-
-/* Whether a field may point to one of the strings in printk_formats. */
-static inline bool trace_format_has_string_pointer(const struct trace_format *format)
-{
-	return strstr(format->text, "char *");
-}
 
 #endif

@@ -26,10 +26,4 @@ void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real
 /* The next trigger in a definition, to be freed; or NULL. Moves *@definition past it. */
 char *next_trigger(const char **definition);
 
-/* Saves the freeze of event @name in the folder @path, unless it is there, and prints its path. */
-void freeze_dump(const char *name, const struct freeze *freeze, u64 boot_real, const char *path);
-
-/* Makes that folder if need be, and exits unless a dump could be saved in it. */
-void freeze_prepare_dump(const char *name, const char *path);
-
 #endif

@@ -3,10 +3,8 @@
 #define PERSIST_IO_MODULE_INSTANCE_H
 
 #include "base/buf.h"
+#include "module/device.h"
 #include "module/freeze.h"
-#include "recording/recording.h"
-
-#define INSTANCES "/sys/bus/event_source/devices/persistent/instances"
 
 #define NO_LOGINUID 4294967295U
 

@@ -4,7 +4,6 @@
  * its name today. So each address of a sample is checked against what perf has
  * been told, and a new mapping is laid over one that would give a wrong name.
  */
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -48,21 +47,13 @@ static struct object *stand_in(struct told_maps *told, const char *path, const c
 	return object;
 }
 
-static bool has_other_mounts(int pid)
-{
-	struct stat ours, theirs;
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/ns/mnt", pid);
-	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) &&
-	       ours.st_ino != theirs.st_ino;
-}
-
 /* perf enters a live process's mount namespace by itself, where our /proc may not be. */
-static const char *path_for_perf(const struct object *object, int pid)
+static const char *path_for_perf(const struct object *object, const struct sample *sample)
 {
-	if (!object->route ||
-	    (object->route == ROUTE_ROOT && object->build_id.size && has_other_mounts(pid)))
+	struct machine *machine = sample->source->recording->machine;
+
+	if (!object->route || (object->route == ROUTE_ROOT && object->build_id.size &&
+			       machine->ops->has_other_mounts(machine, sample->pid)))
 		return object->id.path;
 	return object->found;
 }
@@ -92,7 +83,7 @@ static void add_region(struct buf *out, const struct region *region, const struc
 		mapping.minor = object->id.minor;
 		mapping.inode = object->id.inode;
 	}
-	maps_add(out, misc, &mapping, path_for_perf(object, sample->pid), sample);
+	maps_add(out, misc, &mapping, path_for_perf(object, sample), sample);
 }
 
 /* Given a build id, perf checks for itself, and may have the old file in its cache. */

@@ -2,10 +2,8 @@
 /* perf.data's "tracing data": the head of a trace-cmd file, version 0.6. */
 #include <endian.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "decode/tracepoint.h"
-#include "machine/tracefs.h"
 #include "perfdata/tracing_data.h"
 
 static void add_name(struct buf *out, const char *name)
@@ -35,13 +33,13 @@ static void add_page_layout(struct buf *out)
 	free(text);
 }
 
-static void add_preamble(struct buf *out)
+static void add_preamble(struct buf *out, struct machine *machine)
 {
 	buf_str(out, "\027\010\104tracing");
 	add_name(out, "0.6");
 	buf_char(out, BYTE_ORDER == BIG_ENDIAN);
 	buf_char(out, sizeof(long));
-	buf_u32(out, sysconf(_SC_PAGESIZE));
+	buf_u32(out, machine->ops->facts(machine)->page_size);
 	add_page_layout(out);
 	buf_u32(out, 0);	/* ftrace's own formats */
 }
@@ -67,7 +65,7 @@ static bool add_format(struct buf *out, struct kind *kind)
 	if (trace_format_load(&format, source)) {
 		free(kind->name);
 		kind->name = xasprintf("%s:%s", format.system, format.name);
-		tracepoint_mend_format(&format);
+		tracepoint_mend_format(&format, source->recording->machine);
 	} else {
 		make_stand_in(&format, source);
 	}
@@ -88,6 +86,7 @@ static bool needs_format(const struct kind *kind)
 
 void tracing_data_add(struct buf *out, struct recording *recording)
 {
+	struct machine *machine = recording->machine;
 	bool needs_strings = false;
 	char *strings = NULL;
 	size_t length = 0;
@@ -98,7 +97,7 @@ void tracing_data_add(struct buf *out, struct recording *recording)
 	if (!count)
 		return;
 
-	add_preamble(out);
+	add_preamble(out, machine);
 	buf_u32(out, count);
 	for (u32 i = 0; i < recording->nr_kinds; i++)
 		if (needs_format(&recording->kinds[i]))
@@ -106,7 +105,7 @@ void tracing_data_add(struct buf *out, struct recording *recording)
 	buf_u32(out, 0);	/* kallsyms, which perf finds by itself */
 
 	if (needs_strings)
-		strings = tracefs_read("printk_formats", &length);
+		strings = machine->ops->printk_formats(machine, &length);
 	buf_u32(out, length);
 	if (strings)
 		buf_add(out, strings, length);

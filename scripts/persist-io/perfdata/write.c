@@ -4,7 +4,6 @@
  * tools/perf/Documentation/perf.data-file-format.txt.
  */
 #include <stdint.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "perfdata/tracing_data.h"
@@ -158,18 +157,17 @@ static bool has_time_of_day(const struct recording *recording)
 static void add_early_feature(struct buf *out, enum feature feature,
 			      const struct recording *recording)
 {
-	struct utsname system;
+	const struct machine_facts *facts = recording->machine->ops->facts(recording->machine);
 
-	uname(&system);
 	if (feature == FEATURE_HOSTNAME) {
-		add_sized_string(out, system.nodename);
+		add_sized_string(out, facts->hostname);
 	} else if (feature == FEATURE_OSRELEASE) {
-		add_sized_string(out, system.release);
+		add_sized_string(out, facts->release);
 	} else if (feature == FEATURE_ARCH) {
-		add_sized_string(out, system.machine);
+		add_sized_string(out, facts->arch);
 	} else if (feature == FEATURE_NRCPUS) {
-		buf_u32(out, sysconf(_SC_NPROCESSORS_CONF));
-		buf_u32(out, sysconf(_SC_NPROCESSORS_ONLN));
+		buf_u32(out, facts->nr_cpus);
+		buf_u32(out, facts->nr_online_cpus);
 	} else if (feature == FEATURE_CLOCK_DATA && has_time_of_day(recording)) {
 		buf_u32(out, 1);	/* version */
 		buf_u32(out, recording->info.clockid);

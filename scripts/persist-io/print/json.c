@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A record as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include "base/escape.h"
-#include "machine/ksyms.h"
 #include "print/render.h"
 
 /* Addresses are strings, since many readers of JSON would round them. */
-static void add_address(struct buf *out, u64 address, bool in_kernel, const struct frame *user)
+static void add_address(struct buf *out, const struct renderer *renderer, u64 address,
+			bool in_kernel, const struct frame *user)
 {
-	const struct ksym *symbol = in_kernel ? ksym_find(address) : NULL;
+	const struct ksym *symbol =
+		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
 
 	buf_str(out, "\"ip\":\"");
 	buf_hex(out, address);
@@ -34,13 +35,13 @@ static void add_address(struct buf *out, u64 address, bool in_kernel, const stru
 
 static void add_chain(struct buf *out, const struct renderer *renderer, const struct sample *sample)
 {
-	struct frames frames = { .sample = sample };
+	struct chain chain = { .sample = sample };
 
 	buf_str(out, ",\"callchain\":[");
-	for (const char *opening = "{"; frames_next(&frames); opening = ",{") {
+	for (const char *opening = "{"; chain_next_entry(&chain); opening = ",{") {
 		buf_str(out, opening);
-		add_address(out, frames.address, frames.context == PERF_CONTEXT_KERNEL,
-			    named_frame(renderer, &frames));
+		add_address(out, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
+			    named_frame(renderer, &chain));
 		buf_char(out, '}');
 	}
 	buf_char(out, ']');
@@ -87,7 +88,7 @@ static void add_sample(struct buf *out, const struct renderer *renderer, const s
 		json_number(out, ",\"period\":", sample->period, true);
 	if (shows_ip(sample)) {
 		buf_char(out, ',');
-		add_address(out, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
+		add_address(out, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
 			    &renderer->ip);
 	}
 	if (sample->chain)

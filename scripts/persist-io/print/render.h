@@ -4,6 +4,7 @@
 
 #include "decode/comms.h"
 #include "decode/tracepoint.h"
+#include "recording/chain.h"
 #include "symbols/symbols.h"
 
 /* Turns the items of a stream into lines. */
@@ -40,10 +41,7 @@ void renderer_free(struct renderer *renderer);
 const struct rendered_source *renderer_source(struct renderer *renderer,
 					      const struct source *source);
 
-/* Adds one line for a sample or a gap, and nothing for other items; but it needs them all. */
-void render_item(struct buf *out, struct renderer *renderer, const struct item *item);
-
-/* The two forms, for render.c. */
+/* The two forms, for item.c. */
 void render_text(struct buf *out, const struct renderer *renderer, const struct item *item);
 void render_json(struct buf *out, const struct renderer *renderer, const struct item *item);
 
@@ -64,21 +62,10 @@ static inline bool shows_period(const struct sample *sample)
 	return sample->period != 1 || !source_is_tracepoint(sample->source);
 }
 
-/* Walks the addresses of a call chain. Start with { sample }. */
-struct frames {
-	const struct sample *sample;
-	u64 index;
-	u64 context;
-	u64 address;
-	size_t count;		/* of the addresses so far */
-};
-
-bool frames_next(struct frames *frames);
-
 static inline const struct frame *named_frame(const struct renderer *renderer,
-					      const struct frames *frames)
+					      const struct chain *chain)
 {
-	return renderer->symbols ? &renderer->stack[frames->count - 1] : NULL;
+	return renderer->symbols ? &renderer->stack[chain->count - 1] : NULL;
 }
 
 #endif

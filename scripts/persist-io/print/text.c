@@ -2,7 +2,6 @@
 /* A record as a line for people, laid out much as ftrace's. */
 #include "base/clock.h"
 #include "base/escape.h"
-#include "machine/ksyms.h"
 #include "print/render.h"
 
 /* The start of every tracepoint's record. */
@@ -70,9 +69,11 @@ static void add_task(struct buf *out, const struct item *item)
 	buf_fill(out, ' ', used < 7 ? 7 - used : 0);
 }
 
-static void add_address(struct buf *out, u64 address, bool in_kernel, const struct frame *user)
+static void add_address(struct buf *out, const struct renderer *renderer, u64 address,
+			bool in_kernel, const struct frame *user)
 {
-	const struct ksym *symbol = in_kernel ? ksym_find(address) : NULL;
+	const struct ksym *symbol =
+		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
 
 	if (!in_kernel && user && user->symbol) {
 		text_string(out, user->symbol);
@@ -100,7 +101,7 @@ static void add_address(struct buf *out, u64 address, bool in_kernel, const stru
 static void add_details(struct buf *out, const struct renderer *renderer,
 			const struct tracepoint *tracepoint, const struct sample *sample)
 {
-	struct frames frames = { .sample = sample };
+	struct chain chain = { .sample = sample };
 	const char *separator = " callchain: ";
 
 	if (tracepoint && sample->raw) {
@@ -120,13 +121,13 @@ static void add_details(struct buf *out, const struct renderer *renderer,
 	}
 	if (shows_ip(sample)) {
 		buf_str(out, " ip=");
-		add_address(out, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
+		add_address(out, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
 			    &renderer->ip);
 	}
-	for (; frames_next(&frames); separator = " <- ") {
+	for (; chain_next_entry(&chain); separator = " <- ") {
 		buf_str(out, separator);
-		add_address(out, frames.address, frames.context == PERF_CONTEXT_KERNEL,
-			    named_frame(renderer, &frames));
+		add_address(out, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
+			    named_frame(renderer, &chain));
 	}
 }
 

@@ -2,6 +2,7 @@
 /* An error or a loss as a line. Scripts rely on the JSON keys: add, but never rename. */
 #include "base/clock.h"
 #include "base/escape.h"
+#include "print/item.h"
 #include "ras/line.h"
 
 /* The keys of 'show --json -T', with the object left open for ours. */

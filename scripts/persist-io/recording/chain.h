@@ -4,7 +4,7 @@
 
 #include "recording/sample.h"
 
-/* Walks a sample's call chain, or its ip if it has none. Start with { sample }. */
+/* Walks the addresses of a sample. Start with { sample }. */
 struct chain {
 	const struct sample *sample;
 	u64 index;
@@ -14,7 +14,8 @@ struct chain {
 	bool is_return;		/* the address is that after a call */
 };
 
-static inline bool chain_next(struct chain *chain)
+/* Gives only what is in the call chain. */
+static inline bool chain_next_entry(struct chain *chain)
 {
 	const struct sample *sample = chain->sample;
 
@@ -31,6 +32,16 @@ static inline bool chain_next(struct chain *chain)
 		chain->cpumode = chain->address == PERF_CONTEXT_KERNEL ? PERF_RECORD_MISC_KERNEL :
 				 chain->address == PERF_CONTEXT_USER ? PERF_RECORD_MISC_USER : 0;
 	}
+	return false;
+}
+
+/* The same, but a sample with nothing in its call chain gives its ip. */
+static inline bool chain_next(struct chain *chain)
+{
+	const struct sample *sample = chain->sample;
+
+	if (chain_next_entry(chain))
+		return true;
 	if (chain->count || !(sample->source->attr.sample_type & PERF_SAMPLE_IP))
 		return false;
 	chain->count++;

@@ -1,74 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An event's device: what the event is, its sources and its rings. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdint.h>
-#include <stdio.h>
+/* A recording's sources, by id, by ring and by kind. */
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "recording/recording.h"
-
-static int query(const struct recording *recording, unsigned long request, void *argument)
-{
-	int result;
-
-	do {
-		result = ioctl(recording->fd, request, argument);
-	} while (result && errno == EINTR);
-	return result;
-}
-
-bool device_try_open(struct recording *recording, const char *name)
-{
-	char path[sizeof(EVENT_DEVICES) + PERSISTENT_NAME_SIZE + 1];
-
-	snprintf(path, sizeof(path), EVENT_DEVICES "/%s", name);
-	*recording = (struct recording){
-		.fd = open(path, O_RDONLY | O_CLOEXEC),
-		.info.size = sizeof(recording->info),
-	};
-	if (recording->fd < 0)
-		return false;
-	if (query(recording, PERSISTENT_IOC_INFO, &recording->info))
-		die("%s does not answer as a persistent event: %m", path);
-	return true;
-}
-
-/*
- * The kernel reads its clocks one after another, and may be held up in between.
- * The quickest of a few readings lets all runs agree on a record's time of day.
- */
-static void settle_clocks(struct recording *recording)
-{
-	for (int i = 0; i < 3; i++) {
-		struct persistent_info info;
-
-		recording_read_info(recording, &info);
-		if ((s64)(info.now_real - info.now) <
-		    (s64)(recording->info.now_real - recording->info.now))
-			recording->info = info;
-	}
-}
-
-void device_open(struct recording *recording, const char *name)
-{
-	if (!device_try_open(recording, name)) {
-		if (errno == EACCES)
-			die("no permission to read '%s'; run as root, or get read access to %s/%s",
-			    name, EVENT_DEVICES, name);
-		if (errno == EPERM)
-			die("the kernel forbids reading '%s'; check /sys/kernel/security/lockdown",
-			    name);
-		die("cannot open %s/%s: %m; the event has just gone, or /dev is not devtmpfs",
-		    EVENT_DEVICES, name);
-	}
-	if (recording->info.mode == PERSISTENT_MODE_COUNT)
-		die("'%s' only counts, and has no records; see 'persist-ctl status %s'",
-		    name, name);
-	settle_clocks(recording);
-}
 
 void recording_close(struct recording *recording)
 {
@@ -80,14 +14,7 @@ void recording_close(struct recording *recording)
 	free(recording->by_ring);
 	free(recording->sources);
 	free(recording->by_id);
-	close(recording->fd);
-}
-
-void recording_read_info(const struct recording *recording, struct persistent_info *info)
-{
-	*info = (struct persistent_info){ .size = sizeof(*info) };
-	if (query(recording, PERSISTENT_IOC_INFO, info))
-		die("cannot look up '%s': %m", recording->info.name);
+	recording->ops->close(recording);
 }
 
 static bool is_dummy(const struct perf_event_attr *attr)
@@ -104,31 +31,17 @@ static int compare_ids(const void *left, const void *right)
 
 static void load_source(const struct recording *recording, u32 index, struct source *source)
 {
-	struct persistent_source_info info = {
-		.size = sizeof(info),
-		.index = index,
-		.count_cpu = -1,
-		.attr = (uintptr_t)&source->attr,
-		.attr_size = sizeof(source->attr),
-	};
-
-	if (query(recording, PERSISTENT_IOC_SOURCE, &info))
-		die("cannot look up source %u of '%s': %m", index, recording->info.name);
+	recording->ops->source(recording, index, source);
+	source->recording = recording;
 	source->index = index;
-	source->id = info.id;
-	source->device = recording->fd;
-	source->cpu = info.cpu;
-	source->ring = info.ring;
 	source->takes_samples = !recording_is_adopted(recording) ||
-				(info.ring >= 0 && source->attr.sample_period &&
+				(source->ring >= 0 && source->attr.sample_period &&
 				 !is_dummy(&source->attr));
 
 	/* These tell how it was started, which may differ between the CPUs. */
 	source->attr.disabled = 0;
 	source->attr.enable_on_exec = 0;
-	if (info.name[0])
-		source->name = xstrdup(info.name);
-	else
+	if (!source->name)
 		source->name = xasprintf("%u:%llu", source->attr.type, source->attr.config);
 }
 
@@ -222,32 +135,4 @@ const struct source *recording_find_source(const struct recording *recording, u6
 			high = middle;
 	}
 	return NULL;
-}
-
-void recording_count(const struct recording *recording, u32 source, int cpu,
-		     struct persistent_source_info *info)
-{
-	*info = (struct persistent_source_info){
-		.size = sizeof(*info),
-		.flags = PERSISTENT_SOURCE_COUNT,
-		.index = source,
-		.count_cpu = cpu,
-	};
-	if (query(recording, PERSISTENT_IOC_SOURCE, info))
-		die("cannot read the count of source %u of '%s': %m", source, recording->info.name);
-}
-
-bool recording_ring(const struct recording *recording, u32 index, u32 flags,
-		    struct persistent_ring_info *info)
-{
-	*info = (struct persistent_ring_info){
-		.size = sizeof(*info),
-		.flags = flags,
-		.index = index,
-	};
-	if (!query(recording, PERSISTENT_IOC_RING, info))
-		return true;
-	if (errno != ENXIO)
-		die("cannot look up ring %u of '%s': %m", index, recording->info.name);
-	return false;
 }

@@ -5,14 +5,16 @@
 #include <linux/perf_event.h>
 #include <perf_persistent.h>
 
-#include "base/util.h"
+#include "base/buf.h"
+#include "machine/machine.h"
 
-#define EVENT_DEVICES "/dev/persistent"
+struct recording;
+struct trace_format;
 
 struct source {
+	const struct recording *recording;
 	u32 index;
 	u64 id;
-	int device;		/* the event's descriptor */
 	int cpu;		/* the only CPU that it counts on, or -1 */
 	int ring;		/* the only ring that it writes to, or -1 */
 	bool takes_samples;
@@ -36,9 +38,63 @@ struct kind {
 	struct perf_event_attr attr;
 };
 
-/* An open /dev/persistent/NAME. It holds a reference to the event. */
+/* What a process had mapped, for a span of time. A zeroed one is empty. */
+struct kept_maps {
+	struct buf maps;	/* of struct persistent_map */
+	u64 since;
+	u64 until;
+};
+
+enum maps_answer {
+	MAPS_FOUND,
+	MAPS_UNKNOWN,		/* there are none for that process at that time */
+	MAPS_NOT_KEPT,		/* there are none for any process */
+};
+
+/*
+ * Where a recording's answers come from. They have the forms of perf_persistent.h,
+ * wherever the records are kept. A failure that is not named here exits with its cause.
+ */
+struct recording_ops {
+	/* Its clocks are those of the present, or of the moment when it was saved. */
+	void (*info)(const struct recording *recording, struct persistent_info *info);
+
+	/* Fills in id, cpu, ring and attr; and name, to be freed, if the source has one. */
+	void (*source)(const struct recording *recording, u32 index, struct source *source);
+	void (*count)(const struct recording *recording, u32 source, int cpu,
+		      struct persistent_source_info *info);
+	bool (*ring)(const struct recording *recording, u32 index, u32 flags,
+		     struct persistent_ring_info *info);
+
+	/* Puts a ring's next frames in @buffer, and returns their length. Takes PERSISTENT_READ_*. */
+	u32 (*read)(const struct recording *recording, u32 ring, u32 flags, void *buffer, u32 room,
+		    bool *more);
+
+	/* Returns false if the ring has not reached that place. */
+	bool (*seek)(const struct recording *recording, u32 ring,
+		     const struct persistent_position *to);
+
+	/* As trace_format_load(). */
+	bool (*format)(const struct recording *recording, const struct source *source,
+		       struct trace_format *format);
+
+	/* Replaces @kept with the maps of process @pid at @time. */
+	enum maps_answer (*maps)(const struct recording *recording, int pid, u64 time,
+				 struct kept_maps *kept);
+
+	/* Whether it is still meant to take records, so that its end is the present. */
+	bool (*is_enabled)(const struct recording *recording);
+
+	/* Opens @second on the same records, with its own place in each ring; or returns false. */
+	bool (*reopen)(const struct recording *recording, struct recording *second);
+	void (*close)(struct recording *recording);
+};
+
+/* An event's records, and all that is known about them. It must not move once it has sources. */
 struct recording {
-	int fd;
+	const struct recording_ops *ops;
+	struct machine *machine;	/* where the records were made */
+	int fd;				/* what @ops read; poll() on it waits for new records */
 	struct persistent_info info;
 	struct source *sources;		/* info.nr_sources, once loaded */
 	const struct source **by_id;
@@ -47,15 +103,14 @@ struct recording {
 	u32 nr_kinds;
 };
 
-/* Returns false, with errno set, if the device cannot be opened. */
-bool device_try_open(struct recording *recording, const char *name);
-
-/* Opens an event in order to read its records, or exits with the remedy. */
-void device_open(struct recording *recording, const char *name);
 void recording_close(struct recording *recording);
 
 /* Asks again, for the present time. */
-void recording_read_info(const struct recording *recording, struct persistent_info *info);
+static inline void recording_read_info(const struct recording *recording,
+				       struct persistent_info *info)
+{
+	recording->ops->info(recording, info);
+}
 
 /* A step of its own, as it takes a call for each source and records may be slipping away. */
 void recording_load_sources(struct recording *recording);
@@ -69,12 +124,18 @@ static inline const struct source *recording_ring_sources(const struct recording
 }
 
 /* Reads a source's counter on one CPU, or on all if @cpu is -1. */
-void recording_count(const struct recording *recording, u32 source, int cpu,
-		     struct persistent_source_info *info);
+static inline void recording_count(const struct recording *recording, u32 source, int cpu,
+				   struct persistent_source_info *info)
+{
+	recording->ops->count(recording, source, cpu, info);
+}
 
 /* Returns false if the ring's number is unused. */
-bool recording_ring(const struct recording *recording, u32 index, u32 flags,
-		    struct persistent_ring_info *info);
+static inline bool recording_ring(const struct recording *recording, u32 index, u32 flags,
+				  struct persistent_ring_info *info)
+{
+	return recording->ops->ring(recording, index, flags, info);
+}
 
 static inline u64 recording_boot_time(const struct recording *recording, u64 time)
 {

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads an event's rings through bounded buffers, and merges them by time. */
-#include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <time.h>
 
 #include "recording/stream.h"
@@ -67,22 +65,12 @@ static void look_up_ring(const struct stream *stream, struct reader *reader)
 
 static void fill(const struct stream *stream, struct reader *reader, u32 flags)
 {
-	struct persistent_read request = {
-		.size = sizeof(request),
-		.flags = flags,
-		.ring = reader->next.ring,
-		.buf_size = stream->read_size,
-	};
+	const struct recording *recording = stream->recording;
 
 	if (!reader->data)
 		reader->data = xreallocarray(NULL, stream->read_size, 1);
-	request.buf = (uintptr_t)reader->data;
-	while (ioctl(stream->recording->fd, PERSISTENT_IOC_READ, &request))
-		if (errno != EINTR)
-			die("cannot read ring %u of '%s': %m", request.ring,
-			    stream->recording->info.name);
-	reader->length = request.length;
-	reader->more = request.more;
+	reader->length = recording->ops->read(recording, reader->next.ring, flags, reader->data,
+					      stream->read_size, &reader->more);
 	reader->offset = 0;
 	reader->frame_end = 0;
 	if (flags & PERSISTENT_READ_BEGIN)
@@ -288,20 +276,6 @@ struct stream *stream_open(struct recording *recording)
 	return stream;
 }
 
-static bool move_to(const struct stream *stream, u32 ring, const struct persistent_position *to)
-{
-	struct persistent_seek request = { .size = sizeof(request), .ring = ring, .position = *to };
-
-	while (ioctl(stream->recording->fd, PERSISTENT_IOC_SEEK, &request)) {
-		if (errno == ERANGE)
-			return false;
-		if (errno != EINTR)
-			die("cannot seek in ring %u of '%s': %m", ring,
-			    stream->recording->info.name);
-	}
-	return true;
-}
-
 bool stream_can_resume(const struct stream *stream, u32 ring)
 {
 	const struct reader *reader = &stream->readers[ring];
@@ -314,7 +288,7 @@ struct stream *stream_open_at(struct recording *recording, const struct persiste
 	struct stream *stream = stream_new(recording);
 
 	for (u32 i = 0; i < recording->info.nr_rings; i++) {
-		if (stream_can_resume(stream, i) && !move_to(stream, i, &from[i])) {
+		if (stream_can_resume(stream, i) && !recording->ops->seek(recording, i, &from[i])) {
 			stream_close(stream);
 			return NULL;
 		}

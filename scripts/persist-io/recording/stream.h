@@ -4,8 +4,6 @@
 
 #include "recording/sample.h"
 
-#define COMM_SIZE 16
-
 enum item_kind {
 	ITEM_SAMPLE,
 	ITEM_SIDEBAND,		/* any other record that perf itself wrote */

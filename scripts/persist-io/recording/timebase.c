@@ -2,7 +2,6 @@
 /* Turns the times of records into wall-clock and boot time, as far as their clock allows. */
 #include <time.h>
 
-#include "base/clock.h"
 #include "recording/timebase.h"
 
 /* NTP steers CLOCK_BOOTTIME, but not perf's clock, by up to one part in 2000. */
@@ -13,12 +12,9 @@ static bool stops_in_suspend(int clockid)
 	return clockid < 0 || clockid == CLOCK_MONOTONIC || clockid == CLOCK_MONOTONIC_RAW;
 }
 
-static u64 time_slept(void)
+static u64 time_slept(const struct recording *recording)
 {
-	u64 boot = clock_now(CLOCK_BOOTTIME);
-	u64 awake = clock_now(CLOCK_MONOTONIC);
-
-	return boot > awake ? boot - awake : 0;
+	return recording->machine->ops->time_slept(recording->machine);
 }
 
 /* The kernel tells for how long the machine has slept, but not when. */
@@ -32,7 +28,7 @@ void timebase_init(struct timebase *base, const struct recording *recording)
 		return;
 	if (info->suspended)
 		base->sure_from = info->now;
-	else if (time_slept() && age < info->now)
+	else if (time_slept(recording) && age < info->now)
 		/* An adopted ring has records from before the event was created. */
 		base->sure_from = info->now - age;
 }
@@ -58,9 +54,9 @@ bool timebase_real(struct timebase *base, u64 time, u64 *real)
 
 u64 timebase_slept(const struct timebase *base)
 {
-	u64 slept = time_slept();
+	u64 slept = time_slept(base->recording);
 
-	/* A time namespace may hide it from our own clocks. */
+	/* A time namespace may hide it from the machine's answer. */
 	return slept > base->info.suspended ? slept : base->info.suspended;
 }
 

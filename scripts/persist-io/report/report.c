@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/outfile.h"
 #include "cmd/commands.h"
+#include "module/device.h"
 #include "report/report.h"
 #include "select/selection.h"
 
@@ -129,11 +130,6 @@ static void note_losses(const struct report *report)
 		note("%s", buf_string(&words));
 	}
 	buf_free(&words);
-}
-
-static const char *value_of(const char *word, const char *key)
-{
-	return strncmp(word, key, strlen(key)) ? NULL : word + strlen(key);
 }
 
 /* persist-ctl has checked the values, and that there is only one form. */

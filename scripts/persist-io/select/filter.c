@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "decode/comms.h"
 #include "machine/cpulist.h"
-#include "machine/tracefs.h"
+#include "recording/format.h"
 #include "select/window.h"
 
 /* How many sources a message lists. */

@@ -1,29 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Places --last, --since and --until on the clock of an event's records. */
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "module/instance.h"
 #include "select/window.h"
 
 /* No two readings of the clocks agree exactly, and a time that show printed must find its record. */
 #define WALL_SLACK 1000
-
-static bool is_recording(const struct recording *recording)
-{
-	char *path = xasprintf(INSTANCES "/%s/enable", recording->info.name);
-	char *text = read_file(AT_FDCWD, path, NULL);
-	bool enabled;
-
-	if (!text)
-		die("cannot read %s: %m", path);
-	enabled = *text != '0';
-	free(text);
-	free(path);
-	return enabled;
-}
 
 static u64 newest_time(const struct recording *recording)
 {
@@ -75,7 +59,7 @@ void window_init(struct window *window, const struct selection *selection,
 		window->since = window->until - selection->last;
 		window->start_is_wall = window->end_is_wall;
 	} else if (selection->last) {
-		window->start_is_wall = is_recording(recording);
+		window->start_is_wall = recording->ops->is_enabled(recording);
 		window->since = (s64)(window->start_is_wall ? info->now : newest_time(recording)) -
 				selection->last;
 	}

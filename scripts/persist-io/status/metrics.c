@@ -10,6 +10,7 @@
 #include "base/outfile.h"
 #include "cmd/commands.h"
 #include "machine/cpulist.h"
+#include "machine/host.h"
 #include "module/instance.h"
 #include "status/metrics_text.h"
 
@@ -292,7 +293,7 @@ int command_metrics(const struct arguments *arguments)
 
 	/* This comes first, since opening a FIFO waits while the numbers would grow old. */
 	outfile_open_public(&file, arguments->count ? arguments->words[0] : "-");
-	exporter.online = cpulist_of_machine("online");
+	exporter.online = host_cpus("online");
 	metrics_add(&exporter.metrics, METRIC_MODULE_LOADED, NULL, !access(INSTANCES, F_OK));
 	if (arguments->count <= 1)
 		put_all(&exporter);

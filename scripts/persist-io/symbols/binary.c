@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The functions of an ELF file, from its own symbols or from a separate debug file's. */
-#include <errno.h>
-#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -28,31 +24,13 @@ struct function {
 };
 
 struct binary {
+	struct machine *machine;
 	Elf *elf;		/* these two own the names */
 	Elf *debug;
 	char *image;		/* of the vdso */
 	struct buf segments;	/* of GElf_Phdr */
 	struct buf functions;	/* by address */
 };
-
-int open_regular(const char *path, struct stat *status)
-{
-	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1, error = ENOEXEC;
-	char link[32];
-
-	if (handle < 0)
-		return -1;
-	/* The files of /proc, some of which lose what is read, have no size. */
-	if (!fstat(handle, status) && S_ISREG(status->st_mode) && status->st_size) {
-		snprintf(link, sizeof(link), "/proc/self/fd/%d", handle);
-		fd = open(link, flags);
-		error = errno;
-	}
-	close(handle);
-	errno = error;
-	return fd;
-}
 
 /* Not mapped, as a file that shrinks meanwhile would kill us. libelf takes NULL everywhere. */
 static Elf *begin(int fd)
@@ -177,8 +155,9 @@ static u32 checksum(int fd)
 /* Frees @path. */
 static void try_debug_file(struct binary *binary, const struct debug_link *link, char *path)
 {
+	struct machine *machine = binary->machine;
 	struct stat status;
-	int fd = binary->debug ? -1 : open_regular(path, &status);
+	int fd = binary->debug ? -1 : machine->ops->open_file(machine, path, &status);
 	struct build_id id;
 	bool fits;
 	Elf *elf;
@@ -239,11 +218,12 @@ static int compare_functions(const void *left, const void *right)
 	return order ? order : strcmp(b->name, a->name);
 }
 
-static struct binary *load(Elf *elf, const char *root, const char *path)
+static struct binary *load(struct machine *machine, Elf *elf, const char *root, const char *path)
 {
 	struct binary *binary = xcalloc(1, sizeof(*binary));
 	GElf_Phdr segment;
 
+	binary->machine = machine;
 	binary->elf = elf;
 	if (elf_kind(elf) != ELF_K_ELF)
 		return binary;
@@ -262,23 +242,19 @@ static struct binary *load(Elf *elf, const char *root, const char *path)
 	return binary;
 }
 
-struct binary *binary_load(int fd, const char *root, const char *path)
+struct binary *binary_load(struct machine *machine, int fd, const char *root, const char *path)
 {
-	return load(begin(fd), root, path);
+	return load(machine, begin(fd), root, path);
 }
 
-struct binary *binary_load_vdso(void)
+struct binary *binary_load_vdso(struct machine *machine)
 {
-	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 	struct buf image = {};
 	struct binary *binary;
 
-	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
-		return load(NULL, "", "");
-	/* The section headers come last, and libelf wants memory that it may write. */
-	buf_add(&image, header, header->e_shoff + header->e_shnum * header->e_shentsize);
+	machine->ops->vdso(machine, &image);
 	elf_version(EV_CURRENT);
-	binary = load(elf_memory(image.data, image.length), "", "");
+	binary = load(machine, image.data ? elf_memory(image.data, image.length) : NULL, "", "");
 	binary->image = image.data;
 	return binary;
 }

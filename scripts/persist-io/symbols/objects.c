@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the very file that a process had mapped, and no other of its name. */
 #include <errno.h>
-#include <fcntl.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/escape.h"
-#include "machine/proc.h"
 #include "symbols/objects.h"
 
 #define MAX_NOTES 10
@@ -54,23 +51,22 @@ static u64 nanoseconds(const struct timespec *time)
  * back, and ctime cannot; but a file's removal changes that too, and so does
  * the link that perf record makes for its cache.
  */
-static u64 last_change(const char *path, const struct stat *status)
+static u64 last_change(struct machine *machine, const char *path, const struct stat *status)
 {
-	u64 written = nanoseconds(&status->st_mtim), born = 0;
-	struct statx more;
+	u64 written = nanoseconds(&status->st_mtim), born;
 
 	if (status->st_nlink == 1)
 		return nanoseconds(&status->st_ctim);
-	if (!statx(AT_FDCWD, path, 0, STATX_BTIME, &more) && more.stx_mask & STATX_BTIME)
-		born = more.stx_btime.tv_sec * NSEC_PER_SEC + more.stx_btime.tv_nsec;
+	born = machine->ops->file_birth(machine, path);
 	return born > written ? born : written;
 }
 
-void object_id_complete(struct object_id *id, u64 real_time)
+void object_id_complete(struct object_id *id, struct machine *machine, u64 real_time)
 {
 	struct stat status;
 
-	if (!stat(id->path, &status) && last_change(id->path, &status) <= real_time)
+	if (machine->ops->stat_file(machine, id->path, &status) &&
+	    last_change(machine, id->path, &status) <= real_time)
 		id->inode = status.st_ino;
 }
 
@@ -88,9 +84,10 @@ static bool is_same_file(const struct object *object)
 }
 
 /* Takes @path. */
-static void try_route(struct object *object, enum object_route route, char *path)
+static void try_route(struct object *object, struct machine *machine, enum object_route route,
+		      char *path)
 {
-	int fd = object->route ? -1 : open_regular(path, &object->status);
+	int fd = object->route ? -1 : machine->ops->open_file(machine, path, &object->status);
 	int error = fd < 0 ? errno : ESTALE;
 
 	if (route == ROUTE_PATH)
@@ -101,7 +98,7 @@ static void try_route(struct object *object, enum object_route route, char *path
 		if (is_same_file(object)) {
 			object->route = route;
 			object->found = path;
-			object->changed = last_change(path, &object->status);
+			object->changed = last_change(machine, path, &object->status);
 			return;
 		}
 	}
@@ -114,19 +111,27 @@ static bool has_changed_since(const struct object *object, u64 real_time)
 	return !object->id.size && !object->id.build_id.size && object->changed > real_time;
 }
 
-bool object_find(struct object *object, int pid, u64 start, u64 end, u64 real_time)
+/* The pid may have a new owner, but whatever file that leads to is checked. */
+static void try_process(struct object *object, struct machine *machine, int pid, u64 start, u64 end)
 {
-	const char *path = object->id.path;
+	char *root = machine->ops->process_root(machine, pid);
 
+	if (!root)
+		return;
+	try_route(object, machine, ROUTE_ROOT, xasprintf("%s%s", root, object->id.path));
+	try_route(object, machine, ROUTE_MAPPING,
+		  machine->ops->mapped_file(machine, pid, start, end));
+	object->pid = pid;
+	free(root);
+}
+
+bool object_find(struct object *object, struct machine *machine, int pid, u64 start, u64 end,
+		 u64 real_time)
+{
 	if (!object->pid)
-		try_route(object, ROUTE_PATH, xstrdup(path));
-	/* The pid may have a new owner, but whatever file that leads to is checked. */
-	if (!object->route && object->pid != pid && proc_has_our_pids()) {
-		try_route(object, ROUTE_ROOT, xasprintf("/proc/%d/root%s", pid, path));
-		try_route(object, ROUTE_MAPPING,
-			  xasprintf("/proc/%d/map_files/%llx-%llx", pid, start, end));
-		object->pid = pid;
-	}
+		try_route(object, machine, ROUTE_PATH, xstrdup(object->id.path));
+	if (!object->route && object->pid != pid)
+		try_process(object, machine, pid, start, end);
 	if (!object->pid)
 		object->pid = pid;
 	if (object->route && !has_changed_since(object, real_time))
@@ -135,23 +140,23 @@ bool object_find(struct object *object, int pid, u64 start, u64 end, u64 real_ti
 	return false;
 }
 
-struct binary *object_binary(struct object *object)
+struct binary *object_binary(struct object *object, struct machine *machine)
 {
-	char root[32] = "";
+	char *root = NULL;
 	struct stat status;
 	int fd;
 
 	if (!object->binary && !strcmp(object->id.path, "[vdso]"))
-		object->binary = binary_load_vdso();
+		object->binary = binary_load_vdso(machine);
 	if (object->binary || !object->route)
 		return object->binary;
 
 	if (object->route != ROUTE_PATH)
-		snprintf(root, sizeof(root), "/proc/%d/root", object->pid);
-	fd = open_regular(object->found, &status);
+		root = machine->ops->process_root(machine, object->pid);
+	fd = machine->ops->open_file(machine, object->found, &status);
 	if (fd >= 0 && status.st_ino == object->status.st_ino &&
 	    nanoseconds(&status.st_mtim) == nanoseconds(&object->status.st_mtim)) {
-		object->binary = binary_load(fd, root, object->id.path);
+		object->binary = binary_load(machine, fd, root ? root : "", object->id.path);
 	} else {
 		object->route = ROUTE_NONE;
 		object->error = ESTALE;
@@ -161,6 +166,7 @@ struct binary *object_binary(struct object *object)
 	}
 	if (fd >= 0)
 		close(fd);
+	free(root);
 	return object->binary;
 }
 

@@ -21,8 +21,8 @@ struct object_id {
 enum object_route {
 	ROUTE_NONE,
 	ROUTE_PATH,
-	ROUTE_ROOT,		/* /proc/PID/root */
-	ROUTE_MAPPING,		/* /proc/PID/map_files */
+	ROUTE_ROOT,		/* under the process's root */
+	ROUTE_MAPPING,		/* through the process's mapping */
 };
 
 struct object {
@@ -51,7 +51,7 @@ struct objects {
 struct object *objects_get(struct objects *objects, const struct object_id *id);
 
 /* For an @id that has only a path: takes the file there, if it is as old as @real_time. */
-void object_id_complete(struct object_id *id, u64 real_time);
+void object_id_complete(struct object_id *id, struct machine *machine, u64 real_time);
 
 static inline bool object_is_file(const struct object *object)
 {
@@ -59,10 +59,11 @@ static inline bool object_is_file(const struct object *object)
 }
 
 /* Whether the file that @pid had from @start to @end, at @real_time, can still be read. */
-bool object_find(struct object *object, int pid, u64 start, u64 end, u64 real_time);
+bool object_find(struct object *object, struct machine *machine, int pid, u64 start, u64 end,
+		 u64 real_time);
 
 /* The symbols of an object that has been found, or of the vdso; or NULL. */
-struct binary *object_binary(struct object *object);
+struct binary *object_binary(struct object *object, struct machine *machine);
 
 /* Tells of the files that were sought in vain. */
 void objects_note_missing(const struct objects *objects);

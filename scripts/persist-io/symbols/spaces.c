@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Processes' maps: from the module, from perf's side-band records, or failing those from /proc. */
-#include <errno.h>
+/* Processes' maps: as the recording kept them, from side-band records, or as they are now. */
 #include <stdint.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 
 #include "base/tidmap.h"
-#include "machine/proc.h"
 #include "recording/sideband.h"
 #include "recording/timebase.h"
 #include "symbols/spaces.h"
@@ -14,7 +11,7 @@
 struct process {
 	int pid;
 	struct regions regions;
-	bool is_kept;		/* the module gave @regions, for the times below */
+	bool is_kept;		/* the recording kept @regions, for the times below */
 	u64 since;
 	u64 until;
 	u64 era;		/* in which the side-band records gave @regions */
@@ -30,11 +27,12 @@ struct process {
 
 struct spaces {
 	const struct recording *recording;
+	struct machine *machine;
 	struct timebase time;
 	struct tidmap processes;
 	struct objects objects;
-	struct buf answer;
-	bool module_keeps_maps;
+	struct kept_maps answer;
+	bool keeps_maps;
 
 	u64 era;		/* counts the gaps in which a mapping may have been lost */
 	bool has_looked_ahead;
@@ -52,7 +50,8 @@ struct spaces *spaces_open(const struct recording *recording)
 	struct spaces *spaces = xcalloc(1, sizeof(*spaces));
 
 	spaces->recording = recording;
-	spaces->module_keeps_maps = !recording_is_adopted(recording);
+	spaces->machine = recording->machine;
+	spaces->keeps_maps = !recording_is_adopted(recording);
 	timebase_init(&spaces->time, recording);
 	return spaces;
 }
@@ -87,15 +86,16 @@ static struct region make_region(struct spaces *spaces, u64 start, u64 end, u64 
 	return (struct region){ start, end, offset, objects_get(&spaces->objects, id) };
 }
 
-static void take_answer(struct spaces *spaces, struct regions *regions, u32 length)
+static void take_answer(struct spaces *spaces, struct regions *regions)
 {
+	const size_t length = spaces->answer.maps.length;
 	const struct persistent_map *map;
 
-	for (u32 at = 0; at < length; at += map->size) {
+	for (size_t at = 0; at < length; at += map->size) {
 		struct object_id id = {};
 		struct region region;
 
-		map = (const void *)(spaces->answer.data + at);
+		map = (const void *)(spaces->answer.maps.data + at);
 		if (length - at < sizeof(*map) || map->size > length - at ||
 		    map->path_offset >= map->size ||
 		    !memchr((const char *)map + map->path_offset, 0, map->size - map->path_offset))
@@ -111,39 +111,22 @@ static void take_answer(struct spaces *spaces, struct regions *regions, u32 leng
 	}
 }
 
-static void ask_module(struct spaces *spaces, struct process *process, u64 time)
+static void ask_for_maps(struct spaces *spaces, struct process *process, u64 time)
 {
+	const struct recording *recording = spaces->recording;
+	enum maps_answer answer;
+
 	if (process->is_kept && time >= process->since && time <= process->until)
 		return;
-	process->is_kept = false;
 	regions_clear(&process->regions);
-	while (spaces->module_keeps_maps && !process->is_kept) {
-		struct persistent_maps request = {
-			.size = sizeof(request),
-			.pid = process->pid,
-			.time = time,
-			.buf = (uintptr_t)spaces->answer.data,
-			.buf_size = spaces->answer.room,
-		};
-
-		if (ioctl(spaces->recording->fd, PERSISTENT_IOC_MAPS, &request)) {
-			if (errno == ENOENT)
-				return;
-			/* The module that is loaded may be older than these tools. */
-			if (errno == EOPNOTSUPP || errno == ENOTTY)
-				spaces->module_keeps_maps = false;
-			else if (errno != EINTR)
-				die("cannot read the maps of '%s': %m",
-				    spaces->recording->info.name);
-		} else if (request.length > request.buf_size) {
-			buf_grow(&spaces->answer, request.length);
-		} else {
-			take_answer(spaces, &process->regions, request.length);
-			process->is_kept = true;
-			process->since = request.since;
-			process->until = request.until;
-		}
-	}
+	answer = recording->ops->maps(recording, process->pid, time, &spaces->answer);
+	spaces->keeps_maps = answer != MAPS_NOT_KEPT;
+	process->is_kept = answer == MAPS_FOUND;
+	if (!process->is_kept)
+		return;
+	take_answer(spaces, &process->regions);
+	process->since = spaces->answer.since;
+	process->until = spaces->answer.until;
 }
 
 static bool loses_maps(const struct recording *recording, const struct item *item)
@@ -157,7 +140,7 @@ static bool loses_maps(const struct recording *recording, const struct item *ite
 	return false;
 }
 
-/* /proc does not tell when a process last ran exec(), but records yet to come may. */
+/* A machine does not tell when a process last ran exec(), but records yet to come may. */
 static void look_ahead(struct spaces *spaces)
 {
 	const struct item *item;
@@ -167,7 +150,7 @@ static void look_ahead(struct spaces *spaces)
 	if (spaces->has_looked_ahead || !recording_is_adopted(spaces->recording))
 		return;
 	spaces->has_looked_ahead = true;
-	if (!device_try_open(&recording, spaces->recording->info.name))
+	if (!spaces->recording->ops->reopen(spaces->recording, &recording))
 		return;
 	stream = stream_open(&recording);
 	while ((item = stream_next(stream))) {
@@ -188,7 +171,7 @@ static bool has_lived_since(struct spaces *spaces, int tid, u64 time)
 	struct process *thread = get_process(spaces, tid);
 
 	if (!thread->was_looked_up)
-		thread->is_alive = proc_look_up(tid, &thread->live);
+		thread->is_alive = spaces->machine->ops->find_task(spaces->machine, tid, &thread->live);
 	thread->was_looked_up = true;
 	return thread->is_alive &&
 	       !(time && timebase_is_before(&spaces->time, time, thread->live.started));
@@ -214,9 +197,8 @@ static bool runs_same_program(struct spaces *spaces, const struct item *item)
 const struct regions *spaces_live(struct spaces *spaces, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
+	struct live_maps maps = {};
 	struct process *process;
-	struct live_map map;
-	char *text, *rest;
 
 	if (sample->pid <= 0 || !runs_same_program(spaces, item))
 		return NULL;
@@ -224,19 +206,20 @@ const struct regions *spaces_live(struct spaces *spaces, const struct item *item
 	if (process->has_live_regions)
 		return &process->live_regions;
 
-	text = proc_read_maps(sample->pid, sample->tid);
-	for (rest = text; proc_next_code(&rest, &map);) {
+	spaces->machine->ops->live_maps(spaces->machine, sample->pid, sample->tid, &maps);
+	for (size_t i = 0; i < maps.count; i++) {
+		const struct live_map *map = &maps.map[i];
 		struct object_id id = {
-			.path = *map.path ? map.path : ANONYMOUS,
-			.major = map.major,
-			.minor = map.minor,
-			.inode = map.inode,
+			.path = *map->path ? map->path : ANONYMOUS,
+			.major = map->major,
+			.minor = map->minor,
+			.inode = map->inode,
 		};
-		struct region region = make_region(spaces, map.start, map.end, map.offset, &id);
+		struct region region = make_region(spaces, map->start, map->end, map->offset, &id);
 
 		regions_add(&process->live_regions, &region);
 	}
-	free(text);
+	live_maps_free(&maps);
 	process->has_live_regions = true;
 	return &process->live_regions;
 }
@@ -270,7 +253,7 @@ static const struct region *learn_mapping(struct spaces *spaces, const struct it
 	if (!id.path)
 		return NULL;
 	if (record->type == PERF_RECORD_MMAP) {
-		object_id_complete(&id, real_time(spaces, item));
+		object_id_complete(&id, spaces->machine, real_time(spaces, item));
 	} else if (!(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
 		id.major = mapping->major;
 		id.minor = mapping->minor;
@@ -321,8 +304,8 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 	if (item->sample.pid <= 0)
 		return NULL;
 	process = get_process(spaces, item->sample.pid);
-	if (spaces->module_keeps_maps)
-		ask_module(spaces, process, item->sample.time);
+	if (spaces->keeps_maps)
+		ask_for_maps(spaces, process, item->sample.time);
 	region = regions_find(&process->regions, address);
 	if (region)
 		return region;
@@ -345,8 +328,8 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 bool spaces_has_file(struct spaces *spaces, const struct item *item, const struct region *region)
 {
 	return object_is_file(region->object) &&
-	       object_find(region->object, item->sample.pid, region->start, region->end,
-			   real_time(spaces, item));
+	       object_find(region->object, spaces->machine, item->sample.pid, region->start,
+			   region->end, real_time(spaces, item));
 }
 
 struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
@@ -354,7 +337,7 @@ struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
 {
 	if (object_is_file(region->object) && !spaces_has_file(spaces, item, region))
 		return NULL;
-	return object_binary(region->object);
+	return object_binary(region->object, spaces->machine);
 }
 
 bool spaces_are_recorded(const struct spaces *spaces)
@@ -364,7 +347,7 @@ bool spaces_are_recorded(const struct spaces *spaces)
 	for (u32 i = 0; recording_is_adopted(recording) && i < recording->nr_kinds; i++)
 		if (recording->kinds[i].attr.mmap || recording->kinds[i].attr.mmap2)
 			return true;
-	return spaces->module_keeps_maps;
+	return spaces->keeps_maps;
 }
 
 void spaces_note_missing(const struct spaces *spaces)
@@ -373,7 +356,7 @@ void spaces_note_missing(const struct spaces *spaces)
 
 	if (recording_is_adopted(spaces->recording))
 		why = "the rings have no MMAP records of their processes; record with mmap, comm and task set, in larger rings";
-	else if (!spaces->module_keeps_maps)
+	else if (!spaces->keeps_maps)
 		why = "the module keeps no maps for this event";
 	if (spaces->unmapped)
 		note("no user-space symbols for %llu sample%s: %s", spaces->unmapped,
@@ -397,6 +380,6 @@ void spaces_close(struct spaces *spaces)
 	}
 	tidmap_free(&spaces->processes);
 	objects_free(&spaces->objects);
-	buf_free(&spaces->answer);
+	buf_free(&spaces->answer.maps);
 	free(spaces);
 }

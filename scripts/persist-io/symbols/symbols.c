@@ -2,12 +2,12 @@
 /* Names for the addresses in samples, in the kernel and in processes. */
 #include <stdlib.h>
 
-#include "machine/ksyms.h"
 #include "recording/chain.h"
 #include "symbols/spaces.h"
 #include "symbols/symbols.h"
 
 struct symbols {
+	struct machine *machine;
 	struct spaces *spaces;
 	struct buf frames;
 };
@@ -16,6 +16,7 @@ struct symbols *symbols_open(struct recording *recording)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
+	symbols->machine = recording->machine;
 	symbols->spaces = spaces_open(recording);
 	return symbols;
 }
@@ -25,9 +26,9 @@ void symbols_note(struct symbols *symbols, const struct item *item)
 	spaces_learn(symbols->spaces, item);
 }
 
-static void name_in_kernel(struct frame *frame, u64 address)
+static void name_in_kernel(struct frame *frame, u64 address, struct machine *machine)
 {
-	const struct ksym *symbol = ksym_find(address);
+	const struct ksym *symbol = machine_ksym(machine, address);
 
 	frame->kernel = true;
 	if (!symbol)
@@ -61,7 +62,7 @@ static struct frame name(struct symbols *symbols, const struct item *item, const
 	u64 address = at->address - at->is_return;
 
 	if (at->cpumode == PERF_RECORD_MISC_KERNEL)
-		name_in_kernel(&frame, address);
+		name_in_kernel(&frame, address, symbols->machine);
 	else if (at->cpumode == PERF_RECORD_MISC_USER)
 		name_in_process(&frame, address, symbols->spaces, item);
 	return frame;

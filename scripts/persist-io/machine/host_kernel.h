@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_MACHINE_HOST_KERNEL_H
+#define PERSIST_IO_MACHINE_HOST_KERNEL_H
+
+#include "machine/machine.h"
+
+/* These answer for host.c, as struct machine_ops describes. */
+void host_load_ksyms(struct machine *machine, struct ksyms *ksyms);
+void host_kernel_code(struct machine *machine, struct kernel_code *code);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_MODULE_DEVICE_H
+#define PERSIST_IO_MODULE_DEVICE_H
+
+#include "recording/recording.h"
+
+#define EVENT_DEVICES "/dev/persistent"
+#define INSTANCES "/sys/bus/event_source/devices/persistent/instances"
+
+/*
+ * The recording holds a reference to the event until recording_close().
+ * Returns false, with errno set, if the device cannot be opened.
+ */
+bool device_try_open(struct recording *recording, const char *name);
+
+/* Opens an event in order to read its records, or exits with the remedy. */
+void device_open(struct recording *recording, const char *name);
+
+#endif

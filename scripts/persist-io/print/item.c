@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gathers what an item's line needs, and gives it to the text or the JSON form. */
+#include "print/item.h"
+
+static void prepare_wall_time(struct renderer *renderer, u64 time)
+{
+	renderer->wall_time_is_sure = timebase_real(&renderer->time, time, &renderer->wall_time);
+	if (renderer->wall_time_is_sure || renderer->told_of_suspend)
+		return;
+	renderer->told_of_suspend = true;
+	note("the clock of '%s' stood still during a suspend, so some records get only the latest time that they can have",
+	     renderer->recording->info.name);
+}
+
+void render_item(struct buf *out, struct renderer *renderer, const struct item *item)
+{
+	struct item named;
+
+	if (item->kind == ITEM_SAMPLE) {
+		if (renderer->symbols && shows_ip(&item->sample))
+			renderer->ip = symbols_ip(renderer->symbols, item);
+		if (renderer->symbols && item->sample.chain_length)
+			symbols_stack(renderer->symbols, item, &renderer->stack);
+		renderer_source(renderer, item->sample.source);
+		if (renderer->wall_clock && item->sample.source->attr.sample_type & PERF_SAMPLE_TIME)
+			prepare_wall_time(renderer, item->sample.time);
+		if (!item->comm) {
+			named = *item;
+			named.comm = comms_find(&renderer->comms, item);
+			item = &named;
+		}
+	} else {
+		comms_learn(&renderer->comms, item);
+	}
+	if (item->kind == ITEM_SIDEBAND)
+		return;
+	if (renderer->json)
+		render_json(out, renderer, item);
+	else
+		render_text(out, renderer, item);
+	buf_char(out, '\n');
+}

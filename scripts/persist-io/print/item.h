@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_PRINT_ITEM_H
+#define PERSIST_IO_PRINT_ITEM_H
+
+#include "print/render.h"
+
+/* Adds one line for a sample or a gap, and nothing for other items; but it needs them all. */
+void render_item(struct buf *out, struct renderer *renderer, const struct item *item);
+
+#endif
