@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Messages, allocation and whole-file reads. */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -14,6 +15,10 @@ static void __printf(1, 0) vnote(const char *format, va_list args)
 	char text[8192];
 
 	vsnprintf(text, sizeof(text), format, args);
+	/* A message may quote bad input, whose control characters must not reach a terminal. */
+	for (char *c = text; *c; c++)
+		if (iscntrl((u8)*c))
+			*c = '?';
 	fprintf(stderr, "persist-ctl: %s\n", text);
 }
 
