@@ -32,9 +32,11 @@ release = $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h 2>/dev/nu
 module_dir = $(out)/module/$(release)
 tools_make = $(MAKE) -C scripts/persist-io O=$(out)/tools
 hooks_make = $(MAKE) -C initramfs/hooks
+# Every CPU, unless the caller has chosen.
+jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tools install clean help lint test demo shell run guest guest-root guest-packages
-.PHONY: install-tools deb test-all test-system stress bench bench-here blind-time
+.PHONY: install-tools deb test-one test-all test-system stress bench bench-here blind-time
 .DELETE_ON_ERROR:
 
 all: module tools
@@ -71,6 +73,10 @@ lint:
 
 test: guest
 	@$(vm)/run-tests '$(or $(KERNEL),6.1 6.12)' $(or $(TESTS),$(sort $(wildcard bats/*/*.bats)))
+
+test-one: guest
+	$(if $(T),,$(error give T=FILE, as in T=read/show))
+	@$(vm)/run-tests '$(or $(KERNEL),6.12)' $(T)
 
 test-all:
 	@$(MAKE) BUILD=$(out) test FULL=1
@@ -113,7 +119,8 @@ run: guest
 
 # The part of the guest that is the same on every kernel. It is staged afresh,
 # so that a deleted program does not linger.
-guest: guest-root $(out)/tsc-khz
+guest: guest-packages
+	@$(MAKE) -s $(jobs) BUILD=$(out) guest-root $(out)/tsc-khz
 
 guest-root: $(out)/base.cpio $(programs)
 	@rm -rf $(out)/root
@@ -141,8 +148,9 @@ make deb              build Debian packages, and check them with lintian
 make demo             show a trace outliving its shell, in a QEMU guest
 make test             run the tests in QEMU guests; takes
                         KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
-                        TESTS="bats/read/show.bats ..."  FILTER=REGEX  SEED=N
-                         FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
+                        TESTS="module read/show ..."  FILTER=REGEX  SEED=N
+                        FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
+make test-one T=FILE  run one file, as in T=read/show, on 6.12; takes the same
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress

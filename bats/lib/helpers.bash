@@ -5,18 +5,11 @@
 bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert
+# shellcheck source=bats/lib/emit.bash
+. "${BASH_SOURCE[0]%/*}/emit.bash"
 
 export P=/sys/bus/event_source/devices/persistent
 export T=/sys/kernel/tracing
-export EMIT=syscalls:sys_enter_fadvise64
-# The call's number; a kprobe's place in it, and how that fetches N; where emit_one() has N.
-export EMIT_CALL=221 EMIT_FUNCTION=ksys_fadvise64_64 EMIT_FETCH=\$arg2 EMIT_REGISTER=%si
-if [[ $HOSTTYPE == aarch64 ]]; then
-	EMIT+=_64
-	EMIT_CALL=223 EMIT_FUNCTION=__arm64_sys_fadvise64_64 EMIT_FETCH="+8(\$arg1)" EMIT_REGISTER=%x1
-fi
-# The return from the same call.
-export RETURN=${EMIT/enter/exit}
 
 _CPUS=/sys/devices/system/cpu
 _PARAMETERS=/sys/module/perf_persistent/parameters
