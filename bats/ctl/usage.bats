@@ -24,6 +24,48 @@ misused() {
 		assert_regex "$(persist-ctl "$command" --help)" "^usage: persist-ctl $command"
 	done
 	assert_equal "$(persist-ctl help show)" "$(persist-ctl show -h)"
+	assert_equal "$(persist-ctl help show)" "$(persist-ctl show a --json -Th)"
+}
+
+@test "--version tells of the tool and of the module" {
+	local version
+
+	version=$(</sys/module/perf_persistent/version)
+	assert_regex "$version" '^[0-9]+\.[0-9]+\.[0-9]+$'
+	run -0 persist-ctl --version
+	assert_output "persist-ctl $version"$'\n'"module $version"
+	rmmod perf_persistent
+	run -0 persist-ctl --version
+	assert_line --index 1 'module not loaded'
+}
+
+@test "a reader takes its options in any order and form, and never abbreviated" {
+	persist-ctl create a -e "$EMIT"
+	emit -n -h -c 1 2
+	emit -n other -c 1 3
+	assert_equal "$(persist-ctl show --comm -h a | wc -l)" 2
+	assert_equal "$(persist-ctl show -TC1 --comm=other --json -- a | jq -s 'map(.wall_time | numbers) | length')" 3
+	misused "unknown option '--js'" show a --js
+	misused "unknown option '--c'" show a --c 1
+	misused "unknown option '-x'" show -Tx a
+	misused '--last needs a value' show a --last
+	misused '-o needs a value' dump a -o
+	misused '--cursor needs a file name' follow a --cursor=
+	misused 'show takes one name, but got: a b' show a b a
+	misused "'a?b' is not a name" status $'a\033b'
+}
+
+@test "no reader has a message for a closed pipe" {
+	local command
+
+	persist-ctl create a -e "$EMIT"
+	emit 2
+	mkfifo fifo
+	for command in 'show a' 'follow a' 'dump a -o -' 'report a' 'report a --folded' 'report a --trace -' \
+		'report a --flamegraph -' list 'status a' metrics; do
+		run bash -c "exec 5<>fifo 6>fifo 5<&-; persist-ctl $command >&6"
+		assert_equal "$command: $status $output" "$command: 1 "
+	done
 }
 
 @test "wrong usage gets status 2 and its cause" {

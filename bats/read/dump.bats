@@ -264,11 +264,11 @@ killed_midway() {
 	assert_output --partial 'cannot create a file in missing: No such file'
 }
 
-@test "a terminal is refused, and a closed pipe is an error" {
+@test "a terminal is refused, and a closed pipe is a silent failure" {
 	persist-ctl create a -e "$EMIT"
 	emit 3000
 	run -1 sh -c 'persist-ctl dump a -o - >/dev/console'
 	assert_output --partial 'is a terminal'
 	run -1 bash -c 'set -o pipefail; persist-ctl dump a -o - | true'
-	assert_output --partial 'closed the pipe'
+	assert_output ''
 }

@@ -125,7 +125,7 @@ rejected() {
 	assert_output --partial 'No space left'
 	mkfifo fifo
 	run -1 sh -c 'exec 5<>fifo 6>fifo 5<&-; persist-ctl follow a --cursor cursor >&6'
-	assert_output --partial 'closed the pipe'
+	assert_output ''
 	once a '[3,4]'
 	once a '[]'
 }
@@ -294,7 +294,7 @@ rejected() {
 	emit -c 1 -s 1 5
 	emit -c 0 -s 6 5
 	emit -c 1 -s 11 5
-	persist-io follow --json --cursor cursor a b >out &
+	persist-ctl follow --json --cursor cursor a b >out &
 	follower=$!
 	wait_idle
 	emit -c 1 -s 16 5
@@ -302,6 +302,6 @@ rejected() {
 	finish
 	emit -c 0 -s 21 5
 	emit -c 1 -s 26 5
-	persist-io follow --json --once --cursor cursor b a >>out
+	persist-ctl follow --json --once --cursor cursor b a >>out
 	assert_numbers out 1 30
 }

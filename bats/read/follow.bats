@@ -202,7 +202,8 @@ count_naps() {
 	create a "$EMIT"
 	emit -c 0 1
 	run -1 bash -o pipefail -c 'persist-ctl follow a | head -n 1'
-	assert_output --partial 'its reader has gone'
+	assert_equal "${#lines[@]}" 1
+	refute_output --partial persist-ctl:
 
 	emit -c 0 2000
 	mkfifo fifo

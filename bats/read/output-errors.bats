@@ -29,7 +29,7 @@ dies() {
 	local status=0
 
 	wait "$follower" || status=$?
-	assert_equal "$status $(<"$1")" "1 persist-ctl: $2"
+	assert_equal "$status $(<"$1")" "1 ${2:+persist-ctl: $2}"
 }
 
 # assert_all FILE FIELD LAST: lines 1 to LAST are there, and no gap. Some may be repeated, or cut.
@@ -49,7 +49,7 @@ unread() {
 	wait_until 30 read -rt 0 -u "$pipe"
 	wait_until 30 has_stalled
 	exec {pipe}<&-
-	dies err 'cannot write the output: its reader has gone'
+	dies err
 }
 
 has_stalled() {

@@ -233,5 +233,5 @@ shown() {
 	run -1 sh -c 'persist-ctl show a >/dev/full'
 	assert_output --partial 'No space left'
 	run -1 bash -c 'set -o pipefail; persist-ctl show a | true'
-	assert_output --partial 'closed the pipe'
+	assert_output ''
 }

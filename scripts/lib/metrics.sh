@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl metrics.
-
-output=-
+# The help of persist-ctl metrics.
 
 help_metrics() {
 	cat <<-'EOF'
@@ -15,16 +13,4 @@ help_metrics() {
 
 		example: persist-ctl metrics -o /var/lib/prometheus/node-exporter/perf.prom
 	EOF
-}
-
-set_option() {
-	[ -n "$2" ] || usage_error "$1 needs a file name"
-	output=$2
-}
-
-run_metrics() {
-	parse_arguments '' '-o --output' "$@"
-	[ -z "$names" ] || need_events
-	# shellcheck disable=SC2086 # A list of words.
-	exec "$io" metrics -- "$output" $names
 }

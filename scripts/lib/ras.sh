@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl ras.
-
-json='' once='' cursor='' syslog='' summary=''
+# The help of persist-ctl ras.
 
 help_ras() {
 	cat <<-'EOF'
@@ -21,25 +19,4 @@ help_ras() {
 
 		example: persist-ctl ras --syslog --cursor /var/lib/ras.cursor
 	EOF
-}
-
-set_option() {
-	case $1 in
-	--json) json=--json ;;
-	--once) once=--once ;;
-	--syslog) syslog=--syslog ;;
-	--summary) summary=--summary ;;
-	--cursor)
-		[ -n "$2" ] || usage_error "$1 needs a file name"
-		cursor=$2
-		;;
-	esac
-}
-
-run_ras() {
-	parse_arguments '--json --once --syslog --summary' --cursor "$@"
-	[ -z "$names" ] || usage_error "ras takes no name; it reads every event that records hardware errors"
-	[ -z "$syslog" ] || [ -z "$summary" ] || usage_error "--summary prints a table, and cannot go with --syslog"
-	exec "$io" ras ${json:+"$json"} ${once:+"$once"} ${syslog:+"$syslog"} ${summary:+"$summary"} \
-		${cursor:+"--cursor=$cursor"}
 }

@@ -1,9 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl list, status, show, follow and dump.
+# The help of persist-ctl list, status, show, follow and dump.
 
 use selection
-
-json='' wall_clock='' output='' cursor='' once=''
 
 help_list() {
 	cat <<-'EOF'
@@ -45,10 +43,11 @@ help_show() {
 
 help_follow() {
 	cat <<-'EOF'
-		usage: persist-ctl follow NAME [--json] [-T] [--cursor FILE] [--once]
+		usage: persist-ctl follow NAME... [--json] [-T] [--cursor FILE] [--once]
 
 		Print the records as 'show' does, then new ones as they come, until SIGINT
-		or SIGTERM. Any number of followers each get every record.
+		or SIGTERM. Any number of followers each get every record. The records of
+		several events are merged by time.
 
 		      --json         print one JSON object a line
 		  -T, --wall-clock   give the date and time of day, not seconds since boot
@@ -74,54 +73,4 @@ help_dump() {
 
 		example: persist-ctl dump sched -o - | perf script -i -
 	EOF
-}
-
-set_option() {
-	case $1 in
-	--json) json=--json ;;
-	-T | --wall-clock) wall_clock=--wall-clock ;;
-	-o | --output) output=$2 ;;
-	--once) once=--once ;;
-	--cursor)
-		[ -n "$2" ] || usage_error "$1 needs a file name"
-		cursor=$2
-		;;
-	*) set_selection "$1" "$2" ;;
-	esac
-}
-
-run_list() {
-	parse_arguments --json '' "$@"
-	[ -z "$names" ] || usage_error "list takes no name; for one event use 'persist-ctl status$names'"
-	exec "$io" list ${json:+"$json"}
-}
-
-run_status() {
-	parse_arguments --json '' "$@"
-	need_one_name
-	need_event "$name"
-	exec "$io" status ${json:+"$json"} "$name"
-}
-
-run_show() {
-	parse_arguments '--json -T --wall-clock' "$selection_options" "$@"
-	need_one_name
-	need_event "$name"
-	exec_selected "$io" show ${json:+"$json"} ${wall_clock:+"$wall_clock"} "$name"
-}
-
-run_follow() {
-	parse_arguments '--json -T --wall-clock --once' --cursor "$@"
-	need_one_name
-	need_event "$name"
-	exec "$io" follow ${json:+"$json"} ${wall_clock:+"$wall_clock"} ${once:+"$once"} \
-		${cursor:+"--cursor=$cursor"} "$name"
-}
-
-run_dump() {
-	parse_arguments '' "-o --output $selection_options" "$@"
-	need_one_name
-	[ -n "$output" ] || usage_error "the output is missing; add -o FILE, or '-o -' for a pipe"
-	need_event "$name"
-	exec_selected "$io" dump "$name" "$output"
 }

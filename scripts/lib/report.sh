@@ -1,10 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl report.
+# The help of persist-ctl report.
 
 use selection
-
-# The option that chose the form, and persist-io's word for it.
-form='' form_word='' json='' top=''
 
 help_report() {
 	cat <<-'EOF'
@@ -31,45 +28,4 @@ help_report() {
 
 		example: persist-ctl report profile --last 5m --flamegraph cpu.svg
 	EOF
-}
-
-set_form() {
-	[ -z "$form" ] || [ "$form" = "$1" ] || usage_error "$form and $1 exclude each other"
-	form=$1
-}
-
-set_option() {
-	case $1 in
-	--json)
-		set_form "$1"
-		json=--json
-		;;
-	--folded)
-		set_form "$1"
-		form_word=folded
-		;;
-	--flamegraph | --trace)
-		set_form "$1"
-		case $2 in
-		'') usage_error "$1 needs a file name" ;;
-		-?*) usage_error "$1 needs a file name, not '$2'; for a file of that name, write ./$2" ;;
-		esac
-		form_word=${1#--}=$2
-		;;
-	--top)
-		case $2 in
-		'' | 0* | *[!0-9]*) usage_error "$1 needs a whole number above 0, not '$2'" ;;
-		esac
-		top=top=$2
-		;;
-	*) set_selection "$1" "$2" ;;
-	esac
-}
-
-run_report() {
-	parse_arguments '--json --folded' "--flamegraph --trace --top $selection_options" "$@"
-	need_one_name
-	[ -z "$top" ] || [ -z "$form_word" ] || usage_error "--top is for the summary, not for $form"
-	need_event "$name"
-	exec_selected "$io" report ${json:+"$json"} "$name" ${form_word:+"$form_word"} ${top:+"$top"}
 }

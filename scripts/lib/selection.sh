@@ -1,10 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The options that select records, for show, dump and report. persist-io checks their values.
-
-selection_options='--last --since --until -e --event -C --cpus -p --pid --comm'
-
-# One of persist-io's words a line. A line that starts with '+' follows a newline in a value.
-selection=''
+# The help of the options that select records, for show, dump and report.
 
 help_selection() {
 	cat <<-'EOF'
@@ -23,35 +18,4 @@ help_selection() {
 		  -p, --pid PID        these processes or threads; repeat it, or use commas
 		      --comm PATTERN   tasks of this name, or a glob; may be repeated
 	EOF
-}
-
-# set_selection OPTION VALUE
-set_selection() {
-	case $1 in
-	-e | --event) selection=${selection}source= ;;
-	-C | --cpus) selection=${selection}cpus= ;;
-	-p | --pid) selection=${selection}pid= ;;
-	*) selection=$selection${1#--}= ;;
-	esac
-	selection_rest=$2
-	while [ "${selection_rest#*"$newline"}" != "$selection_rest" ]; do
-		selection=$selection${selection_rest%%"$newline"*}$newline+
-		selection_rest=${selection_rest#*"$newline"}
-	done
-	selection=$selection$selection_rest$newline
-}
-
-# exec_selected COMMAND...: become the command, with the selection's words after its own.
-exec_selected() {
-	IFS=$newline word=''
-	for line in $selection; do
-		case $line in
-		+*) word=$word$newline${line#+} ;;
-		*)
-			set -- "$@" ${word:+"$word"}
-			word=$line
-			;;
-		esac
-	done
-	exec "$@" ${word:+"$word"}
 }

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl wait.
-
-timeout='' dump_dir=''
+# The help of persist-ctl wait.
 
 help_wait() {
 	cat <<-'EOF'
@@ -17,21 +15,4 @@ help_wait() {
 
 		example: persist-ctl wait oom && persist-ctl show oom --last 5s
 	EOF
-}
-
-set_option() {
-	case $1 in
-	--timeout) timeout=timeout=$2 ;;
-	--dump-dir)
-		[ -n "$2" ] || usage_error "$1 needs a folder"
-		dump_dir=dump-dir=$2
-		;;
-	esac
-}
-
-run_wait() {
-	parse_arguments '' '--timeout --dump-dir' "$@"
-	need_one_name
-	need_event "$name"
-	exec "$io" wait "$name" ${timeout:+"$timeout"} ${dump_dir:+"$dump_dir"}
 }

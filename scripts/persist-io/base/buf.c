@@ -93,6 +93,11 @@ const char *buf_string(struct buf *buf)
 	return buf->data;
 }
 
+void die_of_closed_pipe(void)
+{
+	exit(EXIT_FAILURE);
+}
+
 void buf_flush(struct buf *buf, int fd, const char *what)
 {
 	size_t done = 0;
@@ -106,7 +111,7 @@ void buf_flush(struct buf *buf, int fd, const char *what)
 			/* Whoever shares our output may have made it non-blocking. */
 			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
 		} else if (errno == EPIPE) {
-			die("cannot write to %s: the reader closed the pipe", what);
+			die_of_closed_pipe();
 		} else if (errno != EINTR) {
 			die("cannot write to %s: %m", what);
 		}

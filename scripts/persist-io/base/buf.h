@@ -75,6 +75,9 @@ void __printf(2, 3) buf_printf(struct buf *buf, const char *format, ...);
 /* The contents as a C string, valid until the next change. */
 const char *buf_string(struct buf *buf);
 
+/* With status 1, and no message: whoever closed it, such as head, wants no more. */
+void __noreturn die_of_closed_pipe(void);
+
 /* Writes everything and empties @buf, or exits with a message that names @what. */
 void buf_flush(struct buf *buf, int fd, const char *what);
 void buf_print(struct buf *buf);

@@ -104,11 +104,3 @@ void xml_string(struct buf *out, const char *text)
 		}
 	}
 }
-
-void json_string(struct buf *out, const char *text)
-{
-	if (text)
-		escape_json(out, text, strlen(text));
-	else
-		buf_str(out, "null");
-}

@@ -4,13 +4,8 @@
 
 #include "base/util.h"
 
+/* The words after the command's name. */
 struct arguments {
-	bool json;
-	bool wall_clock;
-	bool once;
-	bool syslog;
-	bool summary;
-	const char *cursor;
 	int count;
 	char *const *words;
 };
@@ -35,5 +30,8 @@ int command_tracepoints(const struct arguments *arguments);
 int command_try(const struct arguments *arguments);
 int command_wait(const struct arguments *arguments);
 int command_write(const struct arguments *arguments);
+
+/* As command_dump() with no selection. */
+int dump_whole(const char *name, const char *output);
 
 #endif

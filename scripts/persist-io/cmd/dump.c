@@ -3,12 +3,11 @@
 #include <stdlib.h>
 
 #include "cmd/commands.h"
-#include "module/device.h"
+#include "cmd/input.h"
 #include "perfdata/mmap_records.h"
 #include "perfdata/recast.h"
 #include "perfdata/told_tasks.h"
 #include "perfdata/write.h"
-#include "select/selection.h"
 
 /* A record holds less than 64 KiB, and thousands of CPUs might each have a loss to tell. */
 #define MAX_COMMAND_LENGTH 8192
@@ -19,7 +18,7 @@ struct loss {
 };
 
 struct dump {
-	struct recording recording;
+	struct recording *recording;
 	struct perfdata data;
 	struct tasks tasks;
 	struct perfdata_summary summary;
@@ -71,7 +70,7 @@ static void report_losses(const struct dump *dump, struct buf *command)
 	const char *separator = " # ";
 	struct buf words = {};
 
-	for (u32 i = 0; i < dump->recording.info.nr_rings; i++) {
+	for (u32 i = 0; i < dump->recording->info.nr_rings; i++) {
 		const struct loss *loss = &dump->losses[i];
 
 		if (gap_is_empty(&loss->gap))
@@ -89,53 +88,65 @@ static void report_losses(const struct dump *dump, struct buf *command)
 	buf_free(&words);
 }
 
-int command_dump(const struct arguments *arguments)
+static int save(struct input *input, const char *output)
 {
-	struct selection selection = {};
-	struct dump dump = {};
+	struct dump dump = { .recording = &input->recording };
+	const bool is_partial = input->selection.is_partial;
 	const struct item *item;
 	struct buf command = {};
-	struct stream *stream;
 	struct outfile file;
 
-	selection_parse_words(&selection, arguments->words + 2, arguments->count - 2);
-
 	/* The rings come first: opening a FIFO waits for its reader. */
-	device_open(&dump.recording, arguments->words[0]);
-	stream = stream_open_selected(&dump.recording, &selection);
-	outfile_open(&file, arguments->words[1]);
-	dump.losses = xcalloc(dump.recording.info.nr_rings, sizeof(*dump.losses));
+	input_open(input);
+	outfile_open(&file, output);
+	dump.losses = xcalloc(dump.recording->info.nr_rings, sizeof(*dump.losses));
 
-	dump.stand_in = recast_kinds(&dump.recording);
-	tasks_init(&dump.tasks, &dump.recording);
-	perfdata_begin(&dump.data, &dump.recording, &file);
+	dump.stand_in = recast_kinds(dump.recording);
+	tasks_init(&dump.tasks, dump.recording);
+	perfdata_begin(&dump.data, dump.recording, &file);
 	maps_add_kernel(&dump.data.out, dump.stand_in);
-	while ((item = stream_next(stream))) {
+	while ((item = stream_next(input->stream))) {
 		if (item->kind == ITEM_GAP)
 			add_gap(&dump, item);
 		else
 			add_record(&dump, item);
 	}
 
-	buf_printf(&command, "persist-ctl dump %s", dump.recording.info.name);
+	buf_printf(&command, "persist-ctl dump %s", dump.recording->info.name);
 	report_losses(&dump, &command);
 	dump.summary.command = buf_string(&command);
 	perfdata_finish(&dump.data, &dump.summary);
 	outfile_commit(&file);
 
-	stream_note_throttling(stream);
+	stream_note_throttling(input->stream);
 	if (spaces_are_recorded(dump.tasks.maps.spaces))
 		spaces_note_missing(dump.tasks.maps.spaces);
 	if (dump.too_large)
 		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
 		     dump.too_large, plural(dump.too_large));
-	if (!dump.samples && arguments->count == 2)
-		note("'%s' has no records, so the dump has no samples", dump.recording.info.name);
+	if (!dump.samples && !is_partial)
+		note("'%s' has no records, so the dump has no samples", dump.recording->info.name);
 
 	buf_free(&command);
 	free(dump.losses);
 	tasks_free(&dump.tasks);
-	stream_close(stream);
-	recording_close(&dump.recording);
+	input_close(input);
 	return EXIT_SUCCESS;
+}
+
+int dump_whole(const char *name, const char *output)
+{
+	return save(&(struct input){ .name = name }, output);
+}
+
+int command_dump(const struct arguments *arguments)
+{
+	const char *output = "";
+	const struct option_rule rules[] = { OPTION_VALUE("output", 'o', NULL, &output), {} };
+	struct input input;
+
+	input_parse(&input, arguments, rules);
+	if (!*output)
+		usage_error("the output is missing; add -o FILE, or '-o -' for a pipe");
+	return save(&input, output);
 }

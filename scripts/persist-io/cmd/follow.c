@@ -4,12 +4,17 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "cmd/input.h"
 #include "follow/follower.h"
 #include "module/device.h"
 #include "print/item.h"
 
 struct printer {
-	const struct arguments *arguments;
+	struct names names;
+	bool json;
+	bool wall_clock;
+	bool once;
+	const char *cursor;
 	struct recording *events;
 	struct renderer *renderers;
 	struct buf out;
@@ -18,12 +23,11 @@ struct printer {
 static void start(void *context)
 {
 	struct printer *printer = context;
-	const struct arguments *arguments = printer->arguments;
 
-	for (int i = 0; i < arguments->count; i++)
-		renderer_init(&printer->renderers[i], &printer->events[i], arguments->json,
-			      arguments->wall_clock);
-	if (arguments->cursor)
+	for (int i = 0; i < printer->names.count; i++)
+		renderer_init(&printer->renderers[i], &printer->events[i], printer->json,
+			      printer->wall_clock);
+	if (printer->cursor)
 		follower_mend_output(&printer->out);
 }
 
@@ -42,18 +46,35 @@ static void flush(void *context)
 	buf_print(&printer->out);
 }
 
+static struct printer parse(const struct arguments *arguments)
+{
+	struct printer printer = {};
+	const struct option_rule rules[] = {
+		OPTION_FLAG("json", 0, &printer.json),
+		OPTION_FLAG("wall-clock", 'T', &printer.wall_clock),
+		OPTION_FLAG("once", 0, &printer.once),
+		OPTION_VALUE("cursor", 0, "a file name", &printer.cursor),
+		{}
+	};
+
+	printer.names = options_parse(arguments, rules, NULL);
+	if (!printer.names.count)
+		usage_error("the event's name is missing");
+	for (int i = 0; i < printer.names.count; i++)
+		need_event(printer.names.each[i]);
+	printer.events = xcalloc(printer.names.count, sizeof(*printer.events));
+	printer.renderers = xcalloc(printer.names.count, sizeof(*printer.renderers));
+	return printer;
+}
+
 int command_follow(const struct arguments *arguments)
 {
-	struct printer printer = {
-		.arguments = arguments,
-		.events = xcalloc(arguments->count, sizeof(*printer.events)),
-		.renderers = xcalloc(arguments->count, sizeof(*printer.renderers)),
-	};
+	struct printer printer = parse(arguments);
 	const struct following following = {
 		.events = printer.events,
-		.nr_events = arguments->count,
-		.cursor = arguments->cursor,
-		.once = arguments->once,
+		.nr_events = printer.names.count,
+		.cursor = printer.cursor,
+		.once = printer.once,
 		.output = STDOUT_FILENO,
 		.context = &printer,
 		.start = start,
@@ -61,16 +82,17 @@ int command_follow(const struct arguments *arguments)
 		.flush = flush,
 	};
 
-	for (int i = 0; i < arguments->count; i++)
-		device_open(&printer.events[i], arguments->words[i]);
+	for (int i = 0; i < printer.names.count; i++)
+		device_open(&printer.events[i], printer.names.each[i]);
 	follower_run(&following);
 
 	buf_free(&printer.out);
-	for (int i = 0; i < arguments->count; i++) {
+	for (int i = 0; i < printer.names.count; i++) {
 		renderer_free(&printer.renderers[i]);
 		recording_close(&printer.events[i]);
 	}
 	free(printer.renderers);
 	free(printer.events);
+	free(printer.names.each);
 	return EXIT_SUCCESS;
 }

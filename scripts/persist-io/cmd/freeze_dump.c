@@ -69,16 +69,13 @@ static char *name_dump(const char *name, u64 real_time, const char *ending)
 }
 
 /* The command is made to run once in a process. */
-static void run_dump(const char *name, char *file)
+static void run_dump(const char *name, const char *file)
 {
 	const pid_t child = fork();
 	int status;
 
-	if (!child) {
-		char *const words[] = { xstrdup(name), file };
-
-		exit(command_dump(&(struct arguments){ .words = words, .count = 2 }));
-	}
+	if (!child)
+		exit(dump_whole(name, file));
 	if (child < 0 || waitpid(child, &status, 0) < 0)
 		die("cannot run the dump: %m");
 	if (status)

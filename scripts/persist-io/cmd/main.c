@@ -4,7 +4,6 @@
  * records. Its command line is private to the two, and may change.
  */
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,6 +11,9 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+
+/* For a command whose words are the user's own, which it checks itself. */
+#define AS_GIVEN "ARGUMENT...", 0, INT_MAX
 
 static const struct command {
 	const char *name;
@@ -28,16 +30,15 @@ static const struct command {
 	{ "adopt", "NAME PID", 2, 2, command_adopt },
 	{ "record", "NAME PERF-ARGUMENT...", 1, INT_MAX, command_record },
 	{ "write", "FILE WORD...", 2, INT_MAX, command_write },
-	{ "list", "[--json]", 0, 0, command_list },
-	{ "status", "[--json] NAME", 1, 1, command_status },
-	{ "show", "[--json] [--wall-clock] NAME SELECTION...", 1, INT_MAX, command_show },
-	{ "follow", "[--json] [--wall-clock] [--once] [--cursor FILE] NAME...", 1, INT_MAX,
-	  command_follow },
-	{ "ras", "[--json] [--once] [--cursor FILE] [--syslog] [--summary]", 0, 0, command_ras },
-	{ "dump", "NAME FILE SELECTION...", 2, INT_MAX, command_dump },
-	{ "report", "[--json] NAME WORD...", 1, INT_MAX, command_report },
-	{ "metrics", "WORD...", 0, INT_MAX, command_metrics },
-	{ "wait", "NAME WORD...", 1, INT_MAX, command_wait },
+	{ "list", AS_GIVEN, command_list },
+	{ "status", AS_GIVEN, command_status },
+	{ "show", AS_GIVEN, command_show },
+	{ "follow", AS_GIVEN, command_follow },
+	{ "ras", AS_GIVEN, command_ras },
+	{ "dump", AS_GIVEN, command_dump },
+	{ "report", AS_GIVEN, command_report },
+	{ "metrics", AS_GIVEN, command_metrics },
+	{ "wait", AS_GIVEN, command_wait },
 	{ "tracepoints", "", 0, 0, command_tracepoints },
 	{ "suggest", "WORD <CANDIDATES", 1, 1, command_suggest },
 };
@@ -52,36 +53,8 @@ static int usage(void)
 
 static int run(const struct command *command, int argc, char *const *argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "wall-clock", no_argument, NULL, 'w' },
-		{ "once", no_argument, NULL, '1' },
-		{ "syslog", no_argument, NULL, 'l' },
-		{ "summary", no_argument, NULL, 's' },
-		{ "cursor", required_argument, NULL, 'c' },
-		{}
-	};
-	struct arguments arguments = {};
-	int option;
+	const struct arguments arguments = { argc - 1, argv + 1 };
 
-	while ((option = getopt_long(argc, argv, "+", options, NULL)) != -1) {
-		if (option == 'j')
-			arguments.json = true;
-		else if (option == 'w')
-			arguments.wall_clock = true;
-		else if (option == '1')
-			arguments.once = true;
-		else if (option == 'l')
-			arguments.syslog = true;
-		else if (option == 's')
-			arguments.summary = true;
-		else if (option == 'c')
-			arguments.cursor = optarg;
-		else
-			return usage();
-	}
-	arguments.count = argc - optind;
-	arguments.words = argv + optind;
 	if (arguments.count < command->min_words || arguments.count > command->max_words)
 		return usage();
 	return command->run(&arguments);
@@ -109,7 +82,7 @@ int main(int argc, char **argv)
 	/* As an event's creator or holder, show up as the command that the user ran. */
 	prctl(PR_SET_NAME, "persist-ctl");
 
-	/* Output that is cut short gets a message and status 1, not a silent death. */
+	/* Output that is cut short gets status 1, and leaves no temporary file. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 

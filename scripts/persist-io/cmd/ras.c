@@ -7,6 +7,7 @@
 
 #include "base/logsocket.h"
 #include "cmd/commands.h"
+#include "cmd/options.h"
 #include "ras/copies.h"
 #include "ras/line.h"
 #include "ras/summary.h"
@@ -21,8 +22,16 @@ static const int levels[NR_SEVERITIES] = {
 	[SEVERITY_UNKNOWN] = LOG_ERR,
 };
 
+struct request {
+	bool json;
+	bool once;
+	bool syslog;
+	bool summary;
+	const char *cursor;
+};
+
 struct logger {
-	const struct arguments *arguments;
+	struct request request;
 	struct ras_events events;
 	struct ras_copies copies;
 	struct ras_summary summary;
@@ -34,7 +43,7 @@ static void start(void *context)
 {
 	struct logger *logger = context;
 
-	if (logger->arguments->cursor && !logger->arguments->syslog)
+	if (logger->request.cursor && !logger->request.syslog)
 		follower_mend_output(&logger->out);
 }
 
@@ -47,7 +56,7 @@ static bool review(void *context, struct follower *follower)
 
 static void end_line(struct logger *logger, int level)
 {
-	if (logger->arguments->syslog) {
+	if (logger->request.syslog) {
 		logsocket_queue(&logger->log, level, buf_string(&logger->out));
 		logger->out.length = 0;
 	} else {
@@ -57,11 +66,11 @@ static void end_line(struct logger *logger, int level)
 
 static void add_gap(struct logger *logger, struct ras_event *from, const struct item *item)
 {
-	if (logger->arguments->summary) {
+	if (logger->request.summary) {
 		logger->summary.lost = add_lost(logger->summary.lost, item->gap.lost);
 		return;
 	}
-	ras_gap_line(&logger->out, from, item, logger->arguments->json);
+	ras_gap_line(&logger->out, from, item, logger->request.json);
 	/* Anything may have been among the lost. */
 	end_line(logger, item->gap.lost ? LOG_ERR : LOG_WARNING);
 }
@@ -73,8 +82,8 @@ static void add_sample(struct logger *logger, struct ras_event *from, const stru
 
 	if (!tracepoint || ras_is_copy(&logger->copies, &from->recording, item))
 		return;
-	ras_decode(&error, tracepoint, &item->sample, logger->arguments->json);
-	if (logger->arguments->summary) {
+	ras_decode(&error, tracepoint, &item->sample, logger->request.json);
+	if (logger->request.summary) {
 		ras_summary_add(&logger->summary, &error);
 	} else {
 		ras_error_line(&logger->out, from, item, &error);
@@ -102,23 +111,45 @@ static void flush(void *context)
 	struct logger *logger = context;
 
 	/* A summary has one pass and asks for no flush, so this is the end. */
-	if (logger->arguments->summary)
-		ras_summary_print(&logger->out, &logger->summary, logger->arguments->json);
-	if (logger->arguments->syslog)
+	if (logger->request.summary)
+		ras_summary_print(&logger->out, &logger->summary, logger->request.json);
+	if (logger->request.syslog)
 		logsocket_flush(&logger->log);
 	else
 		buf_print(&logger->out);
 }
 
+static struct request parse(const struct arguments *arguments)
+{
+	struct request request = {};
+	const struct option_rule rules[] = {
+		OPTION_FLAG("json", 0, &request.json),
+		OPTION_FLAG("once", 0, &request.once),
+		OPTION_FLAG("syslog", 0, &request.syslog),
+		OPTION_FLAG("summary", 0, &request.summary),
+		OPTION_VALUE("cursor", 0, "a file name", &request.cursor),
+		{}
+	};
+	struct names names = options_parse(arguments, rules, NULL);
+
+	if (names.count)
+		usage_error("ras takes no name; it reads every event that records hardware errors");
+	if (request.syslog && request.summary)
+		usage_error("--summary prints a table, and cannot go with --syslog");
+	free(names.each);
+	return request;
+}
+
 int command_ras(const struct arguments *arguments)
 {
-	struct logger logger = { .arguments = arguments };
+	const struct request request = parse(arguments);
+	struct logger logger = { .request = request };
 	const struct following following = {
-		.cursor = arguments->cursor,
-		.once = arguments->once || arguments->summary,
+		.cursor = request.cursor,
+		.once = request.once || request.summary,
 		/* To stop between two events' records of one error would be to repeat it. */
 		.finishes_pass = true,
-		.output = arguments->syslog ? -1 : STDOUT_FILENO,
+		.output = request.syslog ? -1 : STDOUT_FILENO,
 		.context = &logger,
 		.start = start,
 		.item = add_item,
@@ -128,7 +159,7 @@ int command_ras(const struct arguments *arguments)
 	bool is_incomplete;
 
 	prctl(PR_SET_NAME, RAS_COMM);
-	if (arguments->syslog)
+	if (request.syslog)
 		logsocket_open(&logger.log);
 
 	/* Silence must not pass for a healthy machine. */
@@ -143,7 +174,7 @@ int command_ras(const struct arguments *arguments)
 	follower_run(&following);
 	is_incomplete = following.once && logger.events.nr_unreadable;
 
-	if (arguments->syslog)
+	if (request.syslog)
 		logsocket_close(&logger.log);
 	ras_events_free(&logger.events);
 	ras_copies_free(&logger.copies);

@@ -3,26 +3,28 @@
 #include <stdlib.h>
 
 #include "cmd/commands.h"
-#include "module/device.h"
+#include "cmd/input.h"
 #include "print/item.h"
-#include "select/selection.h"
 
 int command_show(const struct arguments *arguments)
 {
-	struct selection selection = {};
+	bool json = false, wall_clock = false;
+	const struct option_rule rules[] = {
+		OPTION_FLAG("json", 0, &json),
+		OPTION_FLAG("wall-clock", 'T', &wall_clock),
+		{}
+	};
 	struct renderer renderer;
 	const struct item *item;
-	struct stream *stream;
 	struct buf out = {};
-	struct recording recording;
+	struct input input;
 
-	selection_parse_words(&selection, arguments->words + 1, arguments->count - 1);
-	device_open(&recording, arguments->words[0]);
-	stream = stream_open_selected(&recording, &selection);
-	renderer_init(&renderer, &recording, arguments->json, arguments->wall_clock);
-	renderer.symbols = symbols_open(&recording);
+	input_parse(&input, arguments, rules);
+	input_open(&input);
+	renderer_init(&renderer, &input.recording, json, wall_clock);
+	renderer.symbols = symbols_open(&input.recording);
 
-	while ((item = stream_next(stream))) {
+	while ((item = stream_next(input.stream))) {
 		symbols_note(renderer.symbols, item);
 		if (item->is_unselected)
 			comms_learn(&renderer.comms, item);
@@ -32,12 +34,11 @@ int command_show(const struct arguments *arguments)
 			buf_print(&out);
 	}
 	buf_print(&out);
-	stream_note_throttling(stream);
+	stream_note_throttling(input.stream);
 
 	buf_free(&out);
 	symbols_close(renderer.symbols);
 	renderer_free(&renderer);
-	stream_close(stream);
-	recording_close(&recording);
+	input_close(&input);
 	return EXIT_SUCCESS;
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* persist-ctl list and status. */
+/* persist-ctl list, status and metrics. */
 #include <dirent.h>
 #include <stdlib.h>
 
+#include "base/outfile.h"
 #include "cmd/commands.h"
-#include "module/instance.h"
+#include "cmd/input.h"
+#include "status/status.h"
 
 static void note_denied(void)
 {
@@ -31,17 +33,29 @@ static struct instance *load_all(size_t *count)
 int command_list(const struct arguments *arguments)
 {
 	struct buf out = {};
-	bool denied = false;
+	bool denied = false, as_json = false;
+	const struct option_rule rules[] = { OPTION_FLAG("json", 0, &as_json), {} };
+	struct names names = options_parse(arguments, rules, NULL);
+	struct instance *instances;
 	size_t count;
-	struct instance *instances = load_all(&count);
 
-	if (arguments->json) {
-		buf_char(&out, '[');
+	if (names.count)
+		usage_error("list takes no name; for one event use 'persist-ctl status %s'",
+			    names.each[0]);
+	free(names.each);
+	instances = load_all(&count);
+
+	if (as_json) {
+		struct json json = { .out = &out };
+
+		json_array(&json, NULL);
 		for (size_t i = 0; i < count; i++) {
-			buf_str(&out, i ? ",\n" : "");
-			instance_json(&out, &instances[i], false);
+			if (i)
+				json_next_line(&json);
+			instance_json(&json, &instances[i], false);
 		}
-		buf_str(&out, "]\n");
+		json_end_array(&json);
+		buf_char(&out, '\n');
 	} else if (count) {
 		instances_table(&out, instances, count);
 	}
@@ -51,7 +65,7 @@ int command_list(const struct arguments *arguments)
 		denied |= !instances[i].activity;
 		instance_free(&instances[i]);
 	}
-	if (denied && !arguments->json)
+	if (denied && !as_json)
 		note_denied();
 	free(instances);
 	buf_free(&out);
@@ -60,21 +74,51 @@ int command_list(const struct arguments *arguments)
 
 int command_status(const struct arguments *arguments)
 {
+	bool as_json = false;
+	const struct option_rule rules[] = { OPTION_FLAG("json", 0, &as_json), {} };
+	const char *name = options_parse_one(arguments, rules, NULL);
 	struct instance instance;
 	struct buf out = {};
 
-	if (!instance_load(&instance, arguments->words[0], true))
-		die("no event is named '%s'; see 'persist-ctl list'", arguments->words[0]);
-	if (arguments->json) {
-		instance_json(&out, &instance, true);
+	need_event(name);
+	if (!instance_load(&instance, name, true))
+		die("no event is named '%s'; see 'persist-ctl list'", name);
+	if (as_json) {
+		instance_json(&(struct json){ .out = &out }, &instance, true);
 		buf_char(&out, '\n');
 	} else {
 		instance_text(&out, &instance);
 	}
 	buf_print(&out);
-	if (!instance.activity && !arguments->json)
+	if (!instance.activity && !as_json)
 		note_denied();
 	instance_free(&instance);
 	buf_free(&out);
+	return EXIT_SUCCESS;
+}
+
+int command_metrics(const struct arguments *arguments)
+{
+	const char *output = "-";
+	const struct option_rule rules[] = {
+		OPTION_VALUE("output", 'o', "a file name", &output),
+		{}
+	};
+	struct names names = options_parse(arguments, rules, NULL);
+	struct buf out = {};
+	struct outfile file;
+	bool is_whole;
+
+	for (int i = 0; i < names.count; i++)
+		need_event(names.each[i]);
+	/* This comes first, since opening a FIFO waits while the numbers would grow old. */
+	outfile_open_public(&file, output);
+	is_whole = metrics_export(&out, names.each, names.count);
+	buf_flush(&out, file.fd, file.label);
+	outfile_commit(&file);
+	if (!is_whole)
+		note_denied();
+	buf_free(&out);
+	free(names.each);
 	return EXIT_SUCCESS;
 }

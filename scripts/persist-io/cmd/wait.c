@@ -13,6 +13,7 @@
 #include "base/moment.h"
 #include "cmd/commands.h"
 #include "cmd/freeze_dump.h"
+#include "cmd/input.h"
 #include "module/instance.h"
 
 /* As timeout(1) has it. */
@@ -30,21 +31,18 @@ struct waiter {
 	struct freeze freeze;
 };
 
-static void parse_words(struct waiter *waiter, const struct arguments *arguments)
+static void parse(struct waiter *waiter, const struct arguments *arguments)
 {
-	waiter->name = arguments->words[0];
-	for (int i = 1; i < arguments->count; i++) {
-		const char *word = arguments->words[i];
+	const struct option_rule rules[] = {
+		OPTION_VALUE("timeout", 0, NULL, &waiter->timeout),
+		OPTION_VALUE("dump-dir", 0, "a folder", &waiter->dump_dir),
+		{}
+	};
 
-		if (!strncmp(word, "timeout=", strlen("timeout=")))
-			waiter->timeout = word + strlen("timeout=");
-		else if (!strncmp(word, "dump-dir=", strlen("dump-dir=")))
-			waiter->dump_dir = word + strlen("dump-dir=");
-	}
-	if (waiter->timeout && !duration_parse(waiter->timeout, &waiter->duration)) {
-		note("--timeout needs a duration such as 90, 30s, 5m or 1h30m");
-		exit(EXIT_USAGE);
-	}
+	waiter->name = options_parse_one(arguments, rules, NULL);
+	if (waiter->timeout && !duration_parse(waiter->timeout, &waiter->duration))
+		usage_error("--timeout needs a duration such as 90, 30s, 5m or 1h30m");
+	need_event(waiter->name);
 }
 
 static void __noreturn die_released(const struct waiter *waiter)
@@ -194,7 +192,7 @@ int command_wait(const struct arguments *arguments)
 	struct waiter waiter = {};
 	bool stopped;
 
-	parse_words(&waiter, arguments);
+	parse(&waiter, arguments);
 	open_event(&waiter);
 	if (waiter.dump_dir)
 		freeze_prepare_dump(waiter.name, waiter.dump_dir);

@@ -112,8 +112,7 @@ void fields_init(struct fields *fields, const struct tep_event *format, struct m
 
 		field.kind = kind_of(from, field.place);
 		field.number_size = field.kind == FIELD_ARRAY ? element_size(from) : field.size;
-		json_string(&field.json_key, field.name);
-		buf_char(&field.json_key, ':');
+		json_quote(&field.json_key, field.name);
 
 		fields->field = xreallocarray(fields->field, fields->count + 1, sizeof(field));
 		fields->field[fields->count++] = field;
@@ -176,89 +175,113 @@ static u64 load_number(const u8 *data, size_t size)
 	}
 }
 
+static s64 load_signed(const u8 *data, size_t size)
+{
+	u64 sign = 1ULL << (8 * size - 1);
+
+	return (load_number(data, size) ^ sign) - sign;
+}
+
+/* What a pointer points to, if it is to one of the kernel's constant strings. */
+static const char *string_behind(const struct field *field, u64 address)
+{
+	if (field->kind != FIELD_STRING_POINTER)
+		return NULL;
+	return kstrings_find(machine_kstrings(field->machine), address);
+}
+
 static void add_number(struct buf *out, const struct field *field, const u8 *data)
 {
-	u64 value = load_number(data, field->number_size);
-	u64 sign = 1ULL << (8 * field->number_size - 1);
-
 	if (field->is_signed)
-		buf_signed(out, (value ^ sign) - sign);
+		buf_signed(out, load_signed(data, field->number_size));
 	else
-		buf_unsigned(out, value);
+		buf_unsigned(out, load_number(data, field->number_size));
 }
 
-static void add_array(struct buf *out, const struct field *field, const u8 *data, size_t length)
+static void add_value(struct buf *out, const struct field *field, const u8 *data, size_t length)
 {
-	buf_char(out, '[');
-	for (size_t at = 0; at + field->number_size <= length; at += field->number_size) {
-		if (at)
-			buf_char(out, ',');
-		add_number(out, field, data + at);
-	}
-	buf_char(out, ']');
-}
-
-static void add_string(struct buf *out, const char *text, size_t room, bool json)
-{
-	if (json)
-		escape_json(out, text, strnlen(text, room));
-	else
-		escape_text(out, text, strnlen(text, room));
-}
-
-static void add_pointer(struct buf *out, const struct field *field, const u8 *data, bool json)
-{
-	u64 address = load_number(data, field->size);
-	const char *text = NULL;
-
-	if (field->kind == FIELD_STRING_POINTER)
-		text = kstrings_find(machine_kstrings(field->machine), address);
-	if (text)
-		add_string(out, text, strlen(text), json);
-	else if (json)
-		buf_unsigned(out, address);
-	else
-		buf_hex(out, address);
-}
-
-static void add_value(struct buf *out, const struct field *field, const u8 *raw, size_t size,
-		      bool json)
-{
-	size_t length;
-	const u8 *data = locate(field, raw, size, &length);
-
-	if (!data)
-		buf_str(out, json ? "null" : "?");
-	else if (field->kind == FIELD_NUMBER)
+	if (field->kind == FIELD_NUMBER) {
 		add_number(out, field, data);
-	else if (field->kind == FIELD_STRING)
-		add_string(out, (const char *)data, length, json);
-	else if (field->kind == FIELD_ARRAY)
-		add_array(out, field, data, length);
-	else
-		add_pointer(out, field, data, json);
+	} else if (field->kind == FIELD_STRING) {
+		escape_text(out, (const char *)data, strnlen((const char *)data, length));
+	} else if (field->kind == FIELD_ARRAY) {
+		buf_char(out, '[');
+		for (size_t at = 0; at + field->number_size <= length; at += field->number_size) {
+			if (at)
+				buf_char(out, ',');
+			add_number(out, field, data + at);
+		}
+		buf_char(out, ']');
+	} else {
+		u64 address = load_number(data, field->size);
+		const char *text = string_behind(field, address);
+
+		if (text)
+			text_string(out, text);
+		else
+			buf_hex(out, address);
+	}
 }
 
 void fields_text(struct buf *out, const struct fields *fields, const u8 *raw, size_t size)
 {
 	for (size_t i = 0; i < fields->count; i++) {
+		const struct field *field = &fields->field[i];
+		size_t length;
+		const u8 *data = locate(field, raw, size, &length);
+
 		if (i)
 			buf_char(out, ' ');
-		buf_str(out, fields->field[i].name);
+		buf_str(out, field->name);
 		buf_char(out, '=');
-		add_value(out, &fields->field[i], raw, size, false);
+		if (data)
+			add_value(out, field, data, length);
+		else
+			buf_char(out, '?');
 	}
 }
 
-void fields_json(struct buf *out, const struct fields *fields, const u8 *raw, size_t size)
+static void add_json_number(struct json *json, const struct field *field, const u8 *data)
+{
+	json_begin_value(json, NULL);
+	add_number(json->out, field, data);
+}
+
+static void add_json_value(struct json *json, const struct field *field, const u8 *data,
+			   size_t length)
+{
+	if (field->kind == FIELD_NUMBER) {
+		add_json_number(json, field, data);
+	} else if (field->kind == FIELD_STRING) {
+		json_text(json, NULL, (const char *)data, strnlen((const char *)data, length));
+	} else if (field->kind == FIELD_ARRAY) {
+		json_array(json, NULL);
+		for (size_t at = 0; at + field->number_size <= length; at += field->number_size)
+			add_json_number(json, field, data + at);
+		json_end_array(json);
+	} else {
+		u64 address = load_number(data, field->size);
+		const char *text = string_behind(field, address);
+
+		if (text)
+			json_string(json, NULL, text);
+		else
+			json_number(json, NULL, address);
+	}
+}
+
+void fields_json(struct json *json, const struct fields *fields, const u8 *raw, size_t size)
 {
 	for (size_t i = 0; i < fields->count; i++) {
 		const struct field *field = &fields->field[i];
+		size_t length;
+		const u8 *data = locate(field, raw, size, &length);
 
-		if (i)
-			buf_char(out, ',');
-		buf_add(out, field->json_key.data, field->json_key.length);
-		add_value(out, field, raw, size, true);
+		json_quoted_key(json, &field->json_key);
+		if (data)
+			add_json_value(json, field, data, length);
+		else
+			json_null(json, NULL);
 	}
 }
 

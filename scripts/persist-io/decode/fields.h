@@ -2,7 +2,7 @@
 #ifndef PERSIST_IO_DECODE_FIELDS_H
 #define PERSIST_IO_DECODE_FIELDS_H
 
-#include "base/buf.h"
+#include "base/json.h"
 #include "machine/machine.h"
 
 struct tep_event;
@@ -23,7 +23,7 @@ bool fields_fit(const struct fields *fields, const u8 *raw, size_t size);
 
 /* As name=value with blanks between, and as the members of a JSON object. */
 void fields_text(struct buf *out, const struct fields *fields, const u8 *raw, size_t size);
-void fields_json(struct buf *out, const struct fields *fields, const u8 *raw, size_t size);
+void fields_json(struct json *json, const struct fields *fields, const u8 *raw, size_t size);
 
 /* One field by name. These fail if the record has no such field, or it is of another type. */
 bool fields_number(const struct fields *fields, const char *name, const u8 *raw, size_t size,

@@ -30,7 +30,6 @@
 #define FILLING_SIZE 8192
 #define MAX_PIPE_DELAY_MS 128
 
-#define READER_GONE "cannot write the output: its reader has gone"
 
 /* One event being followed. */
 struct track {
@@ -163,7 +162,7 @@ static void wait_until_taken(int output)
 
 	while (!ioctl(output, FIONREAD, &unread) && unread) {
 		if (end.revents)
-			die(READER_GONE);
+			die_of_closed_pipe();
 		poll(&end, 1, delay);
 		if (delay < MAX_PIPE_DELAY_MS)
 			delay *= 2;
@@ -305,7 +304,7 @@ static void wait_for_news(struct follower *follower)
 	if (follower->fds[0].revents & POLLNVAL)
 		die("cannot write the output: it is not open");
 	if (follower->fds[0].revents && !stop_is_asked())
-		die(READER_GONE);
+		die_of_closed_pipe();
 }
 
 void follower_run(const struct following *following)

@@ -118,9 +118,4 @@ static inline u64 instance_boot_real(const struct instance *instance)
 	return instance->created_real - instance->created;
 }
 
-/* The forms of list and status. */
-void instance_json(struct buf *out, const struct instance *instance, bool detail);
-void instance_text(struct buf *out, const struct instance *instance);
-void instances_table(struct buf *out, const struct instance *instances, size_t count);
-
 #endif

@@ -12,31 +12,49 @@ static void prepare_wall_time(struct renderer *renderer, u64 time)
 	     renderer->recording->info.name);
 }
 
-void render_item(struct buf *out, struct renderer *renderer, const struct item *item)
+/* Looks up all that the forms need. Returns @item, or its copy in @named with the task's name. */
+static const struct item *prepare(struct renderer *renderer, const struct item *item,
+				  struct item *named)
+{
+	if (item->kind != ITEM_SAMPLE) {
+		comms_learn(&renderer->comms, item);
+		return item;
+	}
+	if (renderer->symbols && shows_ip(&item->sample))
+		renderer->ip = symbols_ip(renderer->symbols, item);
+	if (renderer->symbols && item->sample.chain_length)
+		symbols_stack(renderer->symbols, item, &renderer->stack);
+	renderer_source(renderer, item->sample.source);
+	if (renderer->wall_clock && item->sample.source->attr.sample_type & PERF_SAMPLE_TIME)
+		prepare_wall_time(renderer, item->sample.time);
+	if (item->comm)
+		return item;
+	*named = *item;
+	named->comm = comms_find(&renderer->comms, item);
+	return named;
+}
+
+void render_members(struct json *json, struct renderer *renderer, const struct item *item)
 {
 	struct item named;
 
-	if (item->kind == ITEM_SAMPLE) {
-		if (renderer->symbols && shows_ip(&item->sample))
-			renderer->ip = symbols_ip(renderer->symbols, item);
-		if (renderer->symbols && item->sample.chain_length)
-			symbols_stack(renderer->symbols, item, &renderer->stack);
-		renderer_source(renderer, item->sample.source);
-		if (renderer->wall_clock && item->sample.source->attr.sample_type & PERF_SAMPLE_TIME)
-			prepare_wall_time(renderer, item->sample.time);
-		if (!item->comm) {
-			named = *item;
-			named.comm = comms_find(&renderer->comms, item);
-			item = &named;
-		}
-	} else {
-		comms_learn(&renderer->comms, item);
-	}
+	render_json(json, renderer, prepare(renderer, item, &named));
+}
+
+void render_item(struct buf *out, struct renderer *renderer, const struct item *item)
+{
+	struct json json = { .out = out };
+	struct item named;
+
+	item = prepare(renderer, item, &named);
 	if (item->kind == ITEM_SIDEBAND)
 		return;
-	if (renderer->json)
-		render_json(out, renderer, item);
-	else
+	if (renderer->json) {
+		json_object(&json, NULL);
+		render_json(&json, renderer, item);
+		json_end_object(&json);
+	} else {
 		render_text(out, renderer, item);
+	}
 	buf_char(out, '\n');
 }

@@ -7,4 +7,7 @@
 /* Adds one line for a sample or a gap, and nothing for other items; but it needs them all. */
 void render_item(struct buf *out, struct renderer *renderer, const struct item *item);
 
+/* The members of that line's object, for a sample or a gap, so that the caller can add more. */
+void render_members(struct json *json, struct renderer *renderer, const struct item *item);
+
 #endif

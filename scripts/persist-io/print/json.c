@@ -1,116 +1,108 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A record as a JSON object. Scripts rely on these keys: add, but never rename. */
-#include "base/escape.h"
 #include "print/render.h"
 
-/* Addresses are strings, since many readers of JSON would round them. */
-static void add_address(struct buf *out, const struct renderer *renderer, u64 address,
+static void add_address(struct json *json, const struct renderer *renderer, u64 address,
 			bool in_kernel, const struct frame *user)
 {
 	const struct ksym *symbol =
 		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
 
-	buf_str(out, "\"ip\":\"");
-	buf_hex(out, address);
-	buf_str(out, in_kernel ? "\",\"kernel\":true" : "\",\"kernel\":false");
-	buf_str(out, ",\"symbol\":");
+	json_hex(json, "ip", address);
+	json_bool(json, "kernel", in_kernel);
 	if (!in_kernel && user && user->object) {
-		json_string(out, user->symbol);
+		json_string(json, "symbol", user->symbol);
 		if (user->symbol)
-			json_number(out, ",\"offset\":", user->offset, true);
-		buf_str(out, ",\"object\":");
-		json_string(out, user->object);
+			json_number(json, "offset", user->offset);
+		json_string(json, "object", user->object);
 		return;
 	}
-	json_string(out, symbol ? symbol->name : NULL);
+	json_string(json, "symbol", symbol ? symbol->name : NULL);
 	if (!symbol)
 		return;
-	buf_str(out, ",\"offset\":");
-	buf_unsigned(out, address - symbol->address);
-	if (symbol->module) {
-		buf_str(out, ",\"module\":");
-		json_string(out, symbol->module);
-	}
+	json_number(json, "offset", address - symbol->address);
+	if (symbol->module)
+		json_string(json, "module", symbol->module);
 }
 
-static void add_chain(struct buf *out, const struct renderer *renderer, const struct sample *sample)
+static void add_chain(struct json *json, const struct renderer *renderer,
+		      const struct sample *sample)
 {
 	struct chain chain = { .sample = sample };
 
-	buf_str(out, ",\"callchain\":[");
-	for (const char *opening = "{"; chain_next_entry(&chain); opening = ",{") {
-		buf_str(out, opening);
-		add_address(out, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
+	json_array(json, "callchain");
+	while (chain_next_entry(&chain)) {
+		json_object(json, NULL);
+		add_address(json, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
 			    named_frame(renderer, &chain));
-		buf_char(out, '}');
+		json_end_object(json);
 	}
-	buf_char(out, ']');
+	json_end_array(json);
 }
 
-void render_json_fields(struct buf *out, const struct tracepoint *tracepoint,
+void render_json_fields(struct json *json, const struct tracepoint *tracepoint,
 			const struct sample *sample)
 {
-	if (!sample->raw || !source_is_tracepoint(sample->source)) {
-		buf_str(out, ",\"fields\":{}");
-	} else if (tracepoint) {
-		buf_str(out, ",\"fields\":{");
-		fields_json(out, &tracepoint->fields, sample->raw, sample->raw_size);
-		buf_char(out, '}');
-	} else {
-		buf_str(out, ",\"fields\":null,\"raw\":\"");
-		buf_hex_bytes(out, sample->raw, sample->raw_size);
-		buf_char(out, '"');
+	bool has_fields = sample->raw && source_is_tracepoint(sample->source);
+
+	if (has_fields && !tracepoint) {
+		json_null(json, "fields");
+		json_hex_bytes(json, "raw", sample->raw, sample->raw_size);
+		return;
 	}
+	json_object(json, "fields");
+	if (has_fields)
+		fields_json(json, &tracepoint->fields, sample->raw, sample->raw_size);
+	json_end_object(json);
 }
 
-static void add_sample(struct buf *out, const struct renderer *renderer, const struct item *item)
+static void add_sample(struct json *json, const struct renderer *renderer, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
 	const struct rendered_source *source = &renderer->sources[sample->source->kind->index];
 	bool has_time = sample->source->attr.sample_type & PERF_SAMPLE_TIME;
 
-	json_number(out, "\"time\":", sample->time, has_time);
+	json_known(json, "time", sample->time, has_time);
 	if (renderer->wall_clock) {
-		json_number(out, ",\"wall_time\":", renderer->wall_time,
-			    has_time && renderer->wall_time_is_sure);
+		json_known(json, "wall_time", renderer->wall_time,
+			   has_time && renderer->wall_time_is_sure);
 		if (has_time && !renderer->wall_time_is_sure)
-			json_number(out, ",\"latest_wall_time\":", renderer->wall_time, true);
+			json_number(json, "latest_wall_time", renderer->wall_time);
 	}
-	json_number(out, ",\"cpu\":", item->cpu, item->cpu >= 0);
-	json_number(out, ",\"pid\":", sample->pid, sample->pid >= 0);
-	json_number(out, ",\"tid\":", sample->tid, sample->tid >= 0);
-	buf_str(out, ",\"comm\":");
-	json_string(out, item->comm);
-	buf_str(out, ",\"source\":");
-	buf_add(out, source->name.data, source->name.length);
-	render_json_fields(out, source->tracepoint, sample);
+	json_known(json, "cpu", item->cpu, item->cpu >= 0);
+	json_known(json, "pid", sample->pid, sample->pid >= 0);
+	json_known(json, "tid", sample->tid, sample->tid >= 0);
+	json_string(json, "comm", item->comm);
+	json_quoted(json, "source", &source->name);
+	render_json_fields(json, source->tracepoint, sample);
 	if (shows_period(sample))
-		json_number(out, ",\"period\":", sample->period, true);
-	if (shows_ip(sample)) {
-		buf_char(out, ',');
-		add_address(out, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
+		json_number(json, "period", sample->period);
+	if (shows_ip(sample))
+		add_address(json, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
 			    &renderer->ip);
-	}
 	if (sample->chain)
-		add_chain(out, renderer, sample);
+		add_chain(json, renderer, sample);
 }
 
-void render_json_gap(struct buf *out, const struct gap *gap, int cpu)
+void render_json_gap_flags(struct json *json, const struct gap *gap)
 {
-	json_number(out, "\"lost\":", gap->lost, gap->lost != PERSISTENT_UNKNOWN);
-	json_number(out, ",\"cpu\":", cpu, cpu >= 0);
 	if (gap->flags & PERSISTENT_FRAME_CLEARED)
-		buf_str(out, ",\"cleared\":true");
+		json_bool(json, "cleared", true);
 	if (gap->flags & PERSISTENT_FRAME_CPU_LOST)
-		buf_str(out, ",\"cpu_lost\":true");
+		json_bool(json, "cpu_lost", true);
 }
 
-void render_json(struct buf *out, const struct renderer *renderer, const struct item *item)
+void render_json_gap(struct json *json, const struct gap *gap, int cpu)
 {
-	buf_char(out, '{');
+	json_known(json, "lost", gap->lost, gap->lost != PERSISTENT_UNKNOWN);
+	json_known(json, "cpu", cpu, cpu >= 0);
+	render_json_gap_flags(json, gap);
+}
+
+void render_json(struct json *json, const struct renderer *renderer, const struct item *item)
+{
 	if (item->kind == ITEM_GAP)
-		render_json_gap(out, &item->gap, item->cpu);
+		render_json_gap(json, &item->gap, item->cpu);
 	else
-		add_sample(out, renderer, item);
-	buf_char(out, '}');
+		add_sample(json, renderer, item);
 }

@@ -40,7 +40,7 @@ const struct rendered_source *renderer_source(struct renderer *renderer,
 		rendered->tracepoint = tracepoint_load(source);
 	name = rendered->tracepoint ? rendered->tracepoint->name : source->name;
 	if (renderer->json)
-		json_string(&rendered->name, name);
+		json_quote(&rendered->name, name);
 	else
 		text_string(&rendered->name, name);
 	return rendered;

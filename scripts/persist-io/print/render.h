@@ -43,12 +43,13 @@ const struct rendered_source *renderer_source(struct renderer *renderer,
 
 /* The two forms, for item.c. */
 void render_text(struct buf *out, const struct renderer *renderer, const struct item *item);
-void render_json(struct buf *out, const struct renderer *renderer, const struct item *item);
+void render_json(struct json *json, const struct renderer *renderer, const struct item *item);
 
-/* Members of a JSON object: a sample's fields, with a comma before; and all of a gap. */
-void render_json_fields(struct buf *out, const struct tracepoint *tracepoint,
+/* Members of a JSON object: a sample's fields; all of a gap; what a gap has beyond its loss. */
+void render_json_fields(struct json *json, const struct tracepoint *tracepoint,
 			const struct sample *sample);
-void render_json_gap(struct buf *out, const struct gap *gap, int cpu);
+void render_json_gap(struct json *json, const struct gap *gap, int cpu);
+void render_json_gap_flags(struct json *json, const struct gap *gap);
 
 /* A tracepoint's ip is always in the code that records it, and says nothing. */
 static inline bool shows_ip(const struct sample *sample)

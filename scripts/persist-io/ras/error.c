@@ -39,53 +39,52 @@ u64 ras_number(const struct ras_error *error, const char *field)
 	return ras_has_number(error, field, &value) ? value : 0;
 }
 
-static void add_key(struct ras_error *error, const char *key)
+static struct buf *begin_text(struct ras_error *error, const char *key)
 {
-	if (error->json) {
-		buf_printf(&error->facts, ",\"%s\":", key);
-		return;
-	}
 	buf_str(&error->facts, ", ");
 	for (; *key; key++)
 		buf_char(&error->facts, *key == '_' ? ' ' : *key);
 	buf_char(&error->facts, ' ');
+	return &error->facts;
 }
 
 void ras_add_number(struct ras_error *error, const char *key, u64 value)
 {
-	add_key(error, key);
-	buf_unsigned(&error->facts, value);
+	if (error->json)
+		json_number(&error->members, key, value);
+	else
+		buf_unsigned(begin_text(error, key), value);
 }
 
-/* A string in JSON, since many of its readers would round a register. */
 void ras_add_hex(struct ras_error *error, const char *key, u64 value)
 {
-	add_key(error, key);
-	buf_printf(&error->facts, error->json ? "\"0x%llx\"" : "0x%llx", value);
-}
-
-static void add_string(struct ras_error *error, const char *text)
-{
 	if (error->json)
-		json_string(&error->facts, text);
+		json_hex(&error->members, key, value);
 	else
-		text_string(&error->facts, text);
+		buf_hex(begin_text(error, key), value);
 }
 
 void ras_add_text(struct ras_error *error, const char *key, const char *text)
 {
-	add_key(error, key);
-	add_string(error, text);
+	if (error->json)
+		json_string(&error->members, key, text);
+	else
+		text_string(begin_text(error, key), text);
 }
 
 void ras_add_list(struct ras_error *error, const char *key, const char *const *words, size_t count)
 {
-	add_key(error, key);
-	buf_char(&error->facts, '[');
+	if (error->json) {
+		json_array(&error->members, key);
+		for (size_t i = 0; i < count; i++)
+			json_string(&error->members, NULL, words[i]);
+		json_end_array(&error->members);
+		return;
+	}
+	buf_char(begin_text(error, key), '[');
 	for (size_t i = 0; i < count; i++) {
-		if (i)
-			buf_str(&error->facts, error->json ? "," : ", ");
-		add_string(error, words[i]);
+		buf_str(&error->facts, i ? ", " : "");
+		text_string(&error->facts, words[i]);
 	}
 	buf_char(&error->facts, ']');
 }

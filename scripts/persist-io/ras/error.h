@@ -29,7 +29,8 @@ struct ras_error {
 	int bank;
 	struct buf dimm;	/* these two are not escaped, and may be empty */
 	struct buf device;
-	struct buf facts;	/* the rest, as text or JSON, each after a comma */
+	struct buf facts;	/* the rest, as text with a comma before each, or as members */
+	struct json members;	/* writes to @facts, with @json */
 };
 
 void ras_decode(struct ras_error *error, const struct tracepoint *tracepoint,

@@ -6,20 +6,17 @@
 #include "ras/line.h"
 
 /* The keys of 'show --json -T', with the object left open for ours. */
-static void open_object(struct buf *out, struct ras_event *from, const struct item *item)
+static void open_object(struct json *json, struct ras_event *from, const struct item *item)
 {
-	render_item(out, &from->renderer, item);
-	out->length -= strlen("}\n");
-	buf_str(out, ",\"event\":");
-	json_string(out, from->name);
+	json_object(json, NULL);
+	render_members(json, &from->renderer, item);
+	json_string(json, "event", from->name);
 }
 
-static void add_json_text(struct buf *out, const char *key, struct buf *text)
+static void add_json_text(struct json *json, const char *key, struct buf *text)
 {
-	if (!text->length)
-		return;
-	buf_printf(out, ",\"%s\":", key);
-	json_string(out, buf_string(text));
+	if (text->length)
+		json_string(json, key, buf_string(text));
 }
 
 static bool has_time(const struct item *item)
@@ -27,31 +24,29 @@ static bool has_time(const struct item *item)
 	return item->sample.source->attr.sample_type & PERF_SAMPLE_TIME;
 }
 
-static void error_json(struct buf *out, struct ras_event *from, const struct item *item,
+static void error_json(struct json *json, struct ras_event *from, const struct item *item,
 		       struct ras_error *error)
 {
 	struct item shown = *item;
+	struct buf timestamp = {};
 
 	/* The CPU that ran the kernel's handler has nothing to do with the error. */
 	shown.comm = item->comm ?: comms_find(&from->renderer.comms, item);
 	shown.cpu = error->cpu;
-	open_object(out, from, &shown);
-	if (has_time(item)) {
-		buf_str(out, ",\"timestamp\":\"");
-		add_wall_time(out, from->renderer.wall_time, true);
-		buf_char(out, '"');
-	} else {
-		buf_str(out, ",\"timestamp\":null");
-	}
-	buf_printf(out, ",\"severity\":\"%s\",\"class\":\"%s\"", severity_name(error->severity),
-		   error->class);
-	add_json_text(out, "description", &error->description);
+	open_object(json, from, &shown);
+	if (has_time(item))
+		add_wall_time(&timestamp, from->renderer.wall_time, true);
+	json_string(json, "timestamp", has_time(item) ? buf_string(&timestamp) : NULL);
+	json_string(json, "severity", severity_name(error->severity));
+	json_string(json, "class", error->class);
+	add_json_text(json, "description", &error->description);
 	if (error->bank >= 0)
-		json_number(out, ",\"bank\":", error->bank, true);
-	add_json_text(out, "dimm", &error->dimm);
-	add_json_text(out, "device", &error->device);
-	buf_str(out, buf_string(&error->facts));
-	buf_char(out, '}');
+		json_number(json, "bank", error->bank);
+	add_json_text(json, "dimm", &error->dimm);
+	add_json_text(json, "device", &error->device);
+	json_members(json, &error->facts);
+	json_end_object(json);
+	buf_free(&timestamp);
 }
 
 static void add_text(struct buf *out, const char *before, struct buf *text, const char *after)
@@ -90,7 +85,7 @@ void ras_error_line(struct buf *out, struct ras_event *from, const struct item *
 		    struct ras_error *error)
 {
 	if (error->json)
-		error_json(out, from, item, error);
+		error_json(&(struct json){ .out = out }, from, item, error);
 	else
 		error_text(out, from, item, error);
 }
@@ -98,8 +93,12 @@ void ras_error_line(struct buf *out, struct ras_event *from, const struct item *
 void ras_gap_line(struct buf *out, struct ras_event *from, const struct item *item, bool json)
 {
 	if (json) {
-		open_object(out, from, item);
-		buf_str(out, from->is_mixed ? ",\"mixed\":true}" : "}");
+		struct json writer = { .out = out };
+
+		open_object(&writer, from, item);
+		if (from->is_mixed)
+			json_bool(&writer, "mixed", true);
+		json_end_object(&writer);
 		return;
 	}
 	buf_printf(out, "-- event %s, ring of ", from->name);

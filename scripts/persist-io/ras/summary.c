@@ -11,13 +11,14 @@ enum group { BY_CPU, BY_BANK, BY_DIMM, BY_DEVICE, NR_GROUPS };
 
 static const struct {
 	const char *word;
+	const char *list;
 	const char *key;
 	bool is_number;
 } groups[NR_GROUPS] = {
-	[BY_CPU] = { "CPU", "cpu", true },
-	[BY_BANK] = { "bank", "bank", true },
-	[BY_DIMM] = { "DIMM", "dimm", false },
-	[BY_DEVICE] = { "device", "device", false },
+	[BY_CPU] = { "CPU", "cpus", "cpu", true },
+	[BY_BANK] = { "bank", "banks", "bank", true },
+	[BY_DIMM] = { "DIMM", "dimms", "dimm", false },
+	[BY_DEVICE] = { "device", "devices", "device", false },
 };
 
 struct ras_row {
@@ -71,43 +72,44 @@ static int compare_rows(const void *left, const void *right)
 	return a->group != b->group ? (int)a->group - (int)b->group : strverscmp(a->name, b->name);
 }
 
-static void add_json_counts(struct buf *out, const u64 *counts)
+static void add_json_counts(struct json *json, const u64 *counts)
 {
 	for (int i = 0; i < NR_SEVERITIES; i++)
-		buf_printf(out, "%s\"%s\":%llu", i ? "," : "", severity_name(i), counts[i]);
+		json_number(json, severity_name(i), counts[i]);
 }
 
-static void add_json_group(struct buf *out, const struct ras_summary *summary, enum group group)
+static void add_json_group(struct json *json, const struct ras_summary *summary, enum group group)
 {
-	const char *separator = "";
-
-	buf_printf(out, ",\"%ss\":[", groups[group].key);
+	json_array(json, groups[group].list);
 	for (size_t i = 0; i < summary->nr_rows; i++) {
 		const struct ras_row *row = &summary->rows[i];
 
 		if (row->group != group)
 			continue;
-		buf_printf(out, "%s{\"%s\":", separator, groups[group].key);
+		json_object(json, NULL);
 		if (groups[group].is_number)
-			buf_str(out, row->name);
+			json_number(json, groups[group].key, strtoull(row->name, NULL, 10));
 		else
-			json_string(out, row->name);
-		buf_char(out, ',');
-		add_json_counts(out, row->counts);
-		buf_char(out, '}');
-		separator = ",";
+			json_string(json, groups[group].key, row->name);
+		add_json_counts(json, row->counts);
+		json_end_object(json);
 	}
-	buf_char(out, ']');
+	json_end_array(json);
 }
 
 static void print_json(struct buf *out, const struct ras_summary *summary)
 {
-	buf_str(out, "{\"total\":{");
-	add_json_counts(out, summary->total);
-	json_number(out, "},\"lost\":", summary->lost, summary->lost != PERSISTENT_UNKNOWN);
+	struct json json = { .out = out };
+
+	json_object(&json, NULL);
+	json_object(&json, "total");
+	add_json_counts(&json, summary->total);
+	json_end_object(&json);
+	json_known(&json, "lost", summary->lost, summary->lost != PERSISTENT_UNKNOWN);
 	for (int group = 0; group < NR_GROUPS; group++)
-		add_json_group(out, summary, group);
-	buf_str(out, "}\n");
+		add_json_group(&json, summary, group);
+	json_end_object(&json);
+	buf_char(out, '\n');
 }
 
 static void add_cells(struct table *table, const u64 *counts)

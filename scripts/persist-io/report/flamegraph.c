@@ -8,6 +8,7 @@
 
 #include "base/escape.h"
 #include "report/flamegraph.h"
+#include "report/forms.h"
 #include "report/stacks.h"
 
 /* In pixels. The script gets them from the list's attributes. */
@@ -39,10 +40,9 @@ static const struct {
 
 struct graph {
 	struct stacks stacks;
-	struct buf out;
+	struct report *report;
+	struct buf *out;	/* the report's */
 	struct buf name;	/* of the node in hand, as a terminal would get it */
-	int fd;
-	const char *label;
 	double scale;		/* pixels a sample */
 	u32 height;
 };
@@ -67,12 +67,6 @@ static u32 style_of(const struct node *node)
 static bool is_visible(const struct graph *graph, const struct node *node)
 {
 	return node->total * graph->scale >= NARROWEST;
-}
-
-static void flush_if_full(struct graph *graph)
-{
-	if (graph->out.length >= BUF_FLUSH_SIZE)
-		buf_flush(&graph->out, graph->fd, graph->label);
 }
 
 static void measure(struct graph *graph)
@@ -113,7 +107,7 @@ static void add_header(struct buf *out, struct report *report)
 	double x = MARGIN;
 
 	buf_printf(out, "<text id=\"heading\" x=\"%d\" y=\"26\">Flame graph of ", MARGIN);
-	xml_string(out, report->recording.info.name);
+	xml_string(out, report->recording->info.name);
 	buf_printf(out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
 	buf_printf(&words, "%llu sample%s", total->records, plural(total->records));
 	if (total->has_times) {
@@ -155,16 +149,16 @@ static void add_label(struct graph *graph, double x, int y, double width)
 		name->length = skip_characters(name->data, room - 1);
 		buf_str(name, "\u2026");
 	}
-	buf_printf(&graph->out, "<text x=\"%.1f\" y=\"%d\">", x + 3, y + ROW - 5);
-	xml_string(&graph->out, buf_string(name));
-	buf_str(&graph->out, "</text>");
+	buf_printf(graph->out, "<text x=\"%.1f\" y=\"%d\">", x + 3, y + ROW - 5);
+	xml_string(graph->out, buf_string(name));
+	buf_str(graph->out, "</text>");
 }
 
 static void add_frame(struct graph *graph, const struct node *node, u64 start)
 {
 	double x = MARGIN + start * graph->scale, width = node->total * graph->scale;
 	int y = -(int)(node->depth + 1) * ROW;
-	struct buf *out = &graph->out;
+	struct buf *out = graph->out;
 
 	buf_str(out, "<g><title>");
 	xml_string(out, printable_name(graph, node));
@@ -181,7 +175,7 @@ static void add_shapes(struct graph *graph)
 	const struct stacks *stacks = &graph->stacks;
 	u64 *next = xcalloc(stacks->length + 1, sizeof(*next));	/* free place, by depth */
 
-	buf_printf(&graph->out, "<g id=\"floor\" transform=\"translate(0 %u)\"><g id=\"frames\">\n",
+	buf_printf(graph->out, "<g id=\"floor\" transform=\"translate(0 %u)\"><g id=\"frames\">\n",
 		   graph->height - FOOTER);
 	for (size_t i = 0; i < stacks->length; i++) {
 		const struct node *node = &stacks->nodes[i];
@@ -190,16 +184,16 @@ static void add_shapes(struct graph *graph)
 			add_frame(graph, node, next[node->depth]);
 		next[node->depth + 1] = next[node->depth];
 		next[node->depth] += node->total;
-		flush_if_full(graph);
+		report_flush_if_full(graph->report);
 	}
-	buf_printf(&graph->out, "</g><text id=\"details\" x=\"%d\" y=\"19\"/></g>\n", MARGIN);
+	buf_printf(graph->out, "</g><text id=\"details\" x=\"%d\" y=\"19\"/></g>\n", MARGIN);
 	free(next);
 }
 
 /* A line for each frame: its depth, samples, style and name. */
 static void add_list(struct graph *graph)
 {
-	struct buf *out = &graph->out;
+	struct buf *out = graph->out;
 
 	buf_printf(out, "<metadata id=\"list\" data-margin=\"%d\" data-header=\"%d\"", MARGIN, HEADER);
 	buf_printf(out, " data-footer=\"%d\" data-row=\"%d\"", FOOTER, ROW);
@@ -210,15 +204,15 @@ static void add_list(struct graph *graph)
 		buf_printf(out, "%u %llu %u ", node->depth, node->total, style_of(node));
 		xml_string(out, printable_name(graph, node));
 		buf_char(out, '\n');
-		flush_if_full(graph);
+		report_flush_if_full(graph->report);
 	}
 	buf_str(out, "</metadata>\n");
 }
 
-void report_flamegraph(struct report *report, int fd, const char *label)
+void report_flamegraph(struct report *report)
 {
-	struct graph graph = { .fd = fd, .label = label };
-	struct buf *out = &graph.out;
+	struct graph graph = { .report = report, .out = &report->out };
+	struct buf *out = graph.out;
 
 	stacks_read(&graph.stacks, report);
 	measure(&graph);
@@ -233,9 +227,7 @@ void report_flamegraph(struct report *report, int fd, const char *label)
 	add_shapes(&graph);
 	add_list(&graph);
 	buf_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);
-	buf_flush(out, fd, label);
 
-	buf_free(out);
 	buf_free(&graph.name);
 	stacks_free(&graph.stacks);
 }

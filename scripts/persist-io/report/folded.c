@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "report/forms.h"
 #include "report/stacks.h"
 
 /* Readers drop blanks at either end and lines that start with '#', and know of two counts. */
@@ -29,7 +30,7 @@ static void add_name(struct buf *out, const char *name)
 
 void report_folded(struct report *report)
 {
-	struct buf out = {}, line = {};
+	struct buf line = {};
 	struct stacks stacks;
 	size_t *ends;		/* of the frame at each depth, in @line */
 
@@ -46,14 +47,11 @@ void report_folded(struct report *report)
 			buf_str(&line, "_[k]");
 		ends[node->depth] = line.length;
 		if (node->self)
-			buf_printf(&out, "%s %llu\n", buf_string(&line), node->self);
-		if (out.length >= BUF_FLUSH_SIZE)
-			buf_print(&out);
+			buf_printf(&report->out, "%s %llu\n", buf_string(&line), node->self);
+		report_flush_if_full(report);
 	}
-	buf_print(&out);
 
 	free(ends);
 	buf_free(&line);
-	buf_free(&out);
 	stacks_free(&stacks);
 }

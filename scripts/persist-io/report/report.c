@@ -1,24 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
-/* persist-ctl report: reads the records for a summary, stacks or a timeline. */
+/* The pass over the records that every form of report makes, and the names that they share. */
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/outfile.h"
-#include "cmd/commands.h"
-#include "module/device.h"
 #include "report/report.h"
-#include "select/selection.h"
 
-#define DEFAULT_TOP 10
+void report_init(struct report *report, struct recording *recording, struct stream *stream,
+		 const struct outfile *file)
+{
+	*report = (struct report){
+		.recording = recording,
+		.stream = stream,
+		.symbols = symbols_open(recording),
+		.file = file,
+	};
+	renderer_init(&report->renderer, recording, true, false);
+}
 
-struct options {
-	struct selection selection;
-	bool folded;
-	void (*draw)(struct report *report, int fd, const char *label);
-	const char *path;
-	u64 top;
-};
+void report_free(struct report *report)
+{
+	buf_free(&report->out);
+	free(report->places);
+	renderer_free(&report->renderer);
+	symbols_close(report->symbols);
+}
+
+void report_flush_if_full(struct report *report)
+{
+	if (report->out.length >= BUF_FLUSH_SIZE)
+		buf_flush(&report->out, report->file->fd, report->file->label);
+}
 
 static void cover(struct coverage *coverage, const struct item *item)
 {
@@ -118,7 +129,7 @@ void report_add_span(struct buf *out, struct report *report)
 	add_moment(out, report, total->last_time);
 }
 
-static void note_losses(const struct report *report)
+void report_note_coverage(const struct report *report)
 {
 	struct buf words = {};
 
@@ -130,70 +141,6 @@ static void note_losses(const struct report *report)
 		note("%s", buf_string(&words));
 	}
 	buf_free(&words);
-}
-
-/* persist-ctl has checked the values, and that there is only one form. */
-static void parse_word(struct options *options, const char *word)
-{
-	if (!strcmp(word, "folded")) {
-		options->folded = true;
-	} else if (value_of(word, "flamegraph=")) {
-		options->draw = report_flamegraph;
-		options->path = value_of(word, "flamegraph=");
-	} else if (value_of(word, "trace=")) {
-		options->draw = report_timeline;
-		options->path = value_of(word, "trace=");
-	} else if (value_of(word, "top=")) {
-		options->top = strtoull(value_of(word, "top="), NULL, 10);
-	} else if (!selection_parse_word(&options->selection, word)) {
-		die("report does not know the word '%s'", word);
-	}
-}
-
-static void draw(struct report *report, const struct options *options)
-{
-	struct outfile file;
-
-	if (!strcmp(options->path, "-") && isatty(STDOUT_FILENO))
-		die("standard output is a terminal; name a file, or use a pipe");
-	outfile_open(&file, options->path);
-	options->draw(report, file.fd, file.label);
-	outfile_commit(&file);
-}
-
-int command_report(const struct arguments *arguments)
-{
-	struct options options = { .top = arguments->json ? ~0ULL : DEFAULT_TOP };
-	struct report report = {};
-
-	for (int i = 1; i < arguments->count; i++)
-		parse_word(&options, arguments->words[i]);
-
-	device_open(&report.recording, arguments->words[0]);
-	report.stream = stream_open_selected(&report.recording, &options.selection);
-	report.symbols = symbols_open(&report.recording);
-	renderer_init(&report.renderer, &report.recording, true, false);
-
-	if (options.draw)
-		draw(&report, &options);
-	else if (options.folded)
-		report_folded(&report);
-	else
-		report_summary(&report, arguments->json, options.top);
-
-	/* A summary tells of both itself. */
-	if (options.draw || options.folded) {
-		note_losses(&report);
-		if (!report.total.records)
-			note("'%s' has no records to report", report.recording.info.name);
-	}
-	stream_note_throttling(report.stream);
-	symbols_note_missing(report.symbols);
-
-	free(report.places);
-	renderer_free(&report.renderer);
-	symbols_close(report.symbols);
-	stream_close(report.stream);
-	recording_close(&report.recording);
-	return EXIT_SUCCESS;
+	if (!report->total.records)
+		note("'%s' has no records to report", report->recording->info.name);
 }

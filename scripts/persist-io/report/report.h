@@ -2,6 +2,7 @@
 #ifndef PERSIST_IO_REPORT_REPORT_H
 #define PERSIST_IO_REPORT_REPORT_H
 
+#include "base/outfile.h"
 #include "print/render.h"
 #include "symbols/symbols.h"
 
@@ -16,11 +17,14 @@ struct coverage {
 
 /* One pass over an event's selected records, for any form of report. */
 struct report {
-	struct recording recording;
+	const struct recording *recording;
 	struct stream *stream;
 	struct renderer renderer;	/* for the names of sources and threads */
 	struct symbols *symbols;
 	struct item named;
+	u64 top;		/* how many of each thing to list; 0 leaves it to the form */
+	struct buf out;		/* on its way to @file */
+	const struct outfile *file;
 
 	/* Of the items so far. */
 	struct coverage total;
@@ -49,6 +53,11 @@ static inline bool sample_has_time(const struct sample *sample)
 	return sample->source->attr.sample_type & PERF_SAMPLE_TIME;
 }
 
+/* @stream and @file stay the caller's. */
+void report_init(struct report *report, struct recording *recording, struct stream *stream,
+		 const struct outfile *file);
+void report_free(struct report *report);
+
 /* The next gap, or sample with its @comm if that can be known; NULL at the end. */
 const struct item *report_next(struct report *report);
 
@@ -64,10 +73,10 @@ void report_add_frame(struct buf *out, const struct frame *frame);
 /* In words: when the first and last record were made. They must have times. */
 void report_add_span(struct buf *out, struct report *report);
 
-/* The forms. Each reads all the items. */
-void report_summary(struct report *report, bool json, u64 top);
-void report_folded(struct report *report);
-void report_flamegraph(struct report *report, int fd, const char *label);
-void report_timeline(struct report *report, int fd, const char *label);
+/* A form whose output can be long calls this now and then. */
+void report_flush_if_full(struct report *report);
+
+/* For a form that does not tell of them itself: notes the losses, and a lack of records. */
+void report_note_coverage(const struct report *report);
 
 #endif

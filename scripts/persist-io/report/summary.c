@@ -56,7 +56,7 @@ static int compare_sources(const void *first, const void *second)
 
 static void sort_all(struct summary *summary)
 {
-	u32 nr_kinds = summary->report->recording.nr_kinds;
+	u32 nr_kinds = summary->report->recording->nr_kinds;
 
 	qsort(summary->sources, nr_kinds, sizeof(*summary->sources), compare_sources);
 	while (summary->nr_sources < nr_kinds && summary->sources[summary->nr_sources].records)
@@ -65,34 +65,29 @@ static void sort_all(struct summary *summary)
 	counts_sort_by_value(&summary->comms);
 }
 
-void report_summary(struct report *report, bool json, u64 top)
+void summary_read(struct summary *summary, struct report *report, u64 top)
 {
-	struct summary summary = {
+	const struct item *item;
+
+	*summary = (struct summary){
 		.report = report,
 		.top = top,
-		.sources = xcalloc(report->recording.nr_kinds, sizeof(*summary.sources)),
+		.sources = xcalloc(report->recording->nr_kinds, sizeof(*summary->sources)),
 	};
-	const struct item *item;
-	struct buf out = {};
-
 	while ((item = report_next(report)))
 		if (item->kind == ITEM_SAMPLE)
-			count_sample(&summary, item);
-	count_comms(&summary);
-	sort_all(&summary);
+			count_sample(summary, item);
+	count_comms(summary);
+	sort_all(summary);
+}
 
-	if (json)
-		summary_json(&out, &summary);
-	else
-		summary_text(&out, &summary);
-	buf_print(&out);
-
-	buf_free(&out);
-	for (u32 i = 0; i < summary.nr_sources; i++)
-		counts_free(&summary.sources[i].symbols);
-	free(summary.sources);
-	counts_free(&summary.processes);
-	counts_free(&summary.comms);
-	counts_free(&summary.comm_pids);
-	counts_free(&summary.objects);
+void summary_free(struct summary *summary)
+{
+	for (u32 i = 0; i < summary->nr_sources; i++)
+		counts_free(&summary->sources[i].symbols);
+	free(summary->sources);
+	counts_free(&summary->processes);
+	counts_free(&summary->comms);
+	counts_free(&summary->comm_pids);
+	counts_free(&summary->objects);
 }

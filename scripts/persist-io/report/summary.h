@@ -42,7 +42,8 @@ static inline size_t shown_of(const struct summary *summary, const struct counts
 	return counts->length < summary->top ? counts->length : summary->top;
 }
 
-void summary_text(struct buf *out, struct summary *summary);
-void summary_json(struct buf *out, struct summary *summary);
+/* Reads all of the report's items. */
+void summary_read(struct summary *summary, struct report *report, u64 top);
+void summary_free(struct summary *summary);
 
 #endif

@@ -3,7 +3,10 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/table.h"
+#include "report/forms.h"
 #include "report/summary.h"
+
+#define DEFAULT_TOP 10
 
 static void name_cell(struct table *table, const char *name)
 {
@@ -56,7 +59,7 @@ static void add_heading(struct buf *out, struct report *report)
 {
 	const struct coverage *total = &report->total;
 
-	buf_printf(out, "%s: %llu record%s", report->recording.info.name, total->records,
+	buf_printf(out, "%s: %llu record%s", report->recording->info.name, total->records,
 		   plural(total->records));
 	if (total->has_times) {
 		buf_str(out, " in ");
@@ -156,7 +159,7 @@ static void add_symbols(struct buf *out, const struct summary *summary,
 	end_table(out, &table, source->symbols.length - shown);
 }
 
-void summary_text(struct buf *out, struct summary *summary)
+static void summary_text(struct buf *out, struct summary *summary)
 {
 	add_heading(out, summary->report);
 	if (summary->nr_sources) {
@@ -170,4 +173,13 @@ void summary_text(struct buf *out, struct summary *summary)
 	for (u32 i = 0; i < summary->nr_sources; i++)
 		if (summary->sources[i].symbols.length)
 			add_symbols(out, summary, &summary->sources[i]);
+}
+
+void report_summary_text(struct report *report)
+{
+	struct summary summary;
+
+	summary_read(&summary, report, report->top ?: DEFAULT_TOP);
+	summary_text(&report->out, &summary);
+	summary_free(&summary);
 }

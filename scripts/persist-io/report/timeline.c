@@ -3,10 +3,10 @@
  * Records as a timeline in the Trace Event format, written as they are read.
  * The format's only tracks are threads, so each CPU poses as one.
  */
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/escape.h"
-#include "report/report.h"
+#include "report/forms.h"
 
 /* Viewers give a meaning to the id 0, and to a thread with its process's id. */
 #define TRACE_PID 1
@@ -32,48 +32,69 @@ struct timeline {
 	struct report *report;
 	struct track *tracks;	/* by place_of_cpu() */
 	u32 nr_tracks;
-	struct buf out;
+	struct json json;
 	struct buf text;
 	u64 timeless;
 };
 
-static void add_microseconds(struct buf *out, const char *prefix, u64 time)
-{
-	json_number(out, prefix, time / 1000, true);
-	buf_char(out, '.');
-	buf_padded(out, time % 1000, 3, '0');
-}
-
-static void begin_event(struct timeline *timeline, const struct track *track, char phase,
+static void begin_event(struct timeline *timeline, const struct track *track, const char *phase,
 			const char *name)
 {
-	struct buf *out = &timeline->out;
+	struct json *json = &timeline->json;
 
-	buf_str(out, ",\n{\"ph\":\"");
-	buf_char(out, phase);
-	json_number(out, "\",\"pid\":", TRACE_PID, true);
-	json_number(out, ",\"tid\":", FIRST_TID + cpu_of_place(track - timeline->tracks), true);
-	buf_str(out, ",\"name\":");
-	json_string(out, name);
+	json_next_line(json);
+	json_object(json, NULL);
+	json_string(json, "ph", phase);
+	json_number(json, "pid", TRACE_PID);
+	if (track)
+		json_number(json, "tid", FIRST_TID + cpu_of_place(track - timeline->tracks));
+	json_string(json, "name", name);
 }
 
-/* The caller adds the members of "args", and closes both objects. */
+/* Each of the begin_*() below leaves "args" open for its members, and this closes all. */
+static void end_event(struct timeline *timeline)
+{
+	json_end_object(&timeline->json);
+	json_end_object(&timeline->json);
+}
+
+/* Without @track, it is about the whole timeline. */
+static void begin_metadata(struct timeline *timeline, const struct track *track, const char *name)
+{
+	begin_event(timeline, track, "M", name);
+	json_object(&timeline->json, "args");
+}
+
+/* The format's times are microseconds. */
 static void begin_slice(struct timeline *timeline, const struct track *track, const char *category,
 			const char *name, u64 from, u64 to)
 {
-	struct buf *out = &timeline->out;
+	struct json *json = &timeline->json;
 
-	begin_event(timeline, track, 'X', name);
-	buf_printf(out, ",\"cat\":\"%s\"", category);
-	add_microseconds(out, ",\"ts\":", from);
-	add_microseconds(out, ",\"dur\":", to > from ? to - from : 0);
-	buf_str(out, ",\"args\":{");
+	begin_event(timeline, track, "X", name);
+	json_string(json, "cat", category);
+	json_thousandths(json, "ts", from);
+	json_thousandths(json, "dur", to > from ? to - from : 0);
+	json_object(json, "args");
+}
+
+static void begin_instant(struct timeline *timeline, const struct track *track, const char *name,
+			  u64 time)
+{
+	struct json *json = &timeline->json;
+
+	begin_event(timeline, track, "i", name);
+	json_string(json, "cat", "record");
+	json_string(json, "s", "t");
+	json_thousandths(json, "ts", time);
+	json_object(json, "args");
 }
 
 static struct track *get_track(struct timeline *timeline, int cpu)
 {
 	u32 place = place_of_cpu(cpu);
 	struct track *track;
+	char name[32];
 
 	if (place >= timeline->nr_tracks)
 		timeline->tracks = xreallocarray(timeline->tracks, place + 1, sizeof(*track));
@@ -84,13 +105,13 @@ static struct track *get_track(struct timeline *timeline, int cpu)
 		return track;
 
 	track->is_named = true;
-	begin_event(timeline, track, 'M', "thread_name");
-	if (cpu >= 0)
-		buf_printf(&timeline->out, ",\"args\":{\"name\":\"CPU %d\"}}", cpu);
-	else
-		buf_str(&timeline->out, ",\"args\":{\"name\":\"Any CPU\"}}");
-	begin_event(timeline, track, 'M', "thread_sort_index");
-	buf_printf(&timeline->out, ",\"args\":{\"sort_index\":%u}}", place);
+	snprintf(name, sizeof(name), "CPU %d", cpu);
+	begin_metadata(timeline, track, "thread_name");
+	json_string(&timeline->json, "name", cpu >= 0 ? name : "Any CPU");
+	end_event(timeline);
+	begin_metadata(timeline, track, "thread_sort_index");
+	json_number(&timeline->json, "sort_index", place);
+	end_event(timeline);
 	return track;
 }
 
@@ -99,15 +120,13 @@ static void add_stack(struct timeline *timeline, const struct item *item)
 	const struct frame *frames;
 	size_t depth = symbols_stack(timeline->report->symbols, item, &frames);
 
-	buf_str(&timeline->out, ",\"stack\":[");
+	json_array(&timeline->json, "stack");
 	for (size_t i = 0; i < depth; i++) {
-		if (i)
-			buf_char(&timeline->out, ',');
 		timeline->text.length = 0;
 		report_add_frame(&timeline->text, &frames[i]);
-		json_string(&timeline->out, buf_string(&timeline->text));
+		json_string(&timeline->json, NULL, buf_string(&timeline->text));
 	}
-	buf_char(&timeline->out, ']');
+	json_end_array(&timeline->json);
 }
 
 static const struct tracepoint *tracepoint_of(struct timeline *timeline, const struct item *item)
@@ -118,26 +137,24 @@ static const struct tracepoint *tracepoint_of(struct timeline *timeline, const s
 static void end_with_record(struct timeline *timeline, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
-	struct buf *out = &timeline->out;
+	struct json *json = &timeline->json;
 
-	json_number(out, "\"pid\":", sample->pid, sample->pid >= 0);
-	json_number(out, ",\"tid\":", sample->tid, sample->tid >= 0);
-	buf_str(out, ",\"comm\":");
-	json_string(out, item->comm);
-	render_json_fields(out, tracepoint_of(timeline, item), sample);
+	json_known(json, "pid", sample->pid, sample->pid >= 0);
+	json_known(json, "tid", sample->tid, sample->tid >= 0);
+	json_string(json, "comm", item->comm);
+	render_json_fields(json, tracepoint_of(timeline, item), sample);
 	if (shows_period(sample))
-		json_number(out, ",\"period\":", sample->period, true);
+		json_number(json, "period", sample->period);
 	if (sample->chain || shows_ip(sample))
 		add_stack(timeline, item);
-	buf_str(out, "}}");
+	end_event(timeline);
 }
 
 static void add_instant(struct timeline *timeline, const struct track *track,
 			const struct item *item)
 {
-	begin_event(timeline, track, 'i', report_source_name(timeline->report, item->sample.source));
-	add_microseconds(&timeline->out, ",\"cat\":\"record\",\"s\":\"t\",\"ts\":", item->sample.time);
-	buf_str(&timeline->out, ",\"args\":{");
+	begin_instant(timeline, track, report_source_name(timeline->report, item->sample.source),
+		      item->sample.time);
 	end_with_record(timeline, item);
 }
 
@@ -147,7 +164,9 @@ static void break_off(struct timeline *timeline, struct track *track)
 	if (track->is_running && track->tid) {
 		begin_slice(timeline, track, "task", buf_string(&track->comm), track->since,
 			    track->seen);
-		buf_printf(&timeline->out, "\"tid\":%llu,\"unfinished\":true}}", track->tid);
+		json_number(&timeline->json, "tid", track->tid);
+		json_bool(&timeline->json, "unfinished", true);
+		end_event(timeline);
 	}
 	track->is_running = false;
 }
@@ -211,8 +230,8 @@ static void draw_gap(struct timeline *timeline, struct track *track, u64 end)
 	timeline->text.length = 0;
 	gap_describe(&timeline->text, &track->gap, -1);
 	begin_slice(timeline, track, "gap", buf_string(&timeline->text), start, end);
-	render_json_gap(&timeline->out, &track->gap, cpu_of_place(track - timeline->tracks));
-	buf_str(&timeline->out, "}}");
+	render_json_gap(&timeline->json, &track->gap, cpu_of_place(track - timeline->tracks));
+	end_event(timeline);
 	track->gap = (struct gap){};
 }
 
@@ -261,29 +280,34 @@ static void add_sample(struct timeline *timeline, const struct item *item)
 static void add_ending(struct timeline *timeline)
 {
 	struct report *report = timeline->report;
-	struct buf *out = &timeline->out;
+	struct json *json = &timeline->json;
 
 	for (u32 i = 0; i < timeline->nr_tracks; i++) {
 		break_off(timeline, &timeline->tracks[i]);
 		draw_gap(timeline, &timeline->tracks[i], report->total.last_time);
 		buf_free(&timeline->tracks[i].comm);
 	}
-	buf_str(out, "\n],\"displayTimeUnit\":\"ns\",\"otherData\":{\"clock\":");
-	json_string(out, timebase_clock_name(&report->recording.info));
-	buf_str(out, "}}\n");
+	buf_char(&report->out, '\n');
+	json_end_array(json);
+	json_string(json, "displayTimeUnit", "ns");
+	json_object(json, "otherData");
+	json_string(json, "clock", timebase_clock_name(&report->recording->info));
+	json_end_object(json);
+	json_end_object(json);
+	buf_char(&report->out, '\n');
 }
 
-void report_timeline(struct report *report, int fd, const char *label)
+void report_timeline(struct report *report)
 {
-	struct timeline timeline = { .report = report };
-	const char *name = report->recording.info.name;
-	struct buf *out = &timeline.out;
+	struct timeline timeline = { .report = report, .json.out = &report->out };
+	const char *name = report->recording->info.name;
 	const struct item *item;
 
-	buf_printf(out, "{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%d,", TRACE_PID);
-	buf_str(out, "\"name\":\"process_name\",\"args\":{\"name\":");
-	json_string(out, name);
-	buf_str(out, "}}");
+	json_object(&timeline.json, NULL);
+	json_array(&timeline.json, "traceEvents");
+	begin_metadata(&timeline, NULL, "process_name");
+	json_string(&timeline.json, "name", name);
+	end_event(&timeline);
 	while ((item = report_next(report))) {
 		if (item->kind == ITEM_GAP)
 			add_gap(&timeline, item);
@@ -291,8 +315,7 @@ void report_timeline(struct report *report, int fd, const char *label)
 			add_sample(&timeline, item);
 		else
 			timeline.timeless++;
-		if (out->length >= BUF_FLUSH_SIZE)
-			buf_flush(out, fd, label);
+		report_flush_if_full(report);
 	}
 	if (timeline.timeless && !report->total.has_times)
 		die("the records of '%s' have no times, so there is no timeline; open the events with PERF_SAMPLE_TIME",
@@ -301,9 +324,7 @@ void report_timeline(struct report *report, int fd, const char *label)
 		note("left out %llu record%s with no time", timeline.timeless,
 		     plural(timeline.timeless));
 	add_ending(&timeline);
-	buf_flush(out, fd, label);
 
 	free(timeline.tracks);
 	buf_free(&timeline.text);
-	buf_free(out);
 }

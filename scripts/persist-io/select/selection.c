@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reads the words that select records. selection_filter.c applies them. */
+/* Reads the options that select records. filter.c applies them. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -61,35 +61,23 @@ static void add_pids(struct selection *selection, const char *value)
 	} while (*end);
 }
 
-static bool has_key(const char *word, const char *key, const char **value)
+void selection_add(struct selection *selection, const char *option, const char *value)
 {
-	if (strncmp(word, key, strlen(key)))
-		return false;
-	*value = word + strlen(key);
-	return true;
-}
-
-bool selection_parse_word(struct selection *selection, const char *word)
-{
-	const char *value;
-
-	if (has_key(word, "last=", &value)) {
+	if (!strcmp(option, "last")) {
 		if (!duration_parse(value, &selection->last) || !selection->last)
 			refuse("--last", value, "give a duration such as 30s, 5m, 1h30m or 500ms");
-	} else if (has_key(word, "since=", &value)) {
+	} else if (!strcmp(option, "since")) {
 		set_moment(&selection->since, "--since", value, false);
-	} else if (has_key(word, "until=", &value)) {
+	} else if (!strcmp(option, "until")) {
 		set_moment(&selection->until, "--until", value, true);
-	} else if (has_key(word, "source=", &value)) {
+	} else if (!strcmp(option, "event")) {
 		add_pattern(&selection->sources, "--event", value);
-	} else if (has_key(word, "comm=", &value)) {
+	} else if (!strcmp(option, "comm")) {
 		add_pattern(&selection->comms, "--comm", value);
-	} else if (has_key(word, "cpus=", &value)) {
+	} else if (!strcmp(option, "cpus")) {
 		add_cpus(selection, value);
-	} else if (has_key(word, "pid=", &value)) {
-		add_pids(selection, value);
 	} else {
-		return false;
+		add_pids(selection, value);
 	}
 
 	if (selection->last && selection->since.base) {
@@ -97,12 +85,4 @@ bool selection_parse_word(struct selection *selection, const char *word)
 		exit(EXIT_USAGE);
 	}
 	selection->is_partial = true;
-	return true;
-}
-
-void selection_parse_words(struct selection *selection, char *const *words, int count)
-{
-	for (int i = 0; i < count; i++)
-		if (!selection_parse_word(selection, words[i]))
-			refuse("word", words[i], "it selects nothing");
 }

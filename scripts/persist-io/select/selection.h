@@ -12,7 +12,7 @@ struct patterns {
 
 /* Which samples the user asked for. A zeroed one takes them all. */
 struct selection {
-	bool is_partial;	/* there was a word */
+	bool is_partial;	/* there was an option */
 	s64 last;
 	struct moment since;
 	struct moment until;
@@ -24,13 +24,10 @@ struct selection {
 };
 
 /*
- * Takes last=, since=, until=, source=, cpus=, pid= or comm=, and returns false
- * for any other word. Exits if the value is bad. @word must outlive @selection.
+ * @option is last, since, until, event, comm, cpus or pid. Exits if @value is
+ * bad. It must outlive @selection.
  */
-bool selection_parse_word(struct selection *selection, const char *word);
-
-/* For a command that takes no other words. */
-void selection_parse_words(struct selection *selection, char *const *words, int count);
+void selection_add(struct selection *selection, const char *option, const char *value);
 
 /*
  * As stream_open(), but stream_next() gives only the selected samples, the gaps

@@ -2,190 +2,155 @@
 /* An event as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include <stdlib.h>
 
-#include "base/escape.h"
-#include "module/instance.h"
+#include "status/status.h"
 
-static void add_key(struct buf *out, const char *key)
+static void add_holders(struct json *json, const struct instance *instance)
 {
-	if (out->data[out->length - 1] != '{')
-		buf_char(out, ',');
-	json_string(out, key);
-	buf_char(out, ':');
-}
-
-static void add_string(struct buf *out, const char *key, const char *value)
-{
-	add_key(out, key);
-	json_string(out, value);
-}
-
-static void add_known(struct buf *out, const char *key, u64 value, bool known)
-{
-	add_key(out, key);
-	json_number(out, "", value, known);
-}
-
-static void add_number(struct buf *out, const char *key, u64 value)
-{
-	add_known(out, key, value, true);
-}
-
-static void add_bool(struct buf *out, const char *key, bool value)
-{
-	add_key(out, key);
-	buf_str(out, value ? "true" : "false");
-}
-
-static void add_holders(struct buf *out, const struct instance *instance)
-{
-	add_key(out, "holders");
-	buf_char(out, '[');
+	json_array(json, "holders");
 	for (size_t i = 0; i < instance->nr_holders; i++) {
 		const struct holder *holder = &instance->holders[i];
 
-		buf_str(out, i ? ",{" : "{");
-		add_string(out, "kind", holder->kind);
-		add_number(out, "pid", holder->pid);
-		add_string(out, "comm", holder->comm);
-		add_bool(out, "alive", holder->alive);
-		buf_char(out, '}');
+		json_object(json, NULL);
+		json_string(json, "kind", holder->kind);
+		json_number(json, "pid", holder->pid);
+		json_string(json, "comm", holder->comm);
+		json_bool(json, "alive", holder->alive);
+		json_end_object(json);
 	}
-	buf_char(out, ']');
+	json_end_array(json);
 }
 
-static void add_freeze(struct buf *out, const struct instance *instance)
+static void add_freeze(struct json *json, const struct instance *instance)
 {
 	const struct freeze *freeze = &instance->freeze;
 	const char *rest = instance->definition;
 	char *trigger;
 
-	add_key(out, "freeze_on");
-	buf_char(out, '[');
-	for (int i = 0; (trigger = next_trigger(&rest)); i++) {
-		buf_str(out, i ? "," : "");
-		json_string(out, trigger);
+	json_array(json, "freeze_on");
+	while ((trigger = next_trigger(&rest))) {
+		json_string(json, NULL, trigger);
 		free(trigger);
 	}
-	buf_char(out, ']');
-	add_bool(out, "armed", instance_is_armed(instance));
-	add_bool(out, "frozen", freeze->frozen);
-	add_number(out, "freezes", freeze->count);
-	add_key(out, "last_freeze");
+	json_end_array(json);
+	json_bool(json, "armed", instance_is_armed(instance));
+	json_bool(json, "frozen", freeze->frozen);
+	json_number(json, "freezes", freeze->count);
 	if (!freeze->count) {
-		buf_str(out, "null");
+		json_null(json, "last_freeze");
 		return;
 	}
-	buf_char(out, '{');
-	add_number(out, "time", freeze->time);
-	add_number(out, "wall_time", instance_boot_real(instance) + freeze->time);
-	add_string(out, "source", freeze->source);
-	add_number(out, "cpu", freeze->cpu);
-	buf_char(out, '}');
+	json_object(json, "last_freeze");
+	json_number(json, "time", freeze->time);
+	json_number(json, "wall_time", instance_boot_real(instance) + freeze->time);
+	json_string(json, "source", freeze->source);
+	json_number(json, "cpu", freeze->cpu);
+	json_end_object(json);
 }
 
-static void add_totals(struct buf *out, const struct activity *activity)
+static void add_totals(struct json *json, const struct activity *activity)
 {
 	static const struct activity none;
 	const struct activity *totals = activity ? activity : &none;
 	bool has_span = totals->last_time;
 
-	add_known(out, "count", totals->count, activity);
-	add_known(out, "records", totals->records, activity);
-	add_known(out, "lost", totals->lost, activity && totals->lost != PERSISTENT_UNKNOWN);
-	add_known(out, "throttled", totals->throttled, activity);
-	add_known(out, "first_time", totals->first_time, has_span);
-	add_known(out, "last_time", totals->last_time, has_span);
-	add_known(out, "first_wall_time", totals->first_real, has_span && totals->first_is_sure);
-	add_known(out, "last_wall_time", totals->last_real, has_span && totals->last_is_sure);
-	add_string(out, "clock", totals->clock);
+	json_known(json, "count", totals->count, activity);
+	json_known(json, "records", totals->records, activity);
+	json_known(json, "lost", totals->lost, activity && totals->lost != PERSISTENT_UNKNOWN);
+	json_known(json, "throttled", totals->throttled, activity);
+	json_known(json, "first_time", totals->first_time, has_span);
+	json_known(json, "last_time", totals->last_time, has_span);
+	json_known(json, "first_wall_time", totals->first_real, has_span && totals->first_is_sure);
+	json_known(json, "last_wall_time", totals->last_real, has_span && totals->last_is_sure);
+	json_string(json, "clock", totals->clock);
 }
 
-static void add_source(struct buf *out, const struct instance *instance,
+static void add_source(struct json *json, const struct instance *instance,
 		       const struct source_count *count)
 {
-	add_string(out, "name", count->name);
-	add_number(out, "count", count->total);
-	add_number(out, "time_enabled", count->time_enabled);
-	add_number(out, "time_running", count->time_running);
-	add_key(out, "per_cpu");
-	buf_char(out, '[');
+	json_string(json, "name", count->name);
+	json_number(json, "count", count->total);
+	json_number(json, "time_enabled", count->time_enabled);
+	json_number(json, "time_running", count->time_running);
+	json_array(json, "per_cpu");
 	for (size_t i = 0; count->per_cpu && i < instance->nr_cpus; i++) {
-		buf_str(out, i ? ",{" : "{");
-		add_number(out, "cpu", instance->cpu[i]);
-		add_number(out, "count", count->per_cpu[i]);
-		buf_char(out, '}');
+		json_object(json, NULL);
+		json_number(json, "cpu", instance->cpu[i]);
+		json_number(json, "count", count->per_cpu[i]);
+		json_end_object(json);
 	}
 	if (count->follows_task) {
-		buf_str(out, count->per_cpu ? ",{" : "{");
-		add_known(out, "cpu", 0, false);
-		add_number(out, "count", count->on_any_cpu);
-		buf_char(out, '}');
+		json_object(json, NULL);
+		json_null(json, "cpu");
+		json_number(json, "count", count->on_any_cpu);
+		json_end_object(json);
 	}
-	buf_char(out, ']');
+	json_end_array(json);
 }
 
-static void add_ring(struct buf *out, const struct persistent_ring_info *ring)
+static void add_ring(struct json *json, const struct persistent_ring_info *ring)
 {
-	add_known(out, "cpu", ring->cpu, ring->cpu >= 0);
-	add_number(out, "records", ring->records);
-	add_known(out, "lost", ring->lost, ring->lost != PERSISTENT_UNKNOWN);
-	add_number(out, "throttled", ring->throttled);
-	add_known(out, "first_time", ring->first_time, ring->last_time);
-	add_known(out, "last_time", ring->last_time, ring->last_time);
+	json_known(json, "cpu", ring->cpu, ring->cpu >= 0);
+	json_number(json, "records", ring->records);
+	json_known(json, "lost", ring->lost, ring->lost != PERSISTENT_UNKNOWN);
+	json_number(json, "throttled", ring->throttled);
+	json_known(json, "first_time", ring->first_time, ring->last_time);
+	json_known(json, "last_time", ring->last_time, ring->last_time);
 }
 
-static void add_detail(struct buf *out, const struct instance *instance)
+static void add_detail(struct json *json, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
 
 	if (!activity) {
-		buf_str(out, ",\"sources\":null,\"rings\":null");
+		json_null(json, "sources");
+		json_null(json, "rings");
 		return;
 	}
-	buf_str(out, ",\"sources\":[");
+	json_array(json, "sources");
 	for (u32 i = 0; i < activity->nr_sources; i++) {
-		buf_str(out, i ? ",{" : "{");
-		add_source(out, instance, &activity->counts[i]);
-		buf_char(out, '}');
+		json_object(json, NULL);
+		add_source(json, instance, &activity->counts[i]);
+		json_end_object(json);
 	}
-	buf_str(out, "],\"rings\":[");
+	json_end_array(json);
+	json_array(json, "rings");
 	for (u32 i = 0; i < activity->nr_rings; i++) {
-		buf_str(out, i ? ",{" : "{");
-		add_ring(out, &activity->rings[i]);
-		buf_char(out, '}');
+		json_object(json, NULL);
+		add_ring(json, &activity->rings[i]);
+		json_end_object(json);
 	}
-	buf_char(out, ']');
+	json_end_array(json);
 }
 
-void instance_json(struct buf *out, const struct instance *instance, bool detail)
+void instance_json(struct json *json, const struct instance *instance, bool detail)
 {
-	buf_char(out, '{');
-	add_string(out, "name", instance->name);
-	add_number(out, "id", instance->id);
-	add_string(out, "origin", instance->origin);
-	add_string(out, "definition", instance->definition);
-	add_string(out, "mode", instance->mode);
-	add_bool(out, "enabled", instance->enabled);
-	add_bool(out, "detached", instance->detached);
-	add_number(out, "refcount", instance->refcount);
-	add_holders(out, instance);
-	add_number(out, "created", instance->created);
-	add_number(out, "created_wall_time", instance->created_real);
-	buf_str(out, ",\"creator\":{");
-	add_number(out, "pid", instance->creator_pid);
-	add_number(out, "uid", instance->creator_uid);
-	add_string(out, "comm", instance->creator_comm);
-	add_string(out, "parent", instance->creator_parent);
-	add_known(out, "loginuid", instance->creator_loginuid,
-		  instance->creator_loginuid != NO_LOGINUID);
-	buf_char(out, '}');
-	add_string(out, "cpus", instance->cpus);
-	add_string(out, "lost_cpus", instance->lost_cpus);
-	add_number(out, "buffer_size", instance->buffer_size);
-	add_number(out, "memory", instance->memory);
-	add_freeze(out, instance);
-	add_totals(out, instance->activity);
+	json_object(json, NULL);
+	json_string(json, "name", instance->name);
+	json_number(json, "id", instance->id);
+	json_string(json, "origin", instance->origin);
+	json_string(json, "definition", instance->definition);
+	json_string(json, "mode", instance->mode);
+	json_bool(json, "enabled", instance->enabled);
+	json_bool(json, "detached", instance->detached);
+	json_number(json, "refcount", instance->refcount);
+	add_holders(json, instance);
+	json_number(json, "created", instance->created);
+	json_number(json, "created_wall_time", instance->created_real);
+	json_object(json, "creator");
+	json_number(json, "pid", instance->creator_pid);
+	json_number(json, "uid", instance->creator_uid);
+	json_string(json, "comm", instance->creator_comm);
+	json_string(json, "parent", instance->creator_parent);
+	json_known(json, "loginuid", instance->creator_loginuid,
+		   instance->creator_loginuid != NO_LOGINUID);
+	json_end_object(json);
+	json_string(json, "cpus", instance->cpus);
+	json_string(json, "lost_cpus", instance->lost_cpus);
+	json_number(json, "buffer_size", instance->buffer_size);
+	json_number(json, "memory", instance->memory);
+	add_freeze(json, instance);
+	add_totals(json, instance->activity);
 	if (detail)
-		add_detail(out, instance);
-	buf_char(out, '}');
+		add_detail(json, instance);
+	json_end_object(json);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* persist-ctl metrics: the events' counts, losses and states for Prometheus. */
+/* The events' counts, losses and states for Prometheus. */
 #include <dirent.h>
 #include <errno.h>
 #include <stdint.h>
@@ -7,12 +7,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/outfile.h"
-#include "cmd/commands.h"
 #include "machine/cpulist.h"
 #include "machine/host.h"
-#include "module/instance.h"
 #include "status/metrics_text.h"
+#include "status/status.h"
 
 /* What goes into the series of one CPU. An adopted event may have many counters or rings there. */
 struct sums {
@@ -284,31 +282,18 @@ static void put_all(struct exporter *exporter)
 	free(entries);
 }
 
-/* The words are the output, and then the names, if not all events are wanted. */
-int command_metrics(const struct arguments *arguments)
+bool metrics_export(struct buf *out, const char *const *names, int count)
 {
-	struct exporter exporter = {};
-	struct buf out = {};
-	struct outfile file;
+	struct exporter exporter = { .online = host_cpus("online") };
 
-	/* This comes first, since opening a FIFO waits while the numbers would grow old. */
-	outfile_open_public(&file, arguments->count ? arguments->words[0] : "-");
-	exporter.online = host_cpus("online");
 	metrics_add(&exporter.metrics, METRIC_MODULE_LOADED, NULL, !access(INSTANCES, F_OK));
-	if (arguments->count <= 1)
+	if (!count)
 		put_all(&exporter);
-	for (int i = 1; i < arguments->count; i++)
-		put_event(&exporter, arguments->words[i]);
+	for (int i = 0; i < count; i++)
+		put_event(&exporter, names[i]);
+	metrics_finish(&exporter.metrics, out);
 
-	metrics_finish(&exporter.metrics, &out);
-	buf_flush(&out, file.fd, file.label);
-	outfile_commit(&file);
-	if (exporter.was_denied)
-		note("counts and losses are left out; they need read access to the device in %s",
-		     EVENT_DEVICES);
-
-	buf_free(&out);
 	buf_free(&exporter.labels);
 	free(exporter.online);
-	return EXIT_SUCCESS;
+	return !exporter.was_denied;
 }

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/table.h"
-#include "module/instance.h"
+#include "status/status.h"
 
 /* A definition of hundreds of sources would push the rest off the screen. */
 #define DEFINITION_SHOWN 200

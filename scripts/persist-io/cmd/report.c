@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl report: chooses one of the forms, and gives it the records. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/commands.h"
+#include "cmd/input.h"
+#include "report/forms.h"
+
+#define FORM_ROW(option, output, function) { option, output, function },
+
+static const struct form {
+	const char *option;
+	enum form_output output;
+	void (*write)(struct report *report);
+} forms[] = { REPORT_FORMS(FORM_ROW) };
+
+struct request {
+	const struct form *form;
+	const char *path;
+	u64 top;
+};
+
+static void set_form(void *context, const char *option, const char *value)
+{
+	struct request *request = context;
+	const struct form *form = forms + 1;
+
+	while (strcmp(form->option, option))
+		form++;
+	if (request->form != forms && request->form != form)
+		usage_error("--%s and --%s exclude each other", request->form->option, option);
+	if (value && value[0] == '-' && value[1])
+		usage_error("--%s needs a file name, not '%s'; for a file of that name, write ./%s",
+			    option, value, value);
+	request->form = form;
+	request->path = value ?: "-";
+}
+
+static void set_top(void *context, const char *option, const char *value)
+{
+	struct request *request = context;
+
+	if (*value < '1' || value[strspn(value, "0123456789")])
+		usage_error("--%s needs a whole number above 0, not '%s'", option, value);
+	request->top = strtoull(value, NULL, 10);
+}
+
+static void parse(const struct arguments *arguments, struct request *request, struct input *input)
+{
+	/* The default form has no option, which leaves room for the empty rule at the end. */
+	struct option_rule rules[1 + ARRAY_SIZE(forms)] = {
+		{ "top", .takes_value = true, .take = set_top, .context = request },
+	};
+
+	for (size_t i = 1; i < ARRAY_SIZE(forms); i++)
+		rules[i] = (struct option_rule){
+			.name = forms[i].option,
+			.takes_value = forms[i].output == FORM_FILE,
+			.needs = "a file name",
+			.take = set_form,
+			.context = request,
+		};
+	input_parse(input, arguments, rules);
+	if (request->top && request->form->output != FORM_SUMMARY)
+		usage_error("--top is for the summary, not for --%s", request->form->option);
+}
+
+int command_report(const struct arguments *arguments)
+{
+	struct request request = { .form = forms, .path = "-" };
+	struct outfile file = { .fd = STDOUT_FILENO, .label = "standard output" };
+	struct report report;
+	struct input input;
+	bool to_file;
+
+	parse(arguments, &request, &input);
+	to_file = request.form->output == FORM_FILE;
+	input_open(&input);
+	report_init(&report, &input.recording, input.stream, &file);
+	report.top = request.top;
+	if (to_file && !strcmp(request.path, "-") && isatty(STDOUT_FILENO))
+		die("standard output is a terminal; name a file, or use a pipe");
+	if (to_file)
+		outfile_open(&file, request.path);
+
+	request.form->write(&report);
+	buf_flush(&report.out, file.fd, file.label);
+	if (to_file)
+		outfile_commit(&file);
+
+	if (request.form->output != FORM_SUMMARY)
+		report_note_coverage(&report);
+	stream_note_throttling(input.stream);
+	symbols_note_missing(report.symbols);
+	report_free(&report);
+	input_close(&input);
+	return EXIT_SUCCESS;
+}
