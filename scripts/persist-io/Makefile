@@ -24,16 +24,27 @@ cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings
 # libtraceevent refers to dlopen() for plugins, which we never load.
 ldflags := -static -Wl,--wrap=dlopen
 
+# The function is private to GCC's C++ library, and may go. Only the recipes that
+# need the answer run this probe.
+probe := int __gcclibcxx_demangle_callback(void); \
+	int main(void) { return __gcclibcxx_demangle_callback(); }
+demangler = $(shell mkdir -p $(O); echo '$(probe)' | \
+	$(CC) -static $(LDFLAGS) -o $(O)/probe -x c - -lsupc++ 2>/dev/null && echo -lsupc++; \
+	rm -f $(O)/probe)
+no_demangler := found no demangler in libsupc++, so C++ names will stay mangled; install g++
+
 objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)))
 
 all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
-	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) -lsupc++ $(LDLIBS)
+	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(demangler) $(LDLIBS)
+
+$(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 
 $(O)/%.o: %.c Makefile $(wildcard */*.js)
 	@mkdir -p $(@D)
-	$(CC) $(cppflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'

@@ -14,6 +14,7 @@ struct output {
 	char text[MAX_NAME + 1];
 };
 
+#ifdef HAVE_DEMANGLER
 static void add(const char *text, size_t length, void *context)
 {
 	struct output *output = context;
@@ -30,6 +31,14 @@ static bool expand(const char *name, struct output *output)
 		return false;
 	return !__gcclibcxx_demangle_callback(name, add, output);
 }
+#else
+static bool expand(const char *name, struct output *output)
+{
+	(void)name;
+	(void)output;
+	return false;
+}
+#endif
 
 char *demangle(const char *symbol)
 {
