@@ -113,15 +113,11 @@ static void mark_existing(struct ras_events *events, const struct dirent *file)
 
 static void list_events(struct ras_events *events)
 {
-	struct dirent **files = NULL;
-	int count = scandir(INSTANCES, &files, NULL, versionsort);
+	struct dirent **files;
+	int count = instances_scan(&files);
 
-	/* Without the module there are no events. */
-	if (count < 0 && errno != ENOENT)
-		die("cannot list %s: %m", INSTANCES);
 	for (int i = 0; i < count; i++) {
-		if (files[i]->d_name[0] != '.')
-			mark_existing(events, files[i]);
+		mark_existing(events, files[i]);
 		free(files[i]);
 	}
 	free(files);
