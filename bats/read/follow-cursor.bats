@@ -236,6 +236,22 @@ rejected() {
 	once a '[1,2,3]' 'is empty'
 }
 
+@test "a cursor's other events cost little memory, whatever their rings' numbers, and are kept" {
+	create a "$EMIT"
+	emit -c 0 3
+	{
+		echo 'persist-ctl cursor 1'
+		seq 500 | sed 's/.*/event e& boot 1 1\nring 2 & 0 0\nring 65535 7 8 9/'
+	} | seal
+	grep -v '^crc32' cursor >before
+
+	# A table for each of them would take 750 MiB.
+	(ulimit -v 131072 && persist-ctl follow a --json --once --cursor cursor >out)
+	assert_equal "$(story out)" '[1,2,3]'
+	head -n 1501 cursor | cmp before -
+	once a '[]'
+}
+
 @test "a cursor serves one follower at a time, also after it has been replaced" {
 	create a "$EMIT"
 	emit -c 0 3

@@ -12,6 +12,11 @@
 #define CHECKSUM_LENGTH (sizeof("crc32 12345678\n") - 1)
 #define MAX_SIZE (64 * 1024 * 1024)
 
+struct ring_line {
+	u32 ring;
+	struct persistent_position position;
+};
+
 /* As in gzip. */
 static u32 crc32(const char *data, size_t length)
 {
@@ -65,13 +70,6 @@ static struct place **find_place(struct cursor *cursor, const char *name)
 	return link;
 }
 
-static void grow_place(struct place *place, u32 nr_rings)
-{
-	place->rings = xreallocarray(place->rings, nr_rings, sizeof(*place->rings));
-	while (place->nr_rings < nr_rings)
-		place->rings[place->nr_rings++] = (struct persistent_position){};
-}
-
 static struct place *parse_event(struct cursor *cursor, char *line)
 {
 	struct place place = {}, **link;
@@ -101,8 +99,8 @@ static bool parse_ring(struct place *place, char *line)
 	    !take_number(&line, UINT64_MAX, &position.dropped) ||
 	    !take_number(&line, UINT64_MAX, &position.clears) || line)
 		return false;
-	grow_place(place, ring + 1);
-	place->rings[ring] = position;
+	buf_add(&place->lines, &(struct ring_line){ ring, position }, sizeof(struct ring_line));
+	place->nr_rings = ring + 1;
 	return true;
 }
 
@@ -192,6 +190,19 @@ static bool is_stale(const struct cursor *cursor, const struct place *old, const
 	return true;
 }
 
+/* Only for an event that has so many rings: one short line could ask for over a megabyte. */
+static void spread_lines(struct place *place, u32 nr_rings)
+{
+	const struct ring_line *line = (const void *)place->lines.data;
+
+	if (place->rings)
+		return;
+	place->rings = xcalloc(nr_rings, sizeof(*place->rings));
+	place->nr_rings = nr_rings;
+	for (size_t left = place->lines.length / sizeof(*line); left--; line++)
+		place->rings[line->ring] = line->position;
+}
+
 struct persistent_position *cursor_positions(struct cursor *cursor,
 					     const struct recording *recording, bool *is_new)
 {
@@ -208,26 +219,35 @@ struct persistent_position *cursor_positions(struct cursor *cursor,
 	}
 	if (*is_new) {
 		now.next = place->next;
+		buf_free(&place->lines);
 		free(place->rings);
 		*place = now;
 	}
 	if (place->nr_rings > recording->info.nr_rings)
 		cursor_damaged(cursor, "it has a ring that the event lacks");
-	grow_place(place, recording->info.nr_rings);
+	spread_lines(place, recording->info.nr_rings);
 	return place->rings;
+}
+
+static void add_ring(struct buf *out, u32 ring, const struct persistent_position *at)
+{
+	if (at->next || at->dropped || at->clears)
+		buf_printf(out, "ring %u %llu %llu %llu\n", ring, at->next, at->dropped, at->clears);
 }
 
 static void add_place(struct buf *out, const struct place *place)
 {
+	const struct ring_line *line = (const void *)place->lines.data;
+
 	buf_printf(out, "event %s %s %u %llu\n", place->name, place->boot_id, place->id,
 		   place->created);
-	for (u32 i = 0; i < place->nr_rings; i++) {
-		const struct persistent_position *at = &place->rings[i];
-
-		if (at->next || at->dropped || at->clears)
-			buf_printf(out, "ring %u %llu %llu %llu\n", i, at->next, at->dropped,
-				   at->clears);
+	if (place->rings) {
+		for (u32 i = 0; i < place->nr_rings; i++)
+			add_ring(out, i, &place->rings[i]);
+		return;
 	}
+	for (size_t left = place->lines.length / sizeof(*line); left--; line++)
+		add_ring(out, line->ring, &line->position);
 }
 
 void cursor_save(struct cursor *cursor)
@@ -248,6 +268,7 @@ void cursor_close(struct cursor *cursor)
 		struct place *place = cursor->places;
 
 		cursor->places = place->next;
+		buf_free(&place->lines);
 		free(place->rings);
 		free(place);
 	}

@@ -13,7 +13,8 @@ struct place {
 	u32 id;
 	u64 created;
 	u32 nr_rings;
-	struct persistent_position *rings;
+	struct buf lines;			/* the rings that the file listed */
+	struct persistent_position *rings;	/* all of them; NULL until the event is asked for */
 };
 
 /* The places of any number of events, and the file that keeps them. */
