@@ -92,7 +92,8 @@ static u32 read_ring(const struct recording *recording, u32 ring, u32 flags, voi
 	return request.length;
 }
 
-static bool seek(const struct recording *recording, u32 ring, const struct persistent_position *to)
+static bool move_to(const struct recording *recording, u32 ring,
+		    const struct persistent_position *to)
 {
 	struct persistent_seek request = { .size = sizeof(request), .ring = ring, .position = *to };
 
@@ -213,7 +214,7 @@ static const struct recording_ops device_ops = {
 	.count = read_count,
 	.ring = look_up_ring,
 	.read = read_ring,
-	.seek = seek,
+	.seek = move_to,
 	.format = read_format,
 	.maps = read_maps,
 	.is_enabled = is_enabled,

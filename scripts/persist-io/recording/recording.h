@@ -66,7 +66,7 @@ struct recording_ops {
 	bool (*ring)(const struct recording *recording, u32 index, u32 flags,
 		     struct persistent_ring_info *info);
 
-	/* Puts a ring's next frames in @buffer, and returns their length. Takes PERSISTENT_READ_*. */
+	/* Puts a ring's next frames in @buffer, and returns their length. */
 	u32 (*read)(const struct recording *recording, u32 ring, u32 flags, void *buffer, u32 room,
 		    bool *more);
 

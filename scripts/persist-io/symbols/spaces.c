@@ -169,9 +169,10 @@ static void look_ahead(struct spaces *spaces)
 static bool has_lived_since(struct spaces *spaces, int tid, u64 time)
 {
 	struct process *thread = get_process(spaces, tid);
+	struct machine *machine = spaces->machine;
 
 	if (!thread->was_looked_up)
-		thread->is_alive = spaces->machine->ops->find_task(spaces->machine, tid, &thread->live);
+		thread->is_alive = machine->ops->find_task(machine, tid, &thread->live);
 	thread->was_looked_up = true;
 	return thread->is_alive &&
 	       !(time && timebase_is_before(&spaces->time, time, thread->live.started));
