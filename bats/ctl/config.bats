@@ -274,3 +274,55 @@ hit() {
 	run -1 as_nobody sh -c 'echo x cs | persist-ctl apply -'
 	assert_output --partial 'run it as root'
 }
+
+@test "LF, CRLF and CR each end a line, also in one file" {
+	local end
+
+	for end in '\n' '\r\n' '\r'; do
+		printf '%b' "# events${end}a $EMIT # first$end${end}b $EMIT size=8K${end}c cs mode=fast$end" >c.conf
+		fails 'c.conf:5: mode=fast' apply c.conf
+		emit -c 1 2
+		assert_attr a definition "a $EMIT size=512K mode=overwrite"
+		assert_attr b definition "b $EMIT size=8K mode=overwrite"
+		assert_attr b written 2
+		echo '!a !b' >"$P/detached"
+	done
+	printf '# one\ra cs\r\n# two\nb cs\rc cs\n' | persist-ctl apply -
+	assert_events a b c
+}
+
+@test "a config in UTF-16, or with no-break spaces, is read" {
+	printf '\xff\xfe#\0\r\0\n\0a\0 \0c\0s\0\r\0\n\0' >little.conf
+	printf '\xfe\xff\0b\0 \0c\0s\0\n' >big.conf
+	printf 'c\xc2\xa0cs\xc2\xa0size=8K\xc2\xa0# pasted\n' >pasted.conf
+	run -0 persist-ctl apply little.conf big.conf pasted.conf
+	assert_output ''
+	assert_attr a definition 'a cs size=512K mode=overwrite'
+	assert_attr b definition 'b cs size=512K mode=overwrite'
+	assert_attr c definition 'c cs size=8K mode=overwrite'
+}
+
+@test "apply --dry-run finds names that differ only in case, as a real run does" {
+	local said
+
+	create "live $EMIT"
+	config 'new cs' 'NEW cs' 'Live cs' 'none ?no_such:event' 'NONE cs' "live $EMIT cs" 'LIVE--Late1 cs'
+	run -1 --separate-stderr persist-ctl apply --dry-run c.conf
+	assert_output $'create new\nskip none\ncreate NONE\nkeep live\ncreate live--late1'
+	assert_regex "$stderr" 'c.conf:2: NEW: an event called new exists.*c.conf:3: Live: an event called live exists'
+	assert_regex "$stderr" 'c.conf:7: LIVE--Late1: an event called live--late1 exists'
+	assert_events live
+	said=$stderr
+	run -1 persist-ctl apply c.conf
+	assert_equal "$(grep -v 'has gained' <<<"$output")" "$said"
+}
+
+@test "an event that has only a trigger is applied and saved" {
+	local -r line="a size=8K mode=overwrite freeze_on=$EMIT"
+
+	persist-ctl apply - <<<"$line"
+	assert_equal "$(persist-ctl save)" "$line"
+	assert_equal "$(persist-ctl apply -n - <<<"$line")" 'keep a'
+	emit 1
+	wait_until 10 attr_is a frozen 1
+}

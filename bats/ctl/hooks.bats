@@ -136,7 +136,7 @@ in_image() {
 
 	root=/
 	exec {fd}</dev/persistent-control
-	persist-io lock <&"$fd"
+	lock-input <&"$fd"
 	"$HOOK" 2 >said 2>&1 {fd}<&-
 	assert_regex "$(<said)" 'gave up after 2 s'
 	exec {fd}<&-

@@ -99,3 +99,11 @@ own_set() {
 	assert_attr a--late1 definition "a--late1 $LATE size=8K mode=overwrite"
 	assert_attr b written 1
 }
+
+@test "a set's lines may end in CR" {
+	own_set mine $'# sources\r'"$EMIT"$' # one\rsize=8K\r'
+	own_set broken $'# sources\rcs\r\ncpus=0'
+	persist-ctl create a -e @mine
+	assert_attr a definition "a $EMIT size=8K mode=overwrite"
+	fails "$SETS/broken.set:3: cpus=0" create b -e @broken
+}

@@ -15,7 +15,7 @@
 #include "lib/fuzz.h"
 
 #define LINES 8
-#define SEPARATORS " \t\r,"
+#define SEPARATORS " \t,"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static struct text file;
@@ -40,12 +40,24 @@ static void make_file(char **seeds, int nr_seeds)
 			text_splice(&line, strcspn(line.bytes, " "), 0, " disabled", 9);
 		if (file.length + line.length < TEXT_ROOM - 100) {
 			text_splice(&file, file.length, 0, line.bytes, line.length);
-			text_add(&file, one_in(4) ? "\r\n" : "\n");
+			text_add(&file, one_in(4) ? "\r\n" : one_in(4) ? "\r" : "\n");
 		}
 	}
 	/* Whatever came before, this must be reached. */
 	text_add(&file, one_in(2) ? "last dummy mode=count" : "last dummy mode=count\n");
 	check(!put_file("f.conf", file.bytes, file.length), "cannot write f.conf");
+}
+
+/* LF, CRLF and CR each end a line. */
+static char *take_line(char **rest)
+{
+	const char *end = *rest ? strpbrk(*rest, "\r\n") : NULL;
+	const bool is_crlf = end && !strncmp(end, "\r\n", 2);
+	char *line = strsep(rest, "\r\n");
+
+	if (is_crlf)
+		++*rest;
+	return line;
 }
 
 /* Each line with a word must have made its event, or have a message. Returns the events made. */
@@ -55,14 +67,14 @@ static unsigned int check_lines(void)
 	unsigned int number = 0, made = 0;
 	char *rest = copy.bytes, *line, place[128];
 
-	/* The shells drop these. */
+	/* apply drops these. */
 	copy.length = 0;
 	for (size_t i = 0; i < file.length; i++)
 		if (file.bytes[i])
 			text_splice(&copy, copy.length, 0, &file.bytes[i], 1);
 
 	text_set(&seen, " ");
-	while ((line = strsep(&rest, "\n"))) {
+	while ((line = take_line(&rest))) {
 		bool has_message, is_made;
 		const char *name;
 

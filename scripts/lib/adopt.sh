@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # persist-ctl adopt and record.
 
-use request
-
 help_adopt() {
 	cat <<-'EOF'
 		usage: persist-ctl adopt NAME PID
@@ -32,17 +30,9 @@ help_record() {
 	EOF
 }
 
-# adopt_by ACTION ARGUMENT...: have persist-io adopt events as $name.
+# adopt_by ARGUMENT...: have persist-io adopt events as $name.
 adopt_by() {
-	action=$1
-	shift
-	load_module
-	if ! request "$@"; then
-		new_event_remedy
-		[ "$errno" != ENOMEM ] ||
-			remedy="give perf a smaller -m, release an event, or raise $parameters/max_memory"
-		die_refused "$action"
-	fi
+	"$io" "$@" || exit 1
 	read -r enabled 2>/dev/null <"$pmu/instances/$name/enable" || return 0
 	[ "$enabled" = 1 ] || note "'$name' is not recording yet; 'persist-ctl start $name' starts it"
 }
@@ -57,17 +47,17 @@ run_adopt() {
 		*) set -- "$@" "$argument" ;;
 		esac
 	done
-	parse_arguments '' '' "$@"
+	parse_names "$@"
 	[ -n "$pid" ] || usage_error "the process id is missing"
 	need_pid "$pid"
 	need_one_name
-	adopt_by "adopt '$name'" adopt "$name" "$pid"
+	adopt_by adopt "$name" "$pid"
 }
 
 run_record() {
 	while [ $# -gt 0 ] && [ "$1" != -- ]; do
 		case $1 in
-		-h | --help | [!-]*) parse_arguments '' '' "$1" ;;
+		-h | --help | [!-]*) parse_names "$1" ;;
 		*) usage_error "unknown option '$1'; put '--' before perf's arguments" ;;
 		esac
 		shift
@@ -77,5 +67,5 @@ run_record() {
 	shift
 	command -v perf >/dev/null ||
 		die "cannot find perf in PATH; install it, or use 'persist-ctl create', which needs none"
-	adopt_by "record '$name'" record "$name" "$@"
+	adopt_by record "$name" "$@"
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The command line, and the names of events on it. Every command has this part.
+# The names of events on a command line that the shell reads itself.
 
 names=''
 
@@ -43,46 +43,21 @@ need_events() {
 	done
 }
 
-# parse_arguments FLAGS VALUED ARGUMENT...
-# Collects $names, and calls the command's 'set_option OPTION VALUE' for each option.
-# FLAGS and VALUED list the options that the command takes, without and with a value.
-parse_arguments() {
-	flags=" $1 " valued=" $2 "
-	shift 2
+# parse_names ARGUMENT...: collect $names. A command with options leaves them to persist-io.
+parse_names() {
 	while [ $# -gt 0 ]; do
 		argument=$1
 		shift
 		case $argument in
 		--) break ;;
-		--*=*) option=${argument%%=*} value=${argument#*=} ;;
-		--*) option=$argument value= ;;
-		-?*) value=${argument#-?} option=${argument%"${argument#-?}"} ;;
-		*)
-			add_name "$argument"
-			continue
-			;;
-		esac
-
-		if [ "$option" = -h ] || [ "$option" = --help ]; then
+		-h* | --help | --help=*)
 			"help_$command"
 			exit
-		elif is_listed "$option" "$valued"; then
-			if [ "$option" = "$argument" ]; then
-				[ $# -gt 0 ] || usage_error "$option needs a value"
-				value=$1
-				shift
-			fi
-			set_option "$option" "$value"
-		elif is_listed "$option" "$flags"; then
-			set_option "$option" ''
-			case $argument in
-			"$option") ;;
-			--* | -?-*) usage_error "$option takes no value" ;;
-			*) set -- "-$value" "$@" ;;
-			esac
-		else
-			usage_error "unknown option '$option'"
-		fi
+			;;
+		--*) usage_error "unknown option '${argument%%=*}'" ;;
+		-?*) usage_error "unknown option '${argument%"${argument#-?}"}'" ;;
+		*) add_name "$argument" ;;
+		esac
 	done
 	for argument; do
 		add_name "$argument"

@@ -1,8 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # persist-ctl detach, release, start, stop and clear.
 
-use request
-
 help_detach() {
 	cat <<-'EOF'
 		usage: persist-ctl detach NAME...
@@ -46,15 +44,9 @@ help_clear() {
 	EOF
 }
 
-# change FILE WORD...: write the words to one of the module's files.
+# change FILE TEXT: write to one of the module's files, under $pmu.
 change() {
-	request write "$@" && return
-	common_remedy
-	case $errno in
-	ENOENT | ENODEV) cause='an event went away meanwhile' remedy="see 'persist-ctl list'" ;;
-	EINVAL) remedy="see $pmu/error_log" ;;
-	esac
-	die "cannot $command$names: $cause${remedy:+; $remedy}"
+	"$io" write "$command$names" "$1" "$2" || exit 1
 }
 
 # find_holders NAME: set $holders to words about what holds the event, if it exists.
@@ -67,14 +59,13 @@ find_holders() {
 }
 
 run_detach() {
-	parse_arguments '' '' "$@"
+	parse_names "$@"
 	need_events
-	# shellcheck disable=SC2086 # A list of words.
-	change "$pmu/detached" $names
+	change detached "$names"
 }
 
 run_release() {
-	parse_arguments '' '' "$@"
+	parse_names "$@"
 	need_events
 	for name in $names; do
 		read -r detached 2>/dev/null <"$pmu/instances/$name/detached" || continue
@@ -86,7 +77,7 @@ run_release() {
 	for name in $names; do
 		set -- "$@" "!$name"
 	done
-	change "$pmu/detached" "$@"
+	change detached "$*"
 	for name in $names; do
 		find_holders "$name"
 		[ -z "$holders" ] || note "'$name' is released, but lives on while it is held by $holders"
@@ -97,10 +88,10 @@ run_release() {
 set_attribute() {
 	file=$1 setting=$2
 	shift 2
-	parse_arguments '' '' "$@"
+	parse_names "$@"
 	need_one_name
 	need_event "$name"
-	change "$pmu/instances/$name/$file" "$setting"
+	change "instances/$name/$file" "$setting"
 }
 
 run_start() {

@@ -12,22 +12,20 @@ struct arguments {
 
 /* Each returns the exit status. main.c has the words that each one takes. */
 int command_adopt(const struct arguments *arguments);
-int command_compare(const struct arguments *arguments);
+int command_apply(const struct arguments *arguments);
 int command_create(const struct arguments *arguments);
 int command_dump(const struct arguments *arguments);
 int command_follow(const struct arguments *arguments);
 int command_list(const struct arguments *arguments);
-int command_lock(const struct arguments *arguments);
 int command_metrics(const struct arguments *arguments);
-int command_open(const struct arguments *arguments);
+int command_parse(const struct arguments *arguments);
 int command_ras(const struct arguments *arguments);
 int command_record(const struct arguments *arguments);
 int command_report(const struct arguments *arguments);
+int command_save(const struct arguments *arguments);
 int command_show(const struct arguments *arguments);
 int command_status(const struct arguments *arguments);
 int command_suggest(const struct arguments *arguments);
-int command_tracepoints(const struct arguments *arguments);
-int command_try(const struct arguments *arguments);
 int command_wait(const struct arguments *arguments);
 int command_write(const struct arguments *arguments);
 

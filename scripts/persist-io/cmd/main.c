@@ -22,14 +22,13 @@ static const struct command {
 	int max_words;
 	int (*run)(const struct arguments *arguments);
 } commands[] = {
-	{ "create", "NAME WORD...", 2, INT_MAX, command_create },
-	{ "try", "NAME WORD...", 2, INT_MAX, command_try },
-	{ "compare", "'NAME...' WORD...", 1, INT_MAX, command_compare },
-	{ "lock", "<FILE", 0, 0, command_lock },
-	{ "open", "NAME WORD...", 2, INT_MAX, command_open },
+	{ "create", AS_GIVEN, command_create },
+	{ "apply", "dry-run|'' replace|'' PATH...", 2, INT_MAX, command_apply },
+	{ "save", "", 0, 0, command_save },
+	{ "parse", "DEFINITION...", 1, INT_MAX, command_parse },
 	{ "adopt", "NAME PID", 2, 2, command_adopt },
 	{ "record", "NAME PERF-ARGUMENT...", 1, INT_MAX, command_record },
-	{ "write", "FILE WORD...", 2, INT_MAX, command_write },
+	{ "write", "ACTION FILE TEXT", 3, 3, command_write },
 	{ "list", AS_GIVEN, command_list },
 	{ "status", AS_GIVEN, command_status },
 	{ "show", AS_GIVEN, command_show },
@@ -39,7 +38,6 @@ static const struct command {
 	{ "report", AS_GIVEN, command_report },
 	{ "metrics", AS_GIVEN, command_metrics },
 	{ "wait", AS_GIVEN, command_wait },
-	{ "tracepoints", "", 0, 0, command_tracepoints },
 	{ "suggest", "WORD <CANDIDATES", 1, 1, command_suggest },
 };
 

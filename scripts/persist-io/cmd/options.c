@@ -10,6 +10,7 @@
 
 #include "base/buf.h"
 #include "cmd/options.h"
+#include "definition/names.h"
 
 /* What getopt_long() gives for a word that is no option. */
 #define OPERAND 1
@@ -100,13 +101,8 @@ static void take_option(const struct table *table, const char *word, int found)
 /* Names go into paths, so nothing else may pass for one. */
 static void add_name(struct names *names, const char *name)
 {
-	const char *at = name;
-
-	while (isalnum((u8)*at) || *at == '_' || *at == '-')
-		at++;
-	if (!isalpha((u8)*name) || *at || at - name >= PERSISTENT_NAME_SIZE)
-		usage_error("'%s' is not a name: use a letter, then up to 62 letters, digits, '_' or '-'",
-			    name);
+	if (!is_name(name))
+		usage_error("'%s' is not a name: use " NAME_RULE, name);
 	for (int i = 0; i < names->count; i++)
 		if (!strcmp(names->each[i], name))
 			return;

@@ -14,6 +14,7 @@
 #include "cmd/commands.h"
 #include "cmd/freeze_dump.h"
 #include "cmd/input.h"
+#include "definition/definition.h"
 #include "module/instance.h"
 
 /* As timeout(1) has it. */
@@ -79,7 +80,7 @@ static void open_event(struct waiter *waiter)
 	definition = read_file(waiter->folder, "definition", NULL);
 	if (!definition)
 		die_released(waiter);
-	if (!strstr(definition, " " FREEZE_ON))
+	if (!shown_has_trigger(definition))
 		die("'%s' has no trigger, and so never freezes; create it with --freeze-on",
 		    waiter->name);
 	free(definition);

@@ -13,11 +13,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cmd/commands.h"
+#include "create/open.h"
 #include "create/open_error.h"
 #include "create/plan.h"
 #include "machine/host.h"
-#include "module/device.h"
 #include "module/request.h"
 
 #define MAX_MEMORY "/sys/module/perf_persistent/parameters/max_memory"
@@ -37,6 +36,7 @@ struct mapping {
 struct opening {
 	const struct plan *plan;
 	struct cpulist cpus;
+	struct cpulist left_out;
 	clockid_t clock;
 	struct perf_fds set;
 	struct mapping rings[CPULIST_MAX][NR_RING_KINDS];
@@ -49,7 +49,7 @@ static const struct selector names_source = {
 
 static bool has_rings(const struct plan *plan)
 {
-	return plan->mode != PERSISTENT_MODE_COUNT;
+	return plan->def->mode != PERSISTENT_MODE_COUNT;
 }
 
 /*
@@ -58,7 +58,7 @@ static bool has_rings(const struct plan *plan)
  */
 static bool starts_at_once(const struct plan *plan)
 {
-	return plan->pid && !plan->disabled;
+	return plan->def->pid && !plan->def->given[KEY_DISABLED];
 }
 
 static bool serves(const struct selector *source, int cpu)
@@ -83,18 +83,18 @@ static clockid_t choose_clock(const struct plan *plan)
 	return CLOCK_BOOTTIME;
 }
 
-static void ask_for_samples(struct perf_event_attr *attr, const struct plan *plan)
+static void ask_for_samples(struct perf_event_attr *attr, const struct definition *def)
 {
 	attr->write_backward = 1;
-	attr->freq = plan->freq || (!plan->period && !is_discrete(attr));
-	attr->sample_period = attr->freq ? plan->freq ?: DEFAULT_FREQ : plan->period ?: 1;
+	attr->freq = def->freq || (!def->period && !is_discrete(attr));
+	attr->sample_period = attr->freq ? def->freq ?: DEFAULT_FREQ : def->period ?: 1;
 	attr->sample_type |= PERF_SAMPLE_IP;
 	/* With this bit, perf ignores a software event's period and samples every hit. */
 	if (attr->freq || attr->sample_period == 1)
 		attr->sample_type |= PERF_SAMPLE_PERIOD;
 	if (attr->type == PERF_TYPE_TRACEPOINT)
 		attr->sample_type |= PERF_SAMPLE_RAW;
-	if (plan->callchain)
+	if (def->given[KEY_CALLCHAIN])
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 }
 
@@ -105,7 +105,7 @@ static struct perf_event_attr make_attr(const struct opening *opening, const str
 	attr.size = sizeof(attr);
 	/* Names are wanted from the start, for whenever recording begins. */
 	attr.disabled = source != &names_source && !starts_at_once(opening->plan);
-	attr.inherit = opening->plan->pid != 0;
+	attr.inherit = opening->plan->def->pid != 0;
 	if (!has_rings(opening->plan))
 		return attr;
 
@@ -119,7 +119,7 @@ static struct perf_event_attr make_attr(const struct opening *opening, const str
 		attr.comm_exec = 1;
 		attr.task = 1;
 	} else {
-		ask_for_samples(&attr, opening->plan);
+		ask_for_samples(&attr, opening->plan->def);
 	}
 	return attr;
 }
@@ -127,8 +127,9 @@ static struct perf_event_attr make_attr(const struct opening *opening, const str
 static void give_ring(struct opening *opening, int fd, int cpu, enum ring_kind kind)
 {
 	struct mapping *ring = &opening->rings[cpu][kind];
+	const struct definition *def = opening->plan->def;
 	/* perf overwrites the oldest records only if the mapping is read-only. */
-	const bool overwrite = kind == SAMPLES && opening->plan->mode == PERSISTENT_MODE_OVERWRITE;
+	const bool overwrite = kind == SAMPLES && def->mode == PERSISTENT_MODE_OVERWRITE;
 
 	if (ring->address) {
 		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd))
@@ -136,14 +137,16 @@ static void give_ring(struct opening *opening, int fd, int cpu, enum ring_kind k
 		return;
 	}
 	ring->fd = fd;
-	ring->length = sysconf(_SC_PAGESIZE) + (kind == SAMPLES ? opening->plan->size : NAMES_SIZE);
+	ring->length = sysconf(_SC_PAGESIZE) + (kind == SAMPLES ? def->size : NAMES_SIZE);
 	ring->address = mmap(NULL, ring->length, PROT_READ | (overwrite ? 0 : PROT_WRITE),
 			     MAP_SHARED, fd, 0);
-	if (ring->address == MAP_FAILED && errno == EPERM)
+	if (ring->address != MAP_FAILED)
+		return;
+	ring->address = NULL;
+	if (errno == EPERM)
 		refuse(EXPLAINED, "",
 		       "the rings pass the limit on locked memory; use a smaller --size, or get CAP_IPC_LOCK");
-	if (ring->address == MAP_FAILED)
-		refuse(errno == ENOMEM ? ENOMEM : EXPLAINED, "", "cannot make a ring for CPU %d: %m", cpu);
+	refuse(errno == ENOMEM ? ENOMEM : EXPLAINED, "", "cannot make a ring for CPU %d: %m", cpu);
 }
 
 /* @task is a thread, the cgroup's descriptor or -1. Returns false if the thread has exited. */
@@ -171,7 +174,7 @@ static bool open_on_cpus(struct opening *opening, const struct selector *source,
 	const struct plan *plan = opening->plan;
 
 	/* Only a ring ties an inherited event to a CPU. */
-	if (plan->pid && !has_rings(plan) && !plan->cpus)
+	if (plan->def->pid && !has_rings(plan) && !plan->def->cpus)
 		return open_source(opening, source, task, -1);
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
 		if (opening->cpus.has[cpu] && serves(source, cpu) &&
@@ -237,7 +240,7 @@ static size_t list_threads(pid_t pid, int **threads)
 /* Returns false if a thread was born meanwhile, which may have inherited all, some or none. */
 static bool open_threads(struct opening *opening)
 {
-	const pid_t pid = opening->plan->pid;
+	const pid_t pid = opening->plan->def->pid;
 	int *before, *after;
 	const size_t nr_before = list_threads(pid, &before);
 	bool alive = false, settled = true;
@@ -258,10 +261,10 @@ static bool open_threads(struct opening *opening)
 
 static void open_process(struct opening *opening)
 {
-	for (int attempt = 1; !open_threads(opening); attempt++) {
-		if (attempt == MAX_ATTEMPTS) {
+	for (int tries = 1; !open_threads(opening); tries++) {
+		if (tries == MAX_ATTEMPTS) {
 			note("process %d keeps starting threads; one that started just now may be missed",
-			     opening->plan->pid);
+			     opening->plan->def->pid);
 			return;
 		}
 		close_all(opening);
@@ -269,23 +272,23 @@ static void open_process(struct opening *opening)
 }
 
 /* An event that follows a task can wait for an offline CPU; perf opens no other kind on one. */
-static void choose_cpus(struct opening *opening, struct cpulist *left_out)
+static void choose_cpus(struct opening *opening)
 {
 	const struct plan *plan = opening->plan;
 	struct cpulist *present = host_cpus("present");
 	struct cpulist *online = host_cpus("online");
 
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
-		if (!(plan->cpus ?: present)->has[cpu] || !any_serves(plan, cpu))
+		if (!(plan->def->cpus ?: present)->has[cpu] || !any_serves(plan, cpu))
 			continue;
-		if (plan->pid || online->has[cpu])
+		if (plan->def->pid || online->has[cpu])
 			opening->cpus.has[cpu] = true;
-		else if (plan->cpus)
+		else if (plan->def->cpus)
 			refuse(EXPLAINED, "",
 			       "CPU %d is offline, and this kind of event cannot wait for it; bring it online, or leave it out of -C",
 			       cpu);
 		else
-			left_out->has[cpu] = true;
+			opening->left_out.has[cpu] = true;
 	}
 	free(present);
 	free(online);
@@ -314,7 +317,7 @@ static void check_served(const struct opening *opening, const struct selector *s
 /* The module charges for the rings only when they exist, too late for a size that is far out. */
 static void check_memory(const struct opening *opening)
 {
-	const u64 needed = count_cpus(&opening->cpus, &names_source) * opening->plan->size;
+	const u64 needed = count_cpus(&opening->cpus, &names_source) * opening->plan->def->size;
 	char *limit = read_file(AT_FDCWD, MAX_MEMORY, NULL);
 
 	if (has_rings(opening->plan) && limit && needed > strtoull(limit, NULL, 10))
@@ -327,17 +330,16 @@ static void forget_unfiltered(const char *name, const struct plan *plan)
 {
 	bool filtered = false;
 	char *path;
-	int fd;
+	int error;
 
 	for (size_t i = 0; i < plan->nr_sources; i++)
 		filtered |= plan->sources[i].filter != NULL;
 	if (!filtered || !starts_at_once(plan))
 		return;
-	path = xasprintf(INSTANCES "/%s/clear", name);
-	fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd < 0 || write(fd, "1", 1) < 0)
-		refuse(errno, "", "cannot write to %s: %m", path);
-	close(fd);
+	path = xasprintf("instances/%s/clear", name);
+	error = write_attribute(path, "1");
+	if (error)
+		refuse(error, "", "cannot clear it: %s", strerror(error));
 	free(path);
 }
 
@@ -352,37 +354,55 @@ static void note_left_out(const char *name, const struct cpulist *left_out)
 	buf_free(&list);
 }
 
-int command_open(const struct arguments *arguments)
+static void open_all(void *context)
 {
-	static struct opening opening;
-	static struct cpulist left_out;
-	static struct plan plan;
-	const char *name = arguments->words[0];
-	const int control = control_open();
-	int error;
+	struct opening *opening = context;
+	const struct plan *plan = opening->plan;
 
-	plan_parse(&plan, arguments->words + 1, arguments->count - 1);
-	opening.plan = &plan;
-	opening.clock = choose_clock(&plan);
-	choose_cpus(&opening, &left_out);
-	for (size_t i = 0; i < plan.nr_sources; i++)
-		check_served(&opening, &plan.sources[i]);
-	check_memory(&opening);
+	opening->clock = choose_clock(plan);
+	choose_cpus(opening);
+	for (size_t i = 0; i < plan->nr_sources; i++)
+		check_served(opening, &plan->sources[i]);
+	check_memory(opening);
 
 	raise_fd_limit();
-	if (plan.pid)
-		open_process(&opening);
+	if (plan->def->pid)
+		open_process(opening);
 	else
-		open_task(&opening, plan.cgroup);
-	for (u32 i = 0; !plan.disabled && i < opening.set.count; i++)
-		if (ioctl(opening.set.fds[i], PERF_EVENT_IOC_ENABLE, 0))
+		open_task(opening, plan->cgroup);
+	for (u32 i = 0; !plan->def->given[KEY_DISABLED] && i < opening->set.count; i++)
+		if (ioctl(opening->set.fds[i], PERF_EVENT_IOC_ENABLE, 0))
 			refuse(EXPLAINED, "", "cannot start the perf events: %m");
+}
 
-	error = control_adopt(control, name, &opening.set, plan.mode == PERSISTENT_MODE_KEEP);
-	if (error)
+void open_event(const struct definition *def)
+{
+	struct opening *opening = xcalloc(1, sizeof(*opening));
+	struct refusal why;
+	struct plan plan;
+	int control, error;
+
+	/* Without privilege, say so, rather than name the first thing that fails for lack of it. */
+	close(control_open());
+	plan_make(&plan, def);
+	opening->plan = &plan;
+	if (!attempt(open_all, opening, &why)) {
+		/* The caller may try again without the source at fault. */
+		close_all(opening);
+		free(opening);
+		if (plan.cgroup >= 0)
+			close(plan.cgroup);
+		refuse(why.error, why.word, "%s", why.cause);
+	}
+
+	control = control_open();
+	error = control_adopt(control, def->name, &opening->set, def->mode == PERSISTENT_MODE_KEEP);
+	if (error) {
+		close_all(opening);
 		control_refuse(control, error);
-	forget_unfiltered(name, &plan);
+	}
+	forget_unfiltered(def->name, &plan);
 	control_detach(control);
-	note_left_out(name, &left_out);
-	return EXIT_SUCCESS;
+	note_left_out(def->name, &opening->left_out);
+	free(opening);
 }

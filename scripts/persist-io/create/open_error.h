@@ -4,7 +4,7 @@
 
 #include "create/source.h"
 
-/* perf gives only an errno. These find the cause, and exit with it. */
+/* perf gives only an errno. These find the cause, and refuse with it. */
 void __noreturn refuse_source(const struct selector *source, const struct perf_event_attr *attr,
 			      int task, int cpu, unsigned long flags, int error);
 void __noreturn refuse_filter(const struct selector *source, int error);

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cmd/commands.h"
+#include "create/run_perf.h"
 #include "create/takeover.h"
 #include "module/request.h"
 
@@ -53,7 +53,7 @@ static void __noreturn exec_perf(char *const *words, int count, int commands, in
 	memcpy(argv + ARRAY_SIZE(first), words, count * sizeof(*words));
 	memcpy(argv + ARRAY_SIZE(first) + count, last, sizeof(last));
 
-	/* Our stdout is for refusals. */
+	/* All that perf prints here is a diagnostic. */
 	if (output >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0)
 		execvp(argv[0], argv);
 	die("cannot run perf: %m");
@@ -141,7 +141,7 @@ static void wait_for_perf(int acks, int signals)
 	       "perf record had nothing to wait for; give no command to run, but a live target: -a, -C, -G or -p PID");
 }
 
-int command_record(const struct arguments *arguments)
+void record_with_perf(const char *name, char *const *words, int count)
 {
 	int control = control_open();
 	sigset_t blocked;
@@ -150,11 +150,10 @@ int command_record(const struct arguments *arguments)
 	/* A signal to persist-ctl alone must reach us too. */
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	signal(SIGCHLD, SIG_DFL);
-	wait_for_perf(start_perf(arguments->words + 1, arguments->count - 1, &blocked), signals);
-	take_over(control, arguments->words[0], perf_pid);
+	wait_for_perf(start_perf(words, count, &blocked), signals);
+	take_over(control, name, perf_pid);
 	end_perf();
 	/* Ctrl-C has reached perf as well, which may have disabled the events. */
 	check_signals(signals);
 	control_detach(control);
-	return EXIT_SUCCESS;
 }

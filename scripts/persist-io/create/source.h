@@ -15,19 +15,16 @@ struct selector {
 	bool by_name;			/* a tracepoint whose id may be unknown */
 };
 
-/* These exit with a refusal if the name means nothing. */
+/* Refuses a name that means nothing. */
 void selector_parse(struct selector *selector, const char *name);
-void selector_parse_pmu(struct selector *selector);
 
-/* Enough for selector_same(). The source need not exist, and tracefs is seldom needed. */
+/* Enough for the two below. The source need not exist, and tracefs is seldom needed. */
 void selector_identify(struct selector *selector, const char *name);
+bool selector_exists(struct selector *selector);
 bool selector_same(struct selector *a, struct selector *b);
 
 /* Whether the source records every hit by default, rather than being sampled. */
 bool is_discrete(const struct perf_event_attr *attr);
-
-/* Decimal, or hexadecimal after 0x, as in a definition. Returns the rest, or NULL. */
-const char *take_number(const char *text, u64 *value);
 
 /* A file of a tracepoint's folder in tracefs, as from read_file(). */
 char *selector_read_tracefs(const struct selector *selector, const char *file);

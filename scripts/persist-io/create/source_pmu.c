@@ -5,13 +5,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "create/source.h"
-#include "module/request.h"
+#include "base/refusal.h"
+#include "create/source_pmu.h"
+#include "definition/names.h"
 
 #define PMUS "/sys/bus/event_source/devices"
 
 struct parser {
-	struct selector *selector;
+	const char *name;
+	struct perf_event_attr *attr;
 	char *folder;
 };
 
@@ -37,14 +39,14 @@ static u64 *find_field(struct perf_event_attr *attr, const char *name)
 }
 
 /* A format such as "config:0-7,32-35" names the bits that the value is spread over. */
-static void deposit(struct selector *selector, const char *term, char *format, u64 value)
+static void deposit(const struct parser *parser, const char *term, char *format, u64 value)
 {
-	u64 *field = find_field(&selector->attr, strsep(&format, ":"));
+	u64 *field = find_field(parser->attr, strsep(&format, ":"));
 	struct cpulist *bits = format ? cpulist_parse(format) : NULL;
 	unsigned int width = 0;
 
 	if (!field || !bits)
-		refuse(EXPLAINED, selector->name,
+		refuse(EXPLAINED, parser->name,
 		       "'%s' is in a field that only perf can set; use 'persist-ctl record'", term);
 	for (unsigned int bit = 0; bit < 64; bit++) {
 		if (!bits->has[bit])
@@ -54,7 +56,7 @@ static void deposit(struct selector *selector, const char *term, char *format, u
 		width++;
 	}
 	if (value)
-		refuse(EXPLAINED, selector->name, "the value is too large for '%s', which has %u bit%s",
+		refuse(EXPLAINED, parser->name, "the value is too large for '%s', which has %u bit%s",
 		       term, width, plural(width));
 	free(bits);
 }
@@ -62,8 +64,7 @@ static void deposit(struct selector *selector, const char *term, char *format, u
 /* Returns false if the PMU has no such term. With no value, it is 1. */
 static bool set_term(struct parser *parser, const char *term, const char *text)
 {
-	struct selector *selector = parser->selector;
-	u64 *field = find_field(&selector->attr, term);
+	u64 *field = find_field(parser->attr, term);
 	char *format = field ? NULL : read_entry(parser, "format/", term);
 	u64 value = 1;
 	const char *rest = text ? take_number(text, &value) : "";
@@ -71,21 +72,21 @@ static bool set_term(struct parser *parser, const char *term, const char *text)
 	if (!field && !format)
 		return false;
 	if (!rest || *rest)
-		refuse(EXPLAINED, selector->name, "'%s' needs a 64-bit number, such as 12 or 0xc", term);
+		refuse(EXPLAINED, parser->name, "'%s' needs a 64-bit number, such as 12 or 0xc", term);
 	if (field)
 		*field = value;
 	else
-		deposit(selector, term, format, value);
+		deposit(parser, term, format, value);
 	free(format);
 	return true;
 }
 
 /* Whether the user's own terms have "TERM=". */
-static bool is_given(const struct selector *selector, const char *term)
+static bool is_given(const struct parser *parser, const char *term)
 {
 	const size_t length = strlen(term);
 
-	for (const char *at = strchr(selector->name, '/'); at; at = strchr(at + 1, ','))
+	for (const char *at = strchr(parser->name, '/'); at; at = strchr(at + 1, ','))
 		if (!strncmp(at + 1, term, length) && at[1 + length] == '=')
 			return true;
 	return false;
@@ -95,7 +96,6 @@ static bool set_alias(struct parser *parser, const char *alias)
 {
 	/* Files such as ALIAS.unit only describe an alias. */
 	char *terms = strchr(alias, '.') ? NULL : read_entry(parser, "events/", alias);
-	const struct selector *selector = parser->selector;
 	char *rest = terms, *value;
 
 	if (!terms)
@@ -103,13 +103,13 @@ static bool set_alias(struct parser *parser, const char *alias)
 	while ((value = strsep(&rest, ","))) {
 		const char *term = strsep(&value, "=");
 
-		if (is_given(selector, term))
+		if (is_given(parser, term))
 			continue;
 		if (value && !strcmp(value, "?"))
-			refuse(EXPLAINED, selector->name, "'%s' needs a value; add ',%s=VALUE'", alias,
+			refuse(EXPLAINED, parser->name, "'%s' needs a value; add ',%s=VALUE'", alias,
 			       term);
 		if (!set_term(parser, term, value))
-			refuse(EXPLAINED, selector->name,
+			refuse(EXPLAINED, parser->name,
 			       "it has the term '%s', which only perf knows; use 'persist-ctl record'",
 			       term);
 	}
@@ -127,35 +127,37 @@ static void set_terms(struct parser *parser, char *terms)
 		if (set_term(parser, term, value) || (!value && set_alias(parser, term)))
 			continue;
 		if (value)
-			refuse(EXPLAINED, parser->selector->name,
+			refuse(EXPLAINED, parser->name,
 			       "the PMU has no term '%s'; see %s/format", term, parser->folder);
-		refuse(ENOENT, parser->selector->name, "the PMU has no event '%s'", term);
+		refuse(ENOENT, parser->name, "the PMU has no event '%s'", term);
 	}
 }
 
-void selector_parse_pmu(struct selector *selector)
+struct cpulist *pmu_source_parse(const char *name, struct perf_event_attr *attr)
 {
-	char *copy = xstrdup(selector->name), *rest = copy;
+	char *copy = xstrdup(name), *rest = copy;
 	const char *pmu = strsep(&rest, "/");
 	char *terms = strsep(&rest, "/");
-	struct parser parser = { .selector = selector, .folder = xasprintf(PMUS "/%s", pmu) };
+	struct parser parser = { .name = name, .attr = attr, .folder = xasprintf(PMUS "/%s", pmu) };
+	struct cpulist *served;
 	char *type, *cpus;
 
 	if (!rest || *rest || !*terms)
-		refuse(EXPLAINED, selector->name,
+		refuse(EXPLAINED, name,
 		       "a PMU's event is PMU/ALIAS/ or PMU/TERM=VALUE,.../, with nothing after it");
 	type = read_entry(&parser, "", "type");
 	if (!type)
-		refuse(ENOENT, selector->name, "this machine has no PMU '%s'", pmu);
-	selector->attr.type = strtoul(type, NULL, 10);
+		refuse(ENOENT, name, "this machine has no PMU '%s'", pmu);
+	attr->type = strtoul(type, NULL, 10);
 	set_terms(&parser, terms);
 
 	/* The first is for a PMU that CPUs share, the second for one type of core. */
 	cpus = read_entry(&parser, "", "cpumask") ?: read_entry(&parser, "", "cpus");
-	selector->cpus = cpus ? cpulist_parse(cpus) : NULL;
+	served = cpus ? cpulist_parse(cpus) : NULL;
 
 	free(cpus);
 	free(type);
 	free(parser.folder);
 	free(copy);
+	return served;
 }

@@ -9,7 +9,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "cmd/commands.h"
 #include "create/takeover.h"
 #include "module/device.h"
 #include "module/request.h"
@@ -193,13 +192,4 @@ void take_over(int control, const char *name, pid_t pid)
 	free(before);
 	free(after);
 	close(pidfd);
-}
-
-int command_adopt(const struct arguments *arguments)
-{
-	int control = control_open();
-
-	take_over(control, arguments->words[0], atoi(arguments->words[1]));
-	control_detach(control);
-	return EXIT_SUCCESS;
 }

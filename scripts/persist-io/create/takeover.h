@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-/* Makes the perf events of @pid an event that @control holds, or exits with a refusal. */
+/* Makes the perf events of @pid an event that @control holds, or refuses. */
 void take_over(int control, const char *name, pid_t pid);
 
 #endif

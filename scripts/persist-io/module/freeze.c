@@ -67,16 +67,3 @@ void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real
 	text_string(out, freeze->source);
 	buf_printf(out, " on CPU %llu", freeze->cpu);
 }
-
-char *next_trigger(const char **definition)
-{
-	const char *trigger = strstr(*definition, " " FREEZE_ON);
-	int length;
-
-	if (!trigger)
-		return NULL;
-	trigger += strlen(" " FREEZE_ON);
-	length = strcspn(trigger, "\n ");
-	*definition = trigger + length;
-	return xasprintf("%.*s", length, trigger);
-}

@@ -6,8 +6,6 @@
 
 #include "base/buf.h"
 
-#define FREEZE_ON "freeze_on="
-
 /* Whether an event is frozen, and its latest freeze if @count is not 0. */
 struct freeze {
 	bool frozen;
@@ -22,8 +20,5 @@ bool freeze_load(struct freeze *freeze, int folder);
 
 /* "at TIME, by SOURCE on CPU N". @boot_real is the wall-clock time of the boot. */
 void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real);
-
-/* The next trigger in a definition, to be freed; or NULL. Moves *@definition past it. */
-char *next_trigger(const char **definition);
 
 #endif

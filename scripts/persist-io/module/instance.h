@@ -3,6 +3,7 @@
 #define PERSIST_IO_MODULE_INSTANCE_H
 
 #include "base/buf.h"
+#include "definition/definition.h"
 #include "module/device.h"
 #include "module/freeze.h"
 
@@ -104,7 +105,7 @@ static inline bool instance_is_adopted(const struct instance *instance)
 
 static inline bool instance_has_trigger(const struct instance *instance)
 {
-	return strstr(instance->definition, " " FREEZE_ON);
+	return shown_has_trigger(instance->definition);
 }
 
 static inline bool instance_is_armed(const struct instance *instance)

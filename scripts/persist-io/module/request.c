@@ -1,48 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The control device, and how a refusal gets to persist-ctl. */
+/* Asking the module for a change. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "module/request.h"
 
 #define CONTROL_DEVICE "/dev/persistent-control"
 
-static const char *errno_name(int error)
+void module_load(void)
 {
-#define NAMED(name) { name, #name }
-	static const struct {
-		int error;
-		const char *name;
-	} names[] = {
-		NAMED(E2BIG), NAMED(EACCES), NAMED(EBUSY), NAMED(EEXIST), NAMED(EINVAL),
-		NAMED(ENODEV), NAMED(ENOENT), NAMED(ENOMEM), NAMED(ENOSPC), NAMED(EOPNOTSUPP),
-		NAMED(EPERM), NAMED(EROFS),
-	};
-#undef NAMED
+	char complaint[512] = "";
+	struct utsname system;
+	FILE *modprobe;
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (names[i].error == error)
-			return names[i].name;
-	return "OTHER";
+	if (!access(OUR_PMU, F_OK))
+		return;
+	if (access("/sys/bus", F_OK))
+		die("sysfs is not mounted; run 'mount -t sysfs none /sys'");
+	/* Through the shell, since in an initramfs modprobe may be only an applet of it. */
+	modprobe = popen("PATH=$PATH:/usr/sbin:/sbin; modprobe perf_persistent 2>&1", "re");
+	if (!modprobe)
+		die("cannot run modprobe: %m");
+	complaint[fread(complaint, 1, sizeof(complaint) - 1, modprobe)] = '\0';
+	*strchrnul(complaint, '\n') = '\0';
+	pclose(modprobe);
+	if (!access(OUR_PMU, F_OK))
+		return;
+	if (geteuid())
+		die("the perf_persistent module is not loaded; run this as root");
+	note("cannot load the perf_persistent module%s%s", *complaint ? ": " : "", complaint);
+	uname(&system);
+	die("install it for kernel %s and run depmod; dmesg tells if the kernel refused it",
+	    system.release);
 }
 
-void refuse(int error, const char *word, const char *format, ...)
+/* sysfs takes a page at a time; the module runs the line once it is whole. */
+int write_line(int fd, const char *text)
 {
-	char cause[4096];
-	va_list args;
+	char *line = xasprintf("%s\n", text);
+	const size_t length = strlen(line);
+	int error = 0;
 
-	va_start(args, format);
-	vsnprintf(cause, sizeof(cause), format, args);
-	va_end(args);
-	printf("%s\n%s\n%s\n", errno_name(error), word, cause);
-	exit(EXIT_FAILURE);
+	for (size_t done = 0; done < length && !error;) {
+		const ssize_t wrote = write(fd, line + done, length - done);
+
+		if (wrote > 0)
+			done += wrote;
+		else
+			error = wrote ? errno : EIO;
+	}
+	free(line);
+	return error;
+}
+
+int write_attribute(const char *path, const char *text)
+{
+	char *whole = xasprintf(OUR_PMU "/%s", path);
+	const int fd = open(whole, O_WRONLY | O_CLOEXEC);
+	const int error = fd < 0 ? errno : write_line(fd, text);
+
+	if (fd >= 0)
+		close(fd);
+	free(whole);
+	return error;
+}
+
+/* Only root can open this file, so nobody else can hold the others up. */
+void control_lock(void)
+{
+	const int control = open(CONTROL_DEVICE, O_RDWR | O_CLOEXEC);
+
+	if (control < 0 && is_denied(errno))
+		die("cannot apply the config: %s is closed to this user; run it as root",
+		    CONTROL_DEVICE);
+	if (control < 0)
+		die("cannot open %s: %m; is devtmpfs mounted on /dev?", CONTROL_DEVICE);
+	if (flock(control, LOCK_EX))
+		die("cannot take the lock: %m");
 }
 
 int control_open(void)
@@ -59,8 +101,10 @@ int control_open(void)
 void control_refuse(int control, int error)
 {
 	struct persistent_refusal why = { .size = sizeof(why) };
+	const bool told = !ioctl(control, PERSISTENT_IOC_REFUSAL, &why) && (int)why.error == error;
 
-	if (ioctl(control, PERSISTENT_IOC_REFUSAL, &why) || (int)why.error != error)
+	close(control);
+	if (!told)
 		refuse(error, "", "%s", strerror(error));
 	refuse(error, why.word, "%s", why.cause);
 }

@@ -4,22 +4,25 @@
 
 #include <perf_persistent.h>
 
-#include "base/util.h"
+#include "base/refusal.h"
 
-/* For refuse(): the cause has its own remedy, and persist-ctl need add none. */
-#define EXPLAINED 0
+#define OUR_PMU "/sys/bus/event_source/devices/persistent"
 
-/*
- * A shell cannot see an errno, so a refusal goes to stdout for persist-ctl to
- * explain, as three lines: the errno's name, the offending word and the cause.
- */
-void __noreturn __printf(3, 4) refuse(int error, const char *word, const char *format, ...);
+/* Loads the module unless it is there, or exits with the reason. */
+void module_load(void);
+
+/* These add the newline, and return 0 or an errno. @path starts at the PMU's folder in sysfs. */
+int write_line(int fd, const char *text);
+int write_attribute(const char *path, const char *text);
+
+/* Runs of apply take turns. Waits for ours, which lasts until we exit. */
+void control_lock(void);
 
 /* Until it is detached an event dies with this descriptor, so no failure leaves it behind. */
 int control_open(void);
 void control_detach(int control);
 
-/* Exits with the module's reason for the request that has just failed with @error. */
+/* Closes @control, and refuses with the module's reason for its failure with @error. */
 void __noreturn control_refuse(int control, int error);
 
 /* Descriptors from perf_event_open(). A zeroed one is empty. */

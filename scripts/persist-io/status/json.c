@@ -23,14 +23,14 @@ static void add_holders(struct json *json, const struct instance *instance)
 static void add_freeze(struct json *json, const struct instance *instance)
 {
 	const struct freeze *freeze = &instance->freeze;
-	const char *rest = instance->definition;
-	char *trigger;
+	struct definition def;
 
+	definition_parse(&def, instance->definition, AS_SHOWN);
 	json_array(json, "freeze_on");
-	while ((trigger = next_trigger(&rest))) {
-		json_string(json, NULL, trigger);
-		free(trigger);
-	}
+	for (size_t i = 0; i < def.nr_mentions; i++)
+		if (def.mentions[i].trigger)
+			json_string(json, NULL, word_value(def.mentions[i].trigger));
+	definition_free(&def);
 	json_end_array(json);
 	json_bool(json, "armed", instance_is_armed(instance));
 	json_bool(json, "frozen", freeze->frozen);

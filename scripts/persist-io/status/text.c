@@ -92,28 +92,19 @@ static void holders_cell(struct table *table, const struct instance *instance)
 	table_end_cell(table);
 }
 
-static bool word_is(const char *word, size_t length, const char *other)
-{
-	return length == strlen(other) && !memcmp(word, other, length);
-}
-
 /* From the definition, since every user can read that. */
 static void sources_cell(struct table *table, const char *definition)
 {
-	size_t count = 0, length;
+	struct definition def;
+	size_t count;
 
-	for (const char *word = strchr(definition, ' '); word; word = strchr(word, ' ')) {
-		length = strcspn(++word, " ");
-		if (memchr(word, '=', length) || word_is(word, length, "callchain") ||
-		    word_is(word, length, "disabled"))
-			continue;
-		if (!count++)
-			escape_text(&table->cells, word, length);
-	}
+	/* The module prints the sources before the triggers. */
+	definition_parse(&def, definition, AS_SHOWN);
+	count = definition_count_sources(&def);
+	text_string(&table->cells, count ? def.mentions[0].name : "-");
 	if (count > 1)
 		buf_printf(&table->cells, ",+%zu", count - 1);
-	if (!count)
-		buf_char(&table->cells, '-');
+	definition_free(&def);
 	table_end_cell(table);
 }
 
@@ -128,15 +119,19 @@ static void adopted_sources_cell(struct table *table, const struct activity *act
 
 static void add_triggers(struct buf *out, const struct instance *instance)
 {
-	const char *rest = instance->definition;
-	char *trigger;
+	const char *separator = "";
+	struct definition def;
 
+	definition_parse(&def, instance->definition, AS_SHOWN);
 	buf_str(out, instance_is_armed(instance) ? "armed on " : "once started, on ");
-	for (int i = 0; (trigger = next_trigger(&rest)); i++) {
-		buf_str(out, i ? ", " : "");
-		text_string(out, trigger);
-		free(trigger);
+	for (size_t i = 0; i < def.nr_mentions; i++) {
+		if (!def.mentions[i].trigger)
+			continue;
+		buf_str(out, separator);
+		text_string(out, word_value(def.mentions[i].trigger));
+		separator = ", ";
 	}
+	definition_free(&def);
 }
 
 static void add_freeze_age(struct buf *out, const struct instance *instance)

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_CREATE_RECONCILE_H
+#define PERSIST_IO_CREATE_RECONCILE_H
+
+#include "definition/definition.h"
+
+/* One run of apply. To start, zero it and set the first two members. */
+struct apply {
+	bool dry_run;
+	bool replace;
+	bool failed;
+	char **planned;		/* the events that a dry run would have made by now */
+	size_t nr_planned;
+};
+
+/* Makes the events agree with one line of the config. Each message starts with @place. */
+void reconcile(struct apply *apply, struct definition *def, const char *place);
+
+#endif
