@@ -4,6 +4,8 @@
 #include "base/escape.h"
 #include "print/render.h"
 
+#define CONTEXT_WIDTH 5
+
 /* The start of every tracepoint's record. */
 struct trace_entry {
 	u16 type;
@@ -30,19 +32,20 @@ static char flag_letter(u8 flags, u8 first, u8 second, const char *letters)
 static void add_context(struct buf *out, const struct sample *sample)
 {
 	static const char depths[] = ".123456789abcdef";
+	char *letters = buf_extend(out, CONTEXT_WIDTH);
 	struct trace_entry entry;
 
 	if (!source_is_tracepoint(sample->source) || sample->raw_size < sizeof(entry)) {
-		buf_str(out, "     ");
+		memset(letters, ' ', CONTEXT_WIDTH);
 		return;
 	}
 	memcpy(&entry, sample->raw, sizeof(entry));
-	buf_char(out, flag_letter(entry.flags, FLAG_IRQS_OFF, FLAG_BH_OFF, ".dbD"));
-	buf_char(out, flag_letter(entry.flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, ".npN"));
-	buf_char(out, flag_letter(entry.flags, FLAG_HARDIRQ, FLAG_SOFTIRQ,
-				  entry.flags & FLAG_NMI ? "zZzZ" : ".hsH"));
-	buf_char(out, depths[entry.preempt_count % 16]);
-	buf_char(out, depths[entry.preempt_count / 16]);
+	letters[0] = flag_letter(entry.flags, FLAG_IRQS_OFF, FLAG_BH_OFF, ".dbD");
+	letters[1] = flag_letter(entry.flags, FLAG_NEED_RESCHED, FLAG_PREEMPT_RESCHED, ".npN");
+	letters[2] = flag_letter(entry.flags, FLAG_HARDIRQ, FLAG_SOFTIRQ,
+				 entry.flags & FLAG_NMI ? "zZzZ" : ".hsH");
+	letters[3] = depths[entry.preempt_count % 16];
+	letters[4] = depths[entry.preempt_count / 16];
 }
 
 static void add_id(struct buf *out, int id, size_t width, char pad)
