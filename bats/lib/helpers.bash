@@ -2,6 +2,21 @@
 # Shared by every test file, through 'load ../lib/helpers'. A fork costs tens of
 # milliseconds under emulation, so whatever runs for each test uses builtins.
 
+# To name the line that failed, bats records the stack before every command,
+# which makes shell code dozens of times slower. These replacements for its trap
+# handlers record it once, at the failure. They come first, since loading the
+# libraries would be as slow.
+bats_debug_trap() {
+	trap - DEBUG
+}
+
+# shellcheck disable=SC2034 # bats reads the variable.
+bats_error_trap() {
+	bats_check_status_from_trap
+	bats_capture_stack_trace
+	BATS_DEBUG_LAST_STACK_TRACE_IS_VALID=1
+}
+
 bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert
@@ -15,23 +30,16 @@ _CPUS=/sys/devices/system/cpu
 _PARAMETERS=/sys/module/perf_persistent/parameters
 _CGROUP=/sys/fs/cgroup/job
 
-# To name the line that failed, bats records the stack before every command,
-# which makes shell code dozens of times slower. These replacements for its trap
-# handlers record it once, at the failure.
-bats_debug_trap() {
-	trap - DEBUG
-}
-
-# shellcheck disable=SC2034 # bats reads the variable.
-bats_error_trap() {
-	bats_check_status_from_trap
-	bats_capture_stack_trace
-	BATS_DEBUG_LAST_STACK_TRACE_IS_VALID=1
-}
-
-# bats's own runs 'date' twice, and gets only whole seconds from busybox.
+# bats 1.8's own runs 'date' twice, and gets only whole seconds from busybox. Later
+# versions name a variable for the result.
 get_mills_since_epoch() {
-	echo $((${EPOCHREALTIME/./} / 1000))
+	local now=$((${EPOCHREALTIME/./} / 1000))
+
+	if (($#)); then
+		printf -v "$1" %d "$now"
+	else
+		echo "$now"
+	fi
 }
 
 # wait_until SECONDS COMMAND...: retry until the command succeeds.

@@ -36,24 +36,27 @@ debian_sources() {
 		sed -En "s/(.*) $(host_suite)(-updates|-security)?\$/deb \1 $1\2 main/p" | sort -u
 }
 
-# start_archive SUITE
-start_archive() {
+# Runs may start together, and one that saw half the lists would choose an older kernel.
+start_archive() (
+	exec 9>"$archive_in_use/start.lock"
+	flock 9
+	[ ! -e "$archive_in_use/complete" ] || return 0
 	[ -n "$(debian_sources "$1")" ] || refresh_host
-	mkdir -p "$archive_in_use/lists/partial" "$archive_in_use/archives/partial" "$archive_in_use/none"
-	: >"$archive_in_use/status"
-	printf '%s\n' 'Package: linux-*' 'Pin: release n=*-backports' 'Pin-Priority: 990' \
-		>"$archive_in_use/preferences"
-	debian_sources "${1%-backports}" |
-		sed "p; s/ ${1%-backports} / $1 /" | sort -u >"$archive_in_use/sources.list.$$"
-	mv "$archive_in_use/sources.list.$$" "$archive_in_use/sources.list"
-	[ -s "$archive_in_use/sources.list" ] || die "apt has no mirror of Debian among its sources"
-}
+	cd "$archive_in_use" || exit
+	mkdir -p lists/partial archives/partial none
+	: >status
+	printf '%s\n' 'Package: linux-*' 'Pin: release n=*-backports' 'Pin-Priority: 990' >preferences
+	debian_sources "${1%-backports}" | sed "p; s/ ${1%-backports} / $1 /" | sort -u >sources.list
+	[ -s sources.list ] || die "apt has no mirror of Debian among its sources"
+	refresh_packages
+	: >complete
+)
 
 # use_archive SUITE[-backports] ARCHITECTURE: from here on, apt has another machine's view
 # of the host's mirrors, with nothing installed. Its state is in the cache.
 use_archive() {
 	archive_in_use=$cache/apt-$1-$2
-	[ -s "$archive_in_use/sources.list" ] || start_archive "$1"
+	mkdir -p "$archive_in_use"
 	# The host's own settings, such as its proxy, still apply, but not its hooks.
 	cat >"$archive_in_use/apt.conf.$$" <<-END
 		#clear APT::Update;
@@ -72,6 +75,7 @@ use_archive() {
 		Dir::State::Status "$archive_in_use/status";
 	END
 	mv "$archive_in_use/apt.conf.$$" "$archive_in_use/apt.conf"
+	start_archive "$1"
 }
 
 # candidate PACKAGE: the version that apt would install.
@@ -121,3 +125,17 @@ unpack_tree() (
 	# shellcheck disable=SC2046 # One word a package.
 	unpack "$into" $(with_depends "$@")
 )
+
+# fill_once DIR FUNCTION: have the function fill a folder of the cache, unless an earlier
+# run has, and print the folder.
+fill_once() {
+	exec 9>"$1.lock"
+	flock 9
+	if [ ! -e "$1/complete" ]; then
+		rm -rf "$1"
+		mkdir "$1"
+		"$2" >&2
+		: >"$1/complete"
+	fi
+	printf '%s\n' "$1"
+}
