@@ -133,7 +133,7 @@ guest-packages:
 	@$(vm)/need guest
 
 # dpkg's status file changes whenever a program that the image copies may have.
-$(out)/base.cpio: $(vm)/pack-base $(vm)/get-tools $(wildcard /var/lib/dpkg/status) | guest-packages
+$(out)/base.cpio: $(vm)/pack-base $(vm)/get-jq $(wildcard /var/lib/dpkg/status) | guest-packages
 	@$(vm)/pack-base $@ $(TREE)
 
 $(out)/tsc-khz: $(vm)/tsc-khz.c | guest-packages
