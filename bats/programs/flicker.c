@@ -2,18 +2,21 @@
 /*
  * flicker NAME
  *
- * Start and stop an event until killed. It is fatal if "enable" does not read
- * back what was written.
+ * Start and stop an event until killed, and print a line once it has done both.
+ * It is fatal if "enable" does not read back what was written.
  */
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "lib/pmu.h"
 
 int main(int argc, char **argv)
 {
+	bool told = false;
 	int fd;
 
 	if (argc != 2)
@@ -24,5 +27,7 @@ int main(int argc, char **argv)
 			err(1, "%s", attr_path(argv[1], "enable"));
 		if (value != wanted)
 			errx(1, "wrote %c to enable, and read %c", wanted, value);
+		if (wanted == '1' && !told)
+			told = dprintf(STDOUT_FILENO, "flickering\n") > 0;
 	}
 }

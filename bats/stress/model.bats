@@ -7,5 +7,5 @@ load ../lib/helpers
 BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0} / 15))
 
 @test "random operations give the errnos, refcounts and files that the model does" {
-	model "${SEED:-1}" $((${STRESS:-75} / 15)) ${STRESS:+all} >&3
+	model "${SEED:-1}" $((${STRESS:-0} / 15)) >&3
 }

@@ -1,10 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
-# Every kind of operation at once, for STRESS seconds. programs/race/ does the work.
+# Every kind of operation at once, for STRESS seconds and until each has happened.
+# programs/race/ does the work.
 
 load ../lib/module
 
-BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0}))
+# race waits up to 300 seconds for an operation, and then its counts say which.
+BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0} + 300))
 
 @test "all operations race, and the records are whole and add up" {
 	local counts count
@@ -15,8 +17,6 @@ BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0}))
 	race "${SEED:-1}" "${STRESS:-8}" "$EMIT" "$(<"$T/events/${EMIT/://}/id")" \
 		"/usr/lib/modules/$(uname -r)/perf_persistent.ko" | tee counts >&3
 
-	# How much a few seconds get done depends on the machine.
-	[[ -n ${STRESS:-} ]] || return 0
 	read -ra counts < <(tail -n 1 counts)
 	for count in "${counts[@]}"; do
 		[[ $count != *=0 ]] || fail "never happened: ${count%=0}; SEED=${SEED:-1}"
@@ -36,9 +36,10 @@ BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0}))
 		opener "$name" "${specs[@]}"
 	done
 	for name in a0 b0 a2 b2; do
-		taskset -c "${name#?}" flicker "$name" &
+		taskset -c "${name#?}" flicker "$name" >"$name.out" &
 		pids+=($!)
 	done
+	wait_until 60 [ -s a0.out -a -s b0.out -a -s a2.out -a -s b2.out ]
 	for _ in {1..5}; do
 		# They stand still while the CPU's counters are being made.
 		sleep 0.2

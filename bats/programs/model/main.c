@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * model SEED SECONDS [all]
+ * model SEED SECONDS
  *
  * Do random operations to the module and to the rules in rules.h, and compare the
  * errno and all that sysfs says of references after each. It goes on for SECONDS,
- * and with "all" until every operation has had each of its outcomes too. A difference
+ * and then until every operation has had each of its outcomes. A difference
  * is fatal, and prints the last steps. The same seed gives the same steps.
  */
 #define _GNU_SOURCE
@@ -31,7 +31,6 @@
 /* Only to end a wait for something that will never come. */
 #define HANG_MS		60000
 #define REPORT_MS	30000
-#define FEWEST_STEPS	150
 #define HISTORY		24
 
 /* What stands behind each of the model's handles: a descriptor, or else a mapping. */
@@ -495,8 +494,8 @@ int main(int argc, char **argv)
 {
 	long long reported = now_ms(), until;
 
-	if (argc != 3 && (argc != 4 || strcmp(argv[3], "all")))
-		errx(2, "usage: model SEED SECONDS [all]");
+	if (argc != 3)
+		errx(2, "usage: model SEED SECONDS");
 	/* With lockdep, walking the whole path would take most of the time. */
 	if (chdir(PMU))
 		err(2, PMU);
@@ -507,7 +506,7 @@ int main(int argc, char **argv)
 	pmu_type = read_number("type");
 	map_size = 2UL * getpagesize();
 
-	while (now_ms() < until || steps < FEWEST_STEPS || (argc == 4 && !has_seen_all())) {
+	while (now_ms() < until || !has_seen_all()) {
 		take_step();
 		if (now_ms() - reported >= REPORT_MS) {
 			reported = now_ms();

@@ -4,7 +4,8 @@
  *
  * Run every kind of operation at once, each in a process of its own, and kill
  * those at random. TRACEPOINT and ID are emit's, and MODULE is the file to load
- * again. CPUs 0 to 2 must be online.
+ * again. CPUs 0 to 2 must be online. It goes on for SECONDS, and then until every
+ * operation has succeeded, or there is no hope of that.
  *
  * It prints how often each operation has succeeded, as '# NAME=COUNT ...', every
  * half minute and at the end. A torn record, a sum that is off or an unexpected
@@ -152,6 +153,14 @@ static int reap(void)
 	return left;
 }
 
+static bool has_seen_all(void)
+{
+	for (int i = 0; i < NR_TICKS; i++)
+		if (!shared->ticks[i])
+			return false;
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	const long long began = now_ms();
@@ -187,7 +196,7 @@ int main(int argc, char **argv)
 			kill(victim->pid, SIGKILL);
 			killed_at = shared->steps;
 		}
-		if (now_ms() - began >= seconds * 1000LL)
+		if (now_ms() - began >= seconds * 1000LL + (has_seen_all() ? 0 : HANG_MS))
 			shared->over = true;
 		if (now_ms() - reported >= REPORT_MS) {
 			reported = now_ms();

@@ -179,6 +179,9 @@ void step_stock_perf(void)
 		return;
 	shared->perf_busy = sheltered;
 	record ^= sheltered || one_in(2);
+	/* These runs are the slowest of all, and the race waits for one of each. */
+	if (!shared->ticks[PERF_RECORD] != !shared->ticks[PERF_STAT])
+		record = !shared->ticks[PERF_RECORD];
 	unlink("perf.data");
 	pid = start_perf(record, name);
 	while (!must(waitpid(pid, &status, WNOHANG))) {
