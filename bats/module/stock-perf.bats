@@ -32,9 +32,26 @@ samples() {
 	perf script -i perf.data -F "$1" "${@:2}" 2>script.log
 }
 
-# A perf that reads its ring's head twice may, once in a while, save a record twice.
+# ring_holds PAGES: at most so many of emit's samples, which take 96 bytes or more in perf's ring.
+ring_holds() {
+	awk -v pages="$1" '/^KernelPageSize/ { print int(pages * $2 * 1024 / 96); exit }' /proc/self/smaps
+}
+
+# per_cpu MOST: how many different samples each CPU has.
+# perf reads its ring's head twice, and saves twice what comes in between. That is rare, so one
+# such stretch passes, of no more than the MOST samples that its ring holds. Any others are told.
 per_cpu() {
-	samples cpu,time --ns | sort -u | awk '{ print $1 }' | uniq -c | xargs
+	samples cpu,time --ns | sort | uniq -c | awk -v most="$1" '
+		$2 != cpu { cpu = $2; order[++cpus] = cpu; twice = 0 }
+		{ different[cpu]++; extra += $1 - 1 }
+		$1 > 2 || ($1 == 2 && !twice && stretches[cpu]++) { scattered = 1 }
+		{ twice = $1 == 2 }
+		END {
+			for (i = 1; i <= cpus; i++)
+				print different[order[i]], order[i]
+			if (scattered || extra > most)
+				print "and", extra, "duplicates"
+		}' | xargs
 }
 
 @test "perf lists the events, and perf stat reads their counts" {
@@ -60,7 +77,7 @@ per_cpu() {
 	wait $!
 	record k 30000 -m 8 --sample-cpu
 	assert_attr k written 30000
-	assert_equal "$(per_cpu)" '15000 [000] 15000 [001]'
+	assert_equal "$(per_cpu "$(ring_holds 8)")" '15000 [000] 15000 [001]'
 	assert_equal "$(<script.log)" ''
 	refute grep -Ei 'lost|order' record.log
 }
@@ -91,8 +108,8 @@ per_cpu() {
 		echo '!a' >"$P/detached"
 		emit -c 1 -t "$TAG" 10
 	}
-	live=let_go record a 510 --sample-cpu
-	assert_equal "$(per_cpu)" '300 [000] 210 [001]'
+	live=let_go record a 510 -m 2 --sample-cpu
+	assert_equal "$(per_cpu "$(ring_holds 2)")" '300 [000] 210 [001]'
 	wait_until 10 [ ! -e "$P/instances/a" ]
 }
 
