@@ -89,9 +89,12 @@ read_paths() {
 	for path in open read mmap ioctl-{read,read-on,ring,format} perf-open; do
 		refusing "$path"
 	done
-	for path in ioctl-{info,source,seek} perf-feed; do
+	for path in ioctl-{info,source,seek}; do
 		sweep "$path"
 	done
+	# It tries again, and so never fails. But the faults must have found its worker.
+	sweep perf-feed
+	refute grep -E '(slab|lasting) 0/0' figures
 }
 
 @test "create through sysfs" {
@@ -121,8 +124,9 @@ read_paths() {
 @test "adopt" {
 	create old "$EMIT mode=count"
 	making adopt "$(<"$T/events/${EMIT/://}/id")"
-	# About here, the module has mapped the ring into the caller.
-	[[ ${STRESS-} ]] || refusing -f 24 -l 36 adopt "$(<"$T/events/${EMIT/://}/id")"
+	# For these the module maps the ring into the caller, and must not leave it there.
+	refusing -c 'cannot map its ring' adopt "$(<"$T/events/${EMIT/://}/id")"
+	refute grep 'slab 0/' figures
 }
 
 @test "read an event from a definition" {

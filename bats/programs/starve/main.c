@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * starve [-f FIRST] [-s STEP] [-l LAST] PATH [ARGUMENT...]
+ * starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] PATH [ARGUMENT...]
  *
  * Make a call again and again, failing its first allocation, then its second,
  * until it has none left. It must fail with ENOMEM, leave nothing behind and work
  * when repeated, or else do its whole job. Prints "failed calls/faults" for each
  * kind of shortage. allocations.bats sets up the kernel's fault injection.
+ *
+ * With -c, it finds and fails just the run of allocations that are refused with
+ * CAUSE. That is for the paths that use the control device.
  *
  * Paths that make an event call it "new". Their ARGUMENT is its definition, or
  * for adopt the id of emit's tracepoint. Paths that read use the event "old",
@@ -168,6 +171,7 @@ static void check_refusal(void)
 	must(ioctl(control, PERSISTENT_IOC_REFUSAL, &why), "PERSISTENT_IOC_REFUSAL");
 	if (why.error != ENOMEM || !why.cause[0])
 		fail("the refusal is %u, '%s'", why.error, why.cause);
+	snprintf(given_cause, sizeof(given_cause), "%s", why.cause);
 }
 
 static void finish_opened(void)
@@ -497,16 +501,18 @@ static void pin_memory(void)
 
 int main(int argc, char **argv)
 {
-	unsigned int first = 1, step = 1, last = -1;
+	struct choice choice = { .first = 1, .step = 1, .last = -1 };
 	int option;
 
-	while ((option = getopt(argc, argv, "f:l:s:")) != -1) {
-		if (option == 'f')
-			first = atoi(optarg);
+	while ((option = getopt(argc, argv, "c:f:l:s:")) != -1) {
+		if (option == 'c')
+			choice.cause = optarg;
+		else if (option == 'f')
+			choice.first = atoi(optarg);
 		else if (option == 'l')
-			last = atoi(optarg);
+			choice.last = atoi(optarg);
 		else if (option == 's')
-			step = atoi(optarg);
+			choice.step = atoi(optarg);
 		else
 			return 2;
 	}
@@ -517,9 +523,9 @@ int main(int argc, char **argv)
 		do {
 			argument = optind + 1 < argc ? argv[optind + 1] : "";
 			printf("%s%s%s: ", paths[i].name, *argument ? " " : "", argument);
-			sweep(&paths[i], first, step, last);
+			sweep(&paths[i], &choice);
 		} while (++optind + 1 < argc);
 		return 0;
 	}
-	errx(2, "usage: starve [-f FIRST] [-s STEP] [-l LAST] PATH [ARGUMENT...]");
+	errx(2, "usage: starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] PATH [ARGUMENT...]");
 }

@@ -18,15 +18,22 @@
 #define LASTING_FAULTS	"100"
 /* bats passes on what is written here. */
 #define PROGRESS_FD	3
+/* A search for a cause may miss one that fewer allocations in a row give. */
+#define SEARCH_STEP	4
 
 enum shortage shortage;
 unsigned int nth;
+char given_cause[256];
 
 static const char *const shortage_names[] = { "slab", "page", "lasting" };
 
 static struct victim {
 	int nth, all;
 } victims[MAX_VICTIMS];
+
+struct figures {
+	unsigned int faults, refusals;
+};
 
 static int nr_victims;
 /* What take_stock() gives between two calls, and just before one. */
@@ -161,11 +168,12 @@ static void check_stock(const char *wanted, const char *when)
 }
 
 /* Returns whether the call got as far as the fault. */
-static bool try_once(const struct path *path, unsigned int *refusals)
+static bool try_once(const struct path *path, struct figures *figures)
 {
 	int ret, error;
 	bool struck;
 
+	*given_cause = '\0';
 	if (path->prepare)
 		path->prepare();
 	if (shortage == LASTING) {
@@ -180,7 +188,7 @@ static bool try_once(const struct path *path, unsigned int *refusals)
 	if (ret < 0) {
 		if (!struck || error != ENOMEM)
 			fail("the call fails with %s", strerrorname_np(error));
-		++*refusals;
+		figures->refusals++;
 		if (path->refused)
 			path->refused();
 		check_stock(prepared, "after the failure");
@@ -188,6 +196,7 @@ static bool try_once(const struct path *path, unsigned int *refusals)
 	}
 	path->finish();
 	check_stock(idle, "at the end");
+	figures->faults += struck;
 	return struck;
 }
 
@@ -206,7 +215,37 @@ static void choose_allocations(void)
 	}
 }
 
-void sweep(const struct path *path, unsigned int first, unsigned int step, unsigned int last)
+static struct figures try_range(const struct path *path, const struct choice *choice)
+{
+	struct figures figures = {};
+
+	for (nth = choice->first; nth <= choice->last && try_once(path, &figures);
+	     nth += choice->step)
+		if (figures.faults % 50 == 0)
+			dprintf(PROGRESS_FD, "# %s %s fault %u\n", path->name,
+				shortage_names[shortage], nth);
+	return figures;
+}
+
+/* Every allocation from the first that gives @cause until one gives another. Only those count. */
+static struct figures try_cause(const struct path *path, const char *cause)
+{
+	struct figures figures = {}, others = {};
+
+	for (nth = SEARCH_STEP; try_once(path, &others); nth += SEARCH_STEP)
+		if (strstr(given_cause, cause))
+			break;
+	for (nth -= SEARCH_STEP - 1; try_once(path, &others); nth++) {
+		if (strstr(given_cause, cause))
+			figures.refusals++;
+		else if (figures.refusals && *given_cause)
+			break;
+		figures.faults += !!figures.refusals;
+	}
+	return figures;
+}
+
+void sweep(const struct path *path, const struct choice *choice)
 {
 	if (path->in_worker && !nr_victims)
 		add_workers();
@@ -225,14 +264,12 @@ void sweep(const struct path *path, unsigned int first, unsigned int step, unsig
 	check_stock(idle, "at the end");
 
 	for (shortage = 0; shortage < NR_SHORTAGES; shortage++) {
-		unsigned int faults = 0, refusals = 0;
+		struct figures figures;
 
 		choose_allocations();
-		for (nth = first; nth <= last && try_once(path, &refusals); nth += step)
-			if (++faults % 50 == 0)
-				dprintf(PROGRESS_FD, "# %s %s fault %u\n", path->name,
-					shortage_names[shortage], nth);
-		printf("%s%s %u/%u", shortage ? ", " : "", shortage_names[shortage], refusals, faults);
+		figures = choice->cause ? try_cause(path, choice->cause) : try_range(path, choice);
+		printf("%s%s %u/%u", shortage ? ", " : "", shortage_names[shortage], figures.refusals,
+		       figures.faults);
 	}
 	putchar('\n');
 	fflush(stdout);

@@ -34,9 +34,17 @@ struct path {
 	bool in_worker;
 };
 
+/* Allocation @first, then every @step-th up to @last; or else those that give @cause. */
+struct choice {
+	unsigned int first, step, last;
+	const char *cause;
+};
+
 extern enum shortage shortage;
 /* Which of the call's allocations is to fail, from 1; or 0 for none. */
 extern unsigned int nth;
+/* What the module said of the failure, if the path's @refused asks. */
+extern char given_cause[256];
 
 void __attribute__((noreturn, format(printf, 1, 2))) fail(const char *format, ...);
 long must(long ret, const char *what);
@@ -47,7 +55,7 @@ const char *get(const char *path);
 
 bool has_struck(void);
 
-/* Fail allocation @first, then every @step-th up to @last, and print how many that were. */
-void sweep(const struct path *path, unsigned int first, unsigned int step, unsigned int last);
+/* Fail each of the chosen allocations, and print how many that were. */
+void sweep(const struct path *path, const struct choice *choice);
 
 #endif
