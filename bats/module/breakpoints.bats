@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# Breakpoints made in the kernel. On arm64 one that samples would hit for ever, so it is refused.
+
+load ../lib/module
+
+CAUSE='this machine cannot sample a breakpoint made in the kernel; it takes mode=count'
+
+teardown() {
+	[[ ! -d /sys/module/test_breakpoint ]] || rmmod test_breakpoint
+	common_teardown
+}
+
+write_thrice() {
+	local value
+
+	for value in 1 2 3; do
+		echo "$value" >/sys/module/test_breakpoint/parameters/watched
+	done
+}
+
+@test "a breakpoint made in the kernel samples each hit, but arm64 refuses it with the cause" {
+	local mode pid=$BASHPID
+
+	for mode in overwrite keep; do
+		if [[ $HOSTTYPE == aarch64 ]]; then
+			echo >"$P/error_log"
+			run ! modprobe test_breakpoint options=mode=$mode
+			assert_output --partial 'not supported'
+			assert_regex "$(<"$P/error_log")" "error: $CAUSE: '5:0(x0)?'"
+			assert_gone watch
+		else
+			modprobe test_breakpoint options=mode=$mode
+			write_thrice
+			assert_attr watch written 3
+			run -0 --separate-stderr persist-ctl show watch --json
+			assert_equal "$(jq -sc 'map(.pid)' <<<"$output")" "[$pid,$pid,$pid]"
+			rmmod test_breakpoint
+		fi
+	done
+}
+
+@test "a breakpoint made in the kernel counts on every machine" {
+	modprobe test_breakpoint options=mode=count
+	write_thrice
+	# On arm64 a write that is interrupted can hit again.
+	if [[ $HOSTTYPE == aarch64 ]]; then
+		assert_regex "$(attr watch count)" '^[3-6]$'
+	else
+		assert_attr watch count 3
+	fi
+}
+
+@test "only arm64 refuses a definition for sampling a breakpoint, among other sources too" {
+	if [[ $HOSTTYPE == aarch64 ]]; then
+		refused "$P/create" 'b cs 5:0' 'not supported' "$CAUSE" 5:0
+	else
+		# It gets as far as perf, which misses the address that no definition can give.
+		refused "$P/create" 'b cs 5:0' 'not supported' 'the PMU cannot sample that event' 5:0
+	fi
+	assert_gone b
+}

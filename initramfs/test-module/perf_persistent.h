@@ -1,0 +1,1 @@
+../../kernel/include/linux/perf_persistent.h
