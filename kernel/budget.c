@@ -8,9 +8,9 @@
 #include <linux/spinlock.h>
 
 #include "budget.h"
-#include "definition.h"
 #include "error.h"
 #include "event.h"
+#include "text.h"
 
 static unsigned long long max_memory;
 static bool max_memory_given;

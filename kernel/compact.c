@@ -64,7 +64,7 @@ static u64 get_horizon(const struct persistent_ring *ring)
 {
 	u64 reserved;
 
-	smp_rmb(); /* the data first; pairs with persistent_record_write() */
+	smp_rmb(); /* the data first; pairs with the reservations in write.c */
 	reserved = -READ_ONCE(to_compact(ring)->state->reserved_head);
 	return reserved - min(reserved, ring->size);
 }

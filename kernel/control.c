@@ -17,6 +17,7 @@
 #include "ioctl.h"
 #include "registry.h"
 #include "text.h"
+#include "transfer.h"
 
 struct made {
 	struct list_head node;
@@ -133,8 +134,8 @@ static ssize_t control_write(struct kiocb *iocb, struct iov_iter *from)
 	mutex_lock(&control->lock);
 	memset(&control->why, 0, sizeof(control->why));
 	if (copied) {
-		ret = persistent_text_write(file, text, control->written, count, create, control,
-					    &control->why);
+		ret = persistent_transfer_write(file, text, control->written, count, create, control,
+						&control->why);
 	} else {
 		ret = text ? persistent_refuse(&control->why, -EFAULT, NULL,
 					       "cannot read the command") :
@@ -157,7 +158,7 @@ static int control_flush(struct file *file, fl_owner_t owner)
 	if (current->flags & PF_EXITING)
 		return 0;
 	mutex_lock(&control->lock);
-	err = persistent_text_flush(file, control->written, create, control, &control->why);
+	err = persistent_transfer_flush(file, control->written, create, control, &control->why);
 	mutex_unlock(&control->lock);
 	return err;
 }

@@ -15,11 +15,13 @@
 #include "definition.h"
 #include "error.h"
 #include "event.h"
+#include "expand.h"
 #include "hotplug.h"
 #include "pmu.h"
-#include "record.h"
+#include "registry.h"
 #include "sample.h"
 #include "watch.h"
+#include "write.h"
 
 /* Prime, so that sampling does not fall into step with the tick. */
 #define DEFAULT_FREQ	997
@@ -51,15 +53,26 @@ struct counter {
 
 /**
  * struct counters - an event's private data, guarded by its lock
+ * @def: its definition, which is constant
+ * @sources: what the event shows of that
  * @enabled: whether the counters run
  * @max_stack: the deepest call chain that perf lets us ask for
  * @of_cpu: each CPU's counters, in the sources' order; NULL for an absent CPU
  */
 struct counters {
+	struct persistent_definition *def;
+	struct persistent_event_source *sources;
 	bool enabled;
 	u16 max_stack;
 	struct counter *of_cpu[];
 };
+
+static const struct persistent_definition *def_of(const struct persistent_event *event)
+{
+	const struct counters *counters = event->private;
+
+	return counters->def;
+}
 
 static __always_inline u64 write_sample(const struct perf_event *perf,
 					const struct perf_sample_data *data, struct pt_regs *regs,
@@ -136,7 +149,7 @@ static void on_trigger(struct perf_event *perf, struct perf_sample_data *data, s
 static void fill_attr(const struct persistent_event *event, unsigned int index,
 		      struct perf_event_attr *attr)
 {
-	const struct persistent_definition *def = event->def;
+	const struct persistent_definition *def = def_of(event);
 	const struct persistent_source *source = &def->sources[index];
 	const struct counters *counters = event->private;
 
@@ -194,7 +207,8 @@ static struct perf_event *open_counter(const struct persistent_event *event, uns
 		err = -ENOENT;
 	else if (is_sampling_event(perf) && pmu->capabilities & PERF_PMU_CAP_NO_INTERRUPT)
 		err = -EOPNOTSUPP;
-	else if (perf->cpu != cpu || (perf_pmu_has_scope(pmu) && cpumask_empty(event->def->cpus)))
+	else if (perf->cpu != cpu ||
+		 (perf_pmu_has_scope(pmu) && cpumask_empty(def_of(event)->cpus)))
 		err = -EXDEV;
 	perf_unlock_pmu(perf);
 	if (!err)
@@ -235,7 +249,7 @@ static u16 find_max_stack(void)
 static int refuse_counter(const struct persistent_event *event, unsigned int index,
 			  unsigned int cpu, int err, struct persistent_refusal *why)
 {
-	const struct persistent_source *source = &event->def->sources[index];
+	const struct persistent_source *source = &def_of(event)->sources[index];
 
 	if (err == -ENOMEM)
 		return persistent_refuse_nomem(why, source->name);
@@ -318,15 +332,15 @@ static int alloc_cpu(struct persistent_event *event, unsigned int cpu,
 						&event->notify.wakeup, &event->freeze.fired);
 	if (!set || (event->buffer_size && !ring)) {
 		kvfree(set);
-		return persistent_refuse_nomem(why, event->def->size_word);
+		return persistent_refuse_nomem(why, def_of(event)->size_word);
 	}
 
 	for (i = 0; i < event->nr_sources; i++) {
 		set[i].ring = ring;
 		set[i].lookout = lookout;
-		set[i].freeze = event->def->sources[i].trigger ? &event->freeze : NULL;
+		set[i].freeze = def_of(event)->sources[i].trigger ? &event->freeze : NULL;
 		set[i].source = i;
-		set[i].is_trace = event->def->sources[i].type == PERF_TYPE_TRACEPOINT;
+		set[i].is_trace = def_of(event)->sources[i].type == PERF_TYPE_TRACEPOINT;
 	}
 	raw_spin_lock_irq(&event->count_lock);
 	counters->of_cpu[cpu] = set;
@@ -386,6 +400,7 @@ static int resume_cpu(struct persistent_event *event, unsigned int cpu,
 	struct counters *counters = event->private;
 	int err;
 
+	lockdep_assert_held(&event->lock);
 	/* It was not present when the event was made. */
 	if (!counters->of_cpu[cpu]) {
 		err = persistent_budget_charge(event, cpu_cost(event), event->name, why);
@@ -453,6 +468,7 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 {
 	struct counters *counters = event->private;
 
+	lockdep_assert_held(&event->lock);
 	counters->enabled = enabled;
 	visit_counters(event, enabled ? start_counter : stop_counter);
 }
@@ -461,6 +477,7 @@ static bool is_enabled(const struct persistent_event *event)
 {
 	const struct counters *counters = event->private;
 
+	lockdep_assert_held(&event->lock);
 	return counters->enabled;
 }
 
@@ -470,6 +487,7 @@ static bool is_enabled(const struct persistent_event *event)
  */
 static void set_asleep(struct persistent_event *event, bool asleep)
 {
+	lockdep_assert_held(&event->lock);
 	/* On waking too, for a counter that was started on the way down. */
 	visit_counters(event, stop_hardware);
 	if (!asleep && is_enabled(event))
@@ -483,6 +501,7 @@ static void clear(struct persistent_event *event)
 	bool enabled = counters->enabled;
 	unsigned int cpu, i;
 
+	lockdep_assert_held(&event->lock);
 	set_enabled(event, false);
 	/* Handlers run with preemption off, and the stop may have interrupted one. */
 	synchronize_rcu_expedited();
@@ -502,7 +521,8 @@ static void clear(struct persistent_event *event)
 static void describe(const struct persistent_event *event, struct persistent_source_info *info,
 		     struct perf_event_attr *attr)
 {
-	strscpy(info->name, event->def->sources[info->index].name, sizeof(info->name));
+	lockdep_assert_held(&event->lock);
+	strscpy(info->name, def_of(event)->sources[info->index].name, sizeof(info->name));
 	info->id = persistent_source_id(info->index);
 	info->cpu = -1;
 	info->ring = -1;
@@ -520,6 +540,7 @@ static void count(const struct persistent_event *event, unsigned int source, int
 	const struct counters *counters = event->private;
 	unsigned int cpu;
 
+	lockdep_assert_held(&event->lock);
 	for_each_cpu(cpu, which < 0 ? cpu_possible_mask : cpumask_of(which))
 		if (counters->of_cpu[cpu])
 			persistent_meter_add(&counters->of_cpu[cpu][source].meter, total);
@@ -541,10 +562,11 @@ static u64 peek(const struct persistent_event *event)
 static struct trace_event_call *tracepoint(const struct persistent_event *event,
 					   unsigned int index)
 {
-	const struct persistent_source *source = &event->def->sources[index];
+	const struct persistent_source *source = &def_of(event)->sources[index];
 	const struct counters *counters = event->private;
 	unsigned int cpu;
 
+	lockdep_assert_held(&event->lock);
 	if (source->type != PERF_TYPE_TRACEPOINT)
 		return NULL;
 	if (source->trace)
@@ -561,9 +583,9 @@ static bool layout(const struct persistent_event *event, unsigned int ring,
 	const u64 *id = (const u64 *)(sample + 1);
 
 	*layout = (struct persistent_layout) { .sample_type = PERSISTENT_SAMPLE_TYPE };
-	if (event->def->callchain)
+	if (def_of(event)->callchain)
 		layout->sample_type |= PERF_SAMPLE_CALLCHAIN;
-	if (event->def->sources[*id - persistent_source_id(0)].type == PERF_TYPE_TRACEPOINT)
+	if (def_of(event)->sources[*id - persistent_source_id(0)].type == PERF_TYPE_TRACEPOINT)
 		layout->sample_type |= PERF_SAMPLE_RAW;
 	return true;
 }
@@ -599,17 +621,18 @@ static int alloc_cpus(struct persistent_event *event, struct persistent_refusal 
 	cpumask_and(present, &event->cpus, cpu_present_mask);
 
 	/* Larger rings hold more processes. The store starts empty, but is charged in full. */
-	if (needs_maps(event->def)) {
+	if (needs_maps(def_of(event))) {
 		maps = max_t(u64, cpumask_weight(present) * event->buffer_size / 2, MIN_MAPS);
 		event->watch = persistent_watch_alloc(maps);
 		if (!event->watch)
 			err = persistent_refuse_nomem(why, event->name);
 	}
 	if (!err)
-		err = persistent_budget_charge(event, event->def->bytes + maps +
+		err = persistent_budget_charge(event, def_of(event)->bytes + maps +
+					       event->nr_sources * sizeof(*event->sources) +
 					       3 * nr_cpu_ids * sizeof(void *) +
 					       cpumask_weight(present) * cpu_cost(event),
-					       event->def->size_word, why);
+					       def_of(event)->size_word, why);
 	for_each_cpu(cpu, present)
 		err = err ?: alloc_cpu(event, cpu, why);
 	free_cpumask_var(present);
@@ -618,12 +641,13 @@ static int alloc_cpus(struct persistent_event *event, struct persistent_refusal 
 
 static int setup(struct persistent_event *event, struct persistent_refusal *why)
 {
-	const struct persistent_definition *def = event->def;
-	struct counters *counters;
+	const struct persistent_definition *def = def_of(event);
+	struct counters *counters = event->private;
 	bool tried = false;
 	unsigned int cpu, i;
 	int err;
 
+	lockdep_assert_held(&event->lock);
 	for (i = 0; i < def->nr_sources; i++) {
 		const struct persistent_source *source = &def->sources[i];
 
@@ -643,11 +667,17 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	event->clockid = CLOCK_BOOTTIME;
 	cpumask_copy(&event->cpus, cpumask_empty(def->cpus) ? cpu_possible_mask : def->cpus);
 
-	counters = kvzalloc(struct_size(counters, of_cpu, nr_cpu_ids), GFP_KERNEL);
-	event->private = counters;
+	counters->sources = kvcalloc(def->nr_sources, sizeof(*counters->sources), GFP_KERNEL);
 	event->rings = kvcalloc(nr_cpu_ids, sizeof(*event->rings), GFP_KERNEL);
-	if (!counters || !event->rings)
+	if (!counters->sources || !event->rings)
 		return persistent_refuse_nomem(why, event->name);
+	for (i = 0; i < def->nr_sources; i++)
+		counters->sources[i] = (struct persistent_event_source) {
+			.name = def->sources[i].name,
+			.config = def->sources[i].config,
+			.is_trigger = def->sources[i].trigger,
+		};
+	event->sources = counters->sources;
 	event->nr_rings = def->size ? nr_cpu_ids : 0;
 	counters->max_stack = def->callchain ? find_max_stack() : 0;
 
@@ -668,13 +698,11 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	return err;
 }
 
-static void destroy(struct persistent_event *event)
+/* The counters and all that their handlers use. */
+static void release_cpus(struct persistent_event *event)
 {
 	struct counters *counters = event->private;
 	unsigned int cpu;
-
-	if (!counters)
-		return;
 
 	/*
 	 * Each tracepoint's last user waits for a grace period, with tracing's
@@ -692,7 +720,29 @@ static void destroy(struct persistent_event *event)
 	persistent_watch_free(event->watch);
 	for_each_possible_cpu(cpu)
 		kvfree(counters->of_cpu[cpu]);
+}
+
+static void free_counters(struct counters *counters)
+{
+	persistent_definition_free(counters->def);
+	kvfree(counters->sources);
 	kvfree(counters);
+}
+
+static void destroy(struct persistent_event *event)
+{
+	/* Without this, setup has made no counter, and there is no handler to wait for. */
+	if (event->sources)
+		release_cpus(event);
+	free_counters(event->private);
+}
+
+static char *definition(const struct persistent_event *event)
+{
+	const struct persistent_definition *def = def_of(event);
+
+	/* No text would bring such an attribute back. */
+	return def->attr ? kzalloc(1, GFP_KERNEL) : persistent_definition_format(def);
 }
 
 static const struct persistent_producer producer = {
@@ -707,6 +757,7 @@ static const struct persistent_producer producer = {
 	.peek		= peek,
 	.tracepoint	= tracepoint,
 	.layout		= layout,
+	.definition	= definition,
 	.destroy	= destroy,
 };
 
@@ -720,16 +771,22 @@ static int define(const char *text, const struct perf_event_attr *attr,
 {
 	struct persistent_definition *def = persistent_definition_parse(text, attr, why);
 	struct persistent_event *event;
+	struct counters *counters;
 
 	if (IS_ERR(def))
 		return PTR_ERR(def);
 
-	event = persistent_event_alloc(def->name, origin, &producer, NULL);
-	if (!event) {
+	counters = kvzalloc(struct_size(counters, of_cpu, nr_cpu_ids), GFP_KERNEL);
+	if (!counters) {
 		persistent_definition_free(def);
 		return persistent_refuse_nomem(why, NULL);
 	}
-	event->def = def;
+	counters->def = def;
+	event = persistent_event_alloc(def->name, origin, &producer, counters);
+	if (!event) {
+		free_counters(counters);
+		return persistent_refuse_nomem(why, NULL);
+	}
 	return persistent_event_add(event, hold, why);
 }
 

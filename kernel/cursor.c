@@ -18,10 +18,10 @@
  */
 #include <linux/slab.h>
 
+#include "compact.h"
 #include "cursor.h"
-#include "definition.h"
 #include "event.h"
-#include "record.h"
+#include "expand.h"
 
 #define CHUNK_SIZE	SZ_16K
 /* A chunk ends at the first record past CHUNK_SIZE that can start one. */
@@ -198,7 +198,7 @@ static bool put_compact(struct reading *r, const struct persistent_record *recor
 
 	if (room(r) < skip)
 		return false;
-	size = persistent_record_expand(record, task, r->event->def->sources[record->source].config,
+	size = persistent_record_expand(record, task, r->event->sources[record->source].config,
 					skip || memcmp(task, &r->named, sizeof(*task)),
 					r->ring->cpu, r->out->data + r->out->len + skip,
 					room(r) - skip);

@@ -49,32 +49,6 @@ struct parser {
 	bool in_cpus;
 };
 
-/* Unlike memparse(), this notices overflow and does not read 010 as octal. */
-int persistent_parse_size(const char *text, u64 *bytes)
-{
-	static const char units[] = "kmgt";
-	const char *unit;
-	u64 value = 0;
-
-	if (!isdigit(*text))
-		return -EINVAL;
-	for (; isdigit(*text); text++)
-		if (check_mul_overflow(value, 10ULL, &value) ||
-		    check_add_overflow(value, (u64)(*text - '0'), &value))
-			return -ERANGE;
-
-	unit = *text ? strchr(units, tolower(*text)) : NULL;
-	if (unit) {
-		if (check_mul_overflow(value, 1ULL << (10 * (unit - units + 1)), &value))
-			return -ERANGE;
-		text++;
-	}
-	if (*text && strcasecmp(text, "B") && (!unit || strcasecmp(text, "iB")))
-		return -EINVAL;
-	*bytes = value;
-	return 0;
-}
-
 static int parse_cpus(struct parser *p, const char *word, const char *range)
 {
 	unsigned int first, last, cpu;
@@ -308,7 +282,6 @@ static int parse(struct parser *p)
 
 	def->callchain = p->seen[OPT_CALLCHAIN];
 	def->disabled = p->seen[OPT_DISABLED];
-	def->has_trigger = p->trigger;
 	def->size_word = p->seen[OPT_SIZE] ?: def->name;
 	if (def->mode == PERSISTENT_MODE_COUNT) {
 		const char *clash = p->seen[OPT_CALLCHAIN] ?: p->seen[OPT_PERIOD] ?:

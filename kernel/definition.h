@@ -42,7 +42,6 @@ struct persistent_source {
  * @mode: what a full ring does
  * @callchain: record call chains
  * @disabled: do not start at once
- * @has_trigger: a source freezes the event
  * @cpus: where to record; empty for all CPUs
  * @attr: NULL, or what kernel code has told of the first source beyond its number
  * @nr_sources: at least 1
@@ -59,7 +58,6 @@ struct persistent_definition {
 	enum persistent_mode mode;
 	bool callchain;
 	bool disabled;
-	bool has_trigger;
 	cpumask_var_t cpus;
 	struct perf_event_attr *attr;
 	unsigned int nr_sources;
@@ -68,7 +66,6 @@ struct persistent_definition {
 
 extern const char *const persistent_mode_names[PERSISTENT_MODE_COUNT + 1];
 
-int persistent_parse_size(const char *text, u64 *bytes);
 struct persistent_definition *persistent_definition_parse(const char *text,
 							  const struct perf_event_attr *attr,
 							  struct persistent_refusal *why);

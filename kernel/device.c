@@ -141,10 +141,21 @@ static char *device_node(DEVNODE_CONST struct device *dev, umode_t *mode)
 	return kasprintf(GFP_KERNEL | __GFP_NOFAIL, "persistent/%s", dev_name(dev));
 }
 
-/* Removing the device waits for its uevent file, and comes before the event is freed. */
+/*
+ * Every uevent tells of a freeze, so that udev also learns of one that came before it.
+ * Removing the device waits for its uevent file, and comes before the event is freed.
+ */
 static int device_uevent(DEVNODE_CONST struct device *dev, struct kobj_uevent_env *env)
 {
-	return persistent_freeze_uevent(dev_get_drvdata(dev), env);
+	const struct persistent_event *event = dev_get_drvdata(dev);
+	unsigned long count;
+	unsigned int source;
+
+	if (!persistent_freeze_peek(&event->freeze, &source, &count))
+		return 0;
+	return add_uevent_var(env, "PERSISTENT_FROZEN=1") ?:
+	       add_uevent_var(env, "PERSISTENT_FROZEN_BY=%s", event->sources[source].name) ?:
+	       add_uevent_var(env, "PERSISTENT_FREEZES=%lu", count);
 }
 
 static struct class device_class = {
@@ -153,22 +164,11 @@ static struct class device_class = {
 	.dev_uevent	= device_uevent,
 };
 
-int persistent_device_add(struct persistent_event *event)
+/* Undone by device_unregister(). */
+struct device *persistent_device_add(struct persistent_event *event)
 {
-	struct device *device = device_create(&device_class, NULL, MKDEV(major, event->id), event,
-					      "%s", event->name);
-
-	if (IS_ERR(device))
-		return PTR_ERR(device);
-	/* Pairs with published_device(). */
-	smp_store_release(&event->device, device);
-	return 0;
-}
-
-void persistent_device_remove(struct persistent_event *event)
-{
-	if (event->device)
-		device_unregister(event->device);
+	return device_create(&device_class, NULL, MKDEV(major, event->id), event, "%s",
+			     event->name);
 }
 
 int persistent_device_init(void)

@@ -2,10 +2,10 @@
 #ifndef _PERSISTENT_DEVICE_H
 #define _PERSISTENT_DEVICE_H
 
+struct device;
 struct persistent_event;
 
-int persistent_device_add(struct persistent_event *event);
-void persistent_device_remove(struct persistent_event *event);
+struct device *persistent_device_add(struct persistent_event *event);
 int persistent_device_init(void);
 void persistent_device_exit(void);
 

@@ -5,21 +5,12 @@
  */
 #include <linux/audit.h>
 #include <linux/cred.h>
-#include <linux/module.h>
 #include <linux/slab.h>
 
-#include "budget.h"
-#include "definition.h"
-#include "device.h"
 #include "error.h"
 #include "event.h"
 #include "hotplug.h"
-#include "instance.h"
-#include "registry.h"
 #include "ring.h"
-
-/* An estimate of what an event's sysfs files and device node take. */
-#define FILES_COST	SZ_8K
 
 void persistent_user_init(struct persistent_user *user)
 {
@@ -28,7 +19,7 @@ void persistent_user_init(struct persistent_user *user)
 	get_task_comm(user->comm, current);
 }
 
-/* @name has been checked. Fill in @def if there is one, then add the event. */
+/* @name has been checked. Next comes persistent_event_add(). */
 struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
 						const struct persistent_producer *producer,
 						void *private)
@@ -55,29 +46,17 @@ struct persistent_event *persistent_event_alloc(const char *name, enum persisten
 	raw_spin_lock_init(&event->count_lock);
 	persistent_notify_init(&event->notify);
 	persistent_freeze_init(&event->freeze);
-	persistent_instance_init(event);
 	return event;
 }
 
-static void free_event(struct persistent_event *event)
+void persistent_event_free(struct persistent_event *event)
 {
-	if (event->def)
-		persistent_definition_free(event->def);
 	put_pid(event->creator.pid);
-	kobject_put(&event->kobj);
+	kfree(event);
 }
 
-/* Make its files. The registry's lock is held. */
-int persistent_event_publish(struct persistent_event *event)
-{
-	int err = persistent_instance_add(event) ?: persistent_device_add(event);
-
-	if (!err)
-		persistent_freeze_published(event);
-	return err;
-}
-
-static int setup(struct persistent_event *event, struct persistent_refusal *why)
+/* Start the producer. persistent_event_teardown() undoes this, even if it fails. */
+int persistent_event_setup(struct persistent_event *event, struct persistent_refusal *why)
 {
 	int err;
 
@@ -95,56 +74,11 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	return err;
 }
 
-/**
- * persistent_event_add() - bring an event to life
- * @event: from persistent_event_alloc(); freed on failure
- * @hold: its first reference, with @kind set; NULL to make it detached
- * @why: the refusal
- *
- * Return: 0 or an errno. Without @hold, the event may be gone on return.
- */
-int persistent_event_add(struct persistent_event *event, struct persistent_hold *hold,
-			 struct persistent_refusal *why)
-{
-	int err;
-
-	/* A write to sysfs does not pin the module, and can race with its removal. */
-	if (!try_module_get(THIS_MODULE)) {
-		err = persistent_refuse(why, -ENODEV, event->name, "the module is being unloaded");
-		goto out_free;
-	}
-	err = persistent_budget_admit(event, why);
-	if (err)
-		goto out_module;
-
-	err = persistent_registry_reserve(event, why) ?:
-	      persistent_budget_charge(event, sizeof(*event) + FILES_COST, event->name, why) ?:
-	      setup(event, why) ?:
-	      persistent_registry_publish(event, hold, why);
-	if (err)
-		persistent_event_destroy(event);
-	return err;
-
-out_module:
-	module_put(THIS_MODULE);
-out_free:
-	event->producer->destroy(event);
-	free_event(event);
-	return err;
-}
-
-/*
- * The event has no reference and can get none. No lock may be held: removing a
- * sysfs file waits for its callbacks, and they take ours. Each step copes with
- * an event that never got that far.
- */
-void persistent_event_destroy(struct persistent_event *event)
+/* The files are gone, and no lock is held. Each step copes with one that was never taken. */
+void persistent_event_teardown(struct persistent_event *event)
 {
 	unsigned int i;
 
-	persistent_freeze_stop(event);
-	persistent_device_remove(event);
-	persistent_instance_remove(event);
 	persistent_hotplug_remove(event);
 	/* The timer looks at what the producer holds; the writers queue the wakeup. */
 	persistent_notify_stop(&event->notify);
@@ -156,14 +90,6 @@ void persistent_event_destroy(struct persistent_event *event)
 		if (event->rings[i])
 			event->rings[i]->ops->free(event->rings[i]);
 	kvfree(event->rings);
-
-	/* Whoever waits for the name must find its memory in the budget again. */
-	persistent_budget_dismiss(event);
-	persistent_registry_forget(event);
-	free_event(event);
-
-	/* Every caller is a file, a sysfs callback or a work that module exit waits for. */
-	module_put(THIS_MODULE);
 }
 
 void persistent_event_set_enabled(struct persistent_event *event, bool enabled)

@@ -3,8 +3,6 @@
 #define _PERSISTENT_EVENT_H
 
 #include <linux/cpumask.h>
-#include <linux/device.h>
-#include <linux/kobject.h>
 #include <linux/mutex.h>
 #include <linux/notifier.h>
 #include <linux/perf_event.h>
@@ -20,12 +18,10 @@
 #define PERSISTENT_MAX_IDS	(MINORMASK + 1)
 
 struct persistent_event;
+struct persistent_files;
 struct persistent_layout;
 struct persistent_watch;
 struct trace_event_call;
-
-/* For the works that a recording waits on. */
-extern struct workqueue_struct *persistent_wq;
 
 /**
  * struct persistent_producer - where an event's records come from
@@ -42,11 +38,13 @@ extern struct workqueue_struct *persistent_wq;
  *	from any context; called with the event's count_lock held
  * @tracepoint: a source's tracepoint, or NULL
  * @layout: the parts of a sample that a ring gave. False if it has no source.
+ * @definition: optional: a line that would make the event again, or an empty one.
+ *	Returns a string to kvfree(), or NULL when out of memory.
  * @destroy: undo @setup, even one that failed or never ran, and wait for the
  *	writers. The caller frees @rings.
  *
- * @cpu_down, @peek and @layout must do without the event's lock. So does
- * @destroy, by when nobody else can reach the event. The rest hold it.
+ * @cpu_down, @peek, @layout and @definition must do without the event's lock. So
+ * does @destroy, by when nobody else can reach the event. The rest hold it.
  */
 struct persistent_producer {
 	int (*setup)(struct persistent_event *event, struct persistent_refusal *why);
@@ -66,7 +64,33 @@ struct persistent_producer {
 					       unsigned int source);
 	bool (*layout)(const struct persistent_event *event, unsigned int ring,
 		       const struct perf_event_header *sample, struct persistent_layout *layout);
+	char *(*definition)(const struct persistent_event *event);
 	void (*destroy)(struct persistent_event *event);
+};
+
+/**
+ * struct persistent_files_ops - how an event shows in user space
+ * @add: make its files, and set @files. The registry's lock is held.
+ * @remove: undo @add, even one that failed, and wait for the files' callbacks.
+ *	No lock is held.
+ * @announce: it has frozen, or has been armed again. The event's lock is held.
+ */
+struct persistent_files_ops {
+	int (*add)(struct persistent_event *event);
+	void (*remove)(struct persistent_event *event);
+	void (*announce)(struct persistent_event *event, bool frozen);
+};
+
+/**
+ * struct persistent_event_source - what readers and freezing need to know of a source
+ * @name: as it was written
+ * @config: perf_event_attr's config
+ * @is_trigger: it freezes the event
+ */
+struct persistent_event_source {
+	const char *name;
+	u64 config;
+	bool is_trigger;
 };
 
 /* Who made or holds an event. */
@@ -103,12 +127,12 @@ struct persistent_hold {
  * @creator_parent: the name of the script or shell that ran @creator
  * @created: CLOCK_BOOTTIME at creation
  * @slept: the time spent suspended before that
- * @def: its definition, or NULL if it came from a process
  * @producer: the code behind the sources
  * @private: the producer's state
  * @clock: the clock of record times
  * @clockid: its name in user space, or -1
  * @nr_sources: how many sources there are
+ * @sources: what is known of each, if the rings are compact; the producer owns it
  * @buffer_size: bytes in a ring
  * @cpus: where it is meant to record
  * @count_lags: a peek can miss counts that only a proper read collects
@@ -133,9 +157,9 @@ struct persistent_hold {
  * @online: CPUs on which perf is up
  * @stale: CPUs that have come up since the producer last dealt with them
  * @lost_cpus: CPUs on which recording could not resume
- * @kobj: instances/NAME. Its last put frees this structure, and nothing else.
- * @alias: events/NAME
- * @device: /dev/persistent/NAME
+ * @files_ops: what has made its files, or NULL
+ * @files: that code's state
+ * @has_files: they are all there; see persistent_event_has_files()
  *
  * The fields down to @nr_rings are constant once the event is published. The
  * registry's lock guards those from @by_name to @changing.
@@ -150,12 +174,12 @@ struct persistent_event {
 	char creator_parent[TASK_COMM_LEN];
 	u64 created;
 	u64 slept;
-	struct persistent_definition *def;
 	const struct persistent_producer *producer;
 	void *private;
 	u64 (*clock)(void);
 	clockid_t clockid;
 	unsigned int nr_sources;
+	const struct persistent_event_source *sources;
 	u64 buffer_size;
 	struct cpumask cpus;
 	bool count_lags;
@@ -184,9 +208,9 @@ struct persistent_event {
 	struct cpumask stale;
 	struct cpumask lost_cpus;
 
-	struct kobject kobj;
-	struct device_attribute alias;
-	struct device *device;
+	const struct persistent_files_ops *files_ops;
+	struct persistent_files *files;
+	bool has_files;
 };
 
 /* A ring, or NULL. Once there, it stays for as long as the event is held. */
@@ -195,6 +219,13 @@ static inline struct persistent_ring *persistent_event_ring(const struct persist
 {
 	/* Pairs with the release that adds the ring of a hot-added CPU. */
 	return smp_load_acquire(&event->rings[index]);
+}
+
+/* A boot event can record, and freeze, before it has any. */
+static inline bool persistent_event_has_files(const struct persistent_event *event)
+{
+	/* Pairs with the registry's add_files(). */
+	return smp_load_acquire(&event->has_files);
 }
 
 /* The time that the machine has spent suspended since boot. */
@@ -208,10 +239,9 @@ void persistent_user_init(struct persistent_user *user);
 struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
 						const struct persistent_producer *producer,
 						void *private);
-int persistent_event_add(struct persistent_event *event, struct persistent_hold *hold,
-			 struct persistent_refusal *why);
-int persistent_event_publish(struct persistent_event *event);
-void persistent_event_destroy(struct persistent_event *event);
+int persistent_event_setup(struct persistent_event *event, struct persistent_refusal *why);
+void persistent_event_teardown(struct persistent_event *event);
+void persistent_event_free(struct persistent_event *event);
 
 void persistent_event_set_enabled(struct persistent_event *event, bool enabled);
 bool persistent_event_is_enabled(struct persistent_event *event);

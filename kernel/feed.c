@@ -222,7 +222,10 @@ static void deliver(struct persistent_feed *feed)
 		return;
 	}
 
-	/* Ticks that came while the round had to wait have been spent on it. */
+	/*
+	 * Wakeups that came while this round waited for room in perf's ring only
+	 * resumed it. The records behind them need a round of their own.
+	 */
 	if (resumed)
 		run_in(feed, RETRY_SOON);
 	else if (!RB_EMPTY_ROOT(&feed->waiting.rb_root))

@@ -8,10 +8,9 @@
  * so the state in between is never seen.
  */
 #include <linux/rcupdate.h>
-#include <linux/sysfs.h>
 
-#include "definition.h"
 #include "event.h"
+#include "work.h"
 
 void persistent_freeze_fire(struct persistent_freeze *freeze, unsigned int source, u64 time)
 {
@@ -23,18 +22,10 @@ void persistent_freeze_fire(struct persistent_freeze *freeze, unsigned int sourc
 	irq_work_queue(&freeze->kick);
 }
 
-/* A boot event can freeze before it has any files. */
-static struct device *published_device(const struct persistent_event *event)
-{
-	/* Pairs with persistent_device_add(), which makes the last of them. */
-	return smp_load_acquire(&event->device);
-}
-
 /* If a trigger has fired, finish freezing. */
 void persistent_freeze_settle(struct persistent_event *event)
 {
 	struct persistent_freeze *freeze = &event->freeze;
-	struct device *device = published_device(event);
 
 	lockdep_assert_held(&event->lock);
 	if (freeze->off || !atomic_read(&freeze->fired))
@@ -48,14 +39,13 @@ void persistent_freeze_settle(struct persistent_event *event)
 		freeze->cause.cpu = freeze->firing.cpu;
 		freeze->cause.time = freeze->firing.time;
 		WRITE_ONCE(freeze->count, freeze->count + 1);
-		/* Pairs with persistent_freeze_uevent(). */
+		/* Pairs with persistent_freeze_peek(). */
 		smp_store_release(&freeze->frozen, true);
 		freeze->announced = false;
 	}
-	if (device && !freeze->announced) {
+	if (persistent_event_has_files(event) && !freeze->announced) {
 		freeze->announced = true;
-		sysfs_notify(&event->kobj, NULL, "frozen");
-		kobject_uevent(&device->kobj, KOBJ_CHANGE);
+		event->files_ops->announce(event, true);
 	}
 }
 
@@ -69,22 +59,20 @@ void persistent_freeze_rearm(struct persistent_event *event)
 		return;
 	WRITE_ONCE(freeze->frozen, false);
 	atomic_set(&freeze->fired, 0);
-	if (published_device(event))
-		sysfs_notify(&event->kobj, NULL, "frozen");
+	if (persistent_event_has_files(event))
+		event->files_ops->announce(event, false);
 }
 
-/* For every uevent, so that udev also learns of a freeze that came before it. Takes no lock. */
-int persistent_freeze_uevent(const struct persistent_event *event, struct kobj_uevent_env *env)
+/* If it is frozen, tell by which source and how often. Takes no lock, so @announce may call it. */
+bool persistent_freeze_peek(const struct persistent_freeze *freeze, unsigned int *source,
+			    unsigned long *count)
 {
-	const struct persistent_freeze *freeze = &event->freeze;
-
 	/* Pairs with persistent_freeze_settle(). */
 	if (!smp_load_acquire(&freeze->frozen))
-		return 0;
-	return add_uevent_var(env, "PERSISTENT_FROZEN=1") ?:
-	       add_uevent_var(env, "PERSISTENT_FROZEN_BY=%s",
-			      event->def->sources[READ_ONCE(freeze->cause.source)].name) ?:
-	       add_uevent_var(env, "PERSISTENT_FREEZES=%lu", READ_ONCE(freeze->count));
+		return false;
+	*source = READ_ONCE(freeze->cause.source);
+	*count = READ_ONCE(freeze->count);
+	return true;
 }
 
 static void settle_work(struct work_struct *work)
@@ -106,8 +94,14 @@ static void kick(struct irq_work *irq_work)
 /* By a work, because the caller holds the registry's lock. */
 void persistent_freeze_published(struct persistent_event *event)
 {
-	if (event->def && event->def->has_trigger)
-		queue_work(persistent_wq, &event->freeze.work);
+	unsigned int i;
+
+	for (i = 0; event->sources && i < event->nr_sources; i++) {
+		if (event->sources[i].is_trigger) {
+			queue_work(persistent_wq, &event->freeze.work);
+			return;
+		}
+	}
 }
 
 void persistent_freeze_init(struct persistent_freeze *freeze)

@@ -6,7 +6,6 @@
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
-struct kobj_uevent_env;
 struct persistent_event;
 
 /**
@@ -59,7 +58,8 @@ void persistent_freeze_init(struct persistent_freeze *freeze);
 void persistent_freeze_settle(struct persistent_event *event);
 void persistent_freeze_rearm(struct persistent_event *event);
 void persistent_freeze_published(struct persistent_event *event);
-int persistent_freeze_uevent(const struct persistent_event *event, struct kobj_uevent_env *env);
+bool persistent_freeze_peek(const struct persistent_freeze *freeze, unsigned int *source,
+			    unsigned long *count);
 void persistent_freeze_stop(struct persistent_event *event);
 void persistent_freeze_sync(struct persistent_freeze *freeze);
 

@@ -17,6 +17,7 @@
 #include "error.h"
 #include "event.h"
 #include "hotplug.h"
+#include "work.h"
 
 static enum cpuhp_state hotplug_state;
 

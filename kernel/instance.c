@@ -15,6 +15,7 @@
 #include "query.h"
 #include "registry.h"
 #include "text.h"
+#include "transfer.h"
 
 static struct kobject *pmu_kobj;
 static struct kobject *instances_kobj;
@@ -25,9 +26,14 @@ static const char *const origin_names[] = {
 	[PERSISTENT_ORIGIN_PROCESS]	= "process",
 };
 
+static struct persistent_files *to_files(struct kobject *kobj)
+{
+	return container_of(kobj, struct persistent_files, kobj);
+}
+
 static struct persistent_event *to_event(struct kobject *kobj)
 {
-	return container_of(kobj, struct persistent_event, kobj);
+	return to_files(kobj)->event;
 }
 
 /* A world-readable value. The arguments may use "event". */
@@ -144,7 +150,7 @@ FREEZE_ATTR(frozen, true, "%d", frozen);
 FREEZE_ATTR(freezes, true, "%lu", count);
 FREEZE_ATTR(frozen_time, count, "%llu", cause.time);
 FREEZE_ATTR(frozen_cpu, count, "%u", cause.cpu);
-FREEZE_ATTR(frozen_by, count, "%s", event->def->sources[cause.source].name);
+FREEZE_ATTR(frozen_by, count, "%s", event->sources[cause.source].name);
 
 /* Check a write of 1, or if @allow_zero of 0. Returns the value or an errno. */
 static int get_switch(const struct file *file, struct kobject *kobj,
@@ -192,25 +198,24 @@ static char *render_definition(void *arg)
 {
 	const struct persistent_event *event = arg;
 
-	/* No text would bring these back. */
-	if (!event->def || event->def->attr)
+	if (!event->producer->definition)
 		return kzalloc(1, GFP_KERNEL);
-	return persistent_definition_format(event->def);
+	return event->producer->definition(event);
 }
 
 static ssize_t definition_read(struct file *file, struct kobject *kobj,
 			       BIN_ATTR_CONST struct bin_attribute *attr,
 			       char *buf, loff_t pos, size_t count)
 {
-	return persistent_text_read(file, buf, pos, count, render_definition, to_event(kobj));
+	return persistent_transfer_read(file, buf, pos, count, render_definition, to_event(kobj));
 }
 
 static ssize_t holders_read(struct file *file, struct kobject *kobj,
 			    BIN_ATTR_CONST struct bin_attribute *attr,
 			    char *buf, loff_t pos, size_t count)
 {
-	return persistent_text_read(file, buf, pos, count, persistent_holders_render,
-				    to_event(kobj));
+	return persistent_transfer_read(file, buf, pos, count, persistent_holders_render,
+					to_event(kobj));
 }
 
 static struct kobj_attribute creator_comm_attr = __ATTR_RO(creator_comm);
@@ -270,7 +275,7 @@ __ATTRIBUTE_GROUPS(instance);
 
 static void instance_release(struct kobject *kobj)
 {
-	kfree(to_event(kobj));
+	kfree(to_files(kobj));
 }
 
 static const struct kobj_type instance_type = {
@@ -281,25 +286,27 @@ static const struct kobj_type instance_type = {
 
 static ssize_t alias_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	const struct persistent_event *event = container_of(attr, typeof(*event), alias);
+	const struct persistent_files *files = container_of(attr, typeof(*files), alias);
 
-	return sysfs_emit(buf, "event=%#x\n", event->id);
+	return sysfs_emit(buf, "event=%#x\n", files->event->id);
 }
 
-void persistent_instance_init(struct persistent_event *event)
-{
-	kobject_init(&event->kobj, &instance_type);
-}
-
+/* Sets @event's files, unless there is no memory for them. */
 int persistent_instance_add(struct persistent_event *event)
 {
-	struct device_attribute *alias = &event->alias;
+	struct persistent_files *files = kzalloc(sizeof(*files), GFP_KERNEL);
+	struct device_attribute *alias;
 	int err;
 
-	err = kobject_add(&event->kobj, instances_kobj, "%s", event->name);
+	if (!files)
+		return -ENOMEM;
+	files->event = event;
+	event->files = files;
+	err = kobject_init_and_add(&files->kobj, &instance_type, instances_kobj, "%s", event->name);
 	if (err)
 		return err;
 
+	alias = &files->alias;
 	sysfs_attr_init(&alias->attr);
 	alias->attr.name = event->name;
 	alias->attr.mode = 0444;
@@ -312,10 +319,14 @@ int persistent_instance_add(struct persistent_event *event)
 
 void persistent_instance_remove(struct persistent_event *event)
 {
-	if (event->alias.show)
-		sysfs_remove_file_from_group(pmu_kobj, &event->alias.attr, "events");
-	if (event->kobj.state_in_sysfs)
-		kobject_del(&event->kobj);
+	struct persistent_files *files = event->files;
+
+	if (files->alias.show)
+		sysfs_remove_file_from_group(pmu_kobj, &files->alias.attr, "events");
+	/* The last put may come later, and must find the callbacks gone. */
+	if (files->kobj.state_in_sysfs)
+		kobject_del(&files->kobj);
+	kobject_put(&files->kobj);
 }
 
 int persistent_instances_create(struct kobject *pmu)

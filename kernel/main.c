@@ -11,34 +11,32 @@
 #include "budget.h"
 #include "control.h"
 #include "device.h"
-#include "event.h"
+#include "files.h"
 #include "hotplug.h"
 #include "pmu.h"
 #include "registry.h"
 #include "sysfs.h"
-#include "text.h"
-
-struct workqueue_struct *persistent_wq __ro_after_init;
+#include "transfer.h"
+#include "work.h"
 
 static int __init init_recording(void)
 {
 	int err;
 
 	persistent_budget_init();
-	/* Not freezable: a CPU should record again before user space thaws. */
-	persistent_wq = alloc_workqueue("persistent", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!persistent_wq)
-		return -ENOMEM;
+	err = persistent_work_init();
+	if (err)
+		return err;
 	err = persistent_hotplug_init();
 	if (err)
-		destroy_workqueue(persistent_wq);
+		persistent_work_exit();
 	return err;
 }
 
 static void exit_recording(void)
 {
 	persistent_hotplug_exit();
-	destroy_workqueue(persistent_wq);
+	persistent_work_exit();
 }
 
 /*
@@ -59,11 +57,11 @@ static int __init init_files(void)
 	err = persistent_control_init();
 	if (err)
 		goto out_pmu;
-	err = persistent_sysfs_init(persistent_pmu_kobj());
+	err = persistent_commands_init(persistent_pmu_kobj());
 	if (err)
 		goto out_control;
 
-	persistent_registry_start_publishing();
+	persistent_registry_start_publishing(&persistent_files_ops);
 	persistent_control_start();
 	persistent_boot_create(true);
 	return 0;
@@ -74,7 +72,7 @@ out_pmu:
 	persistent_pmu_exit();
 out_device:
 	persistent_device_exit();
-	persistent_text_exit();
+	persistent_transfer_exit();
 	return err;
 }
 
@@ -126,15 +124,16 @@ device_initcall_sync(persistent_files_init);
 
 static void __exit persistent_exit(void)
 {
-	persistent_sysfs_exit(persistent_pmu_kobj());
+	persistent_commands_exit(persistent_pmu_kobj());
 	persistent_control_exit();
 	persistent_pmu_exit();
 	persistent_device_exit();
 	exit_recording();
-	persistent_text_exit();
+	persistent_transfer_exit();
 	persistent_registry_exit();
 }
 module_exit(persistent_exit);
 
 MODULE_DESCRIPTION("Persistent perf events");
+MODULE_VERSION("0.2.0");
 MODULE_LICENSE("GPL");

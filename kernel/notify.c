@@ -14,6 +14,7 @@
 #include "event.h"
 #include "notify.h"
 #include "ring.h"
+#include "work.h"
 
 #define TICK_MS		40
 #define POLL_MS		8

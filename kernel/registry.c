@@ -11,19 +11,24 @@
 #include <linux/ctype.h>
 #include <linux/hashtable.h>
 #include <linux/idr.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/stringhash.h>
 
+#include "budget.h"
 #include "error.h"
 #include "event.h"
 #include "registry.h"
 #include "text.h"
 
+/* An estimate of what an event's sysfs files and device node take. */
+#define FILES_COST	SZ_8K
+
 static DEFINE_MUTEX(registry_lock);
 static DEFINE_HASHTABLE(by_name, 9);
 static DEFINE_IDR(by_id);
-/* There are folders for events' files. */
-static bool publishing;
+/* Set once the sysfs folders exist. Until then, events get no files. */
+static const struct persistent_files_ops *files_ops;
 
 /* Counts the events that have finished being made or destroyed. */
 static unsigned long nr_settled;
@@ -57,7 +62,7 @@ static void settled(void)
 }
 
 /* Give @event its name and an id. Nobody can find it yet. */
-int persistent_registry_reserve(struct persistent_event *event, struct persistent_refusal *why)
+static int reserve(struct persistent_event *event, struct persistent_refusal *why)
 {
 	struct persistent_event *other;
 	int ret;
@@ -99,17 +104,32 @@ static void add_hold(struct persistent_event *event, struct persistent_hold *hol
 	WRITE_ONCE(event->refs, event->refs + 1);
 }
 
+static int add_files(struct persistent_event *event)
+{
+	int err;
+
+	lockdep_assert_held(&registry_lock);
+	event->files_ops = files_ops;
+	err = files_ops->add(event);
+	if (err)
+		return err;
+	/* Pairs with persistent_event_has_files(). */
+	smp_store_release(&event->has_files, true);
+	persistent_freeze_published(event);
+	return 0;
+}
+
 /*
  * Make @event's files and give it its first reference: @hold, or "detached".
  * It is one step under the lock, so whoever sees the files can use them.
  */
-int persistent_registry_publish(struct persistent_event *event, struct persistent_hold *hold,
-				struct persistent_refusal *why)
+static int publish(struct persistent_event *event, struct persistent_hold *hold,
+		   struct persistent_refusal *why)
 {
 	int err;
 
 	mutex_lock(&registry_lock);
-	err = publishing ? persistent_event_publish(event) : 0;
+	err = files_ops ? add_files(event) : 0;
 	if (err) {
 		persistent_refuse(why, err, event->name, "cannot make the event's files");
 	} else if (hold) {
@@ -124,15 +144,15 @@ int persistent_registry_publish(struct persistent_event *event, struct persisten
 }
 
 /* Events that have been recording since early in the boot get their files now. */
-void persistent_registry_start_publishing(void)
+void persistent_registry_start_publishing(const struct persistent_files_ops *ops)
 {
 	struct persistent_event *event;
 	int id, err;
 
 	mutex_lock(&registry_lock);
-	publishing = true;
+	files_ops = ops;
 	idr_for_each_entry(&by_id, event, id) {
-		err = event->refs ? persistent_event_publish(event) : 0;
+		err = event->refs ? add_files(event) : 0;
 		if (err)
 			pr_err("%s: cannot make the event's files (%pe)\n", event->name,
 			       ERR_PTR(err));
@@ -140,7 +160,7 @@ void persistent_registry_start_publishing(void)
 	mutex_unlock(&registry_lock);
 }
 
-void persistent_registry_forget(struct persistent_event *event)
+static void forget(struct persistent_event *event)
 {
 	if (!event->id)
 		return;
@@ -150,6 +170,65 @@ void persistent_registry_forget(struct persistent_event *event)
 	idr_remove(&by_id, event->id);
 	settled();
 	mutex_unlock(&registry_lock);
+}
+
+/*
+ * The event has no reference and can get none. No lock may be held: removing a
+ * sysfs file waits for its callbacks, and they take ours. Each step copes with
+ * an event that never got that far.
+ */
+static void destroy(struct persistent_event *event)
+{
+	persistent_freeze_stop(event);
+	if (event->files_ops)
+		event->files_ops->remove(event);
+	persistent_event_teardown(event);
+
+	/* Whoever waits for the name must find its memory in the budget again. */
+	persistent_budget_dismiss(event);
+	forget(event);
+	persistent_event_free(event);
+
+	/* Every caller is a file, a sysfs callback or a work that module exit waits for. */
+	module_put(THIS_MODULE);
+}
+
+/**
+ * persistent_event_add() - bring an event to life
+ * @event: from persistent_event_alloc(); freed on failure
+ * @hold: its first reference, with @kind set; NULL to make it detached
+ * @why: the refusal
+ *
+ * Return: 0 or an errno. Without @hold, the event may be gone on return.
+ */
+int persistent_event_add(struct persistent_event *event, struct persistent_hold *hold,
+			 struct persistent_refusal *why)
+{
+	int err;
+
+	/* A write to sysfs does not pin the module, and can race with its removal. */
+	if (!try_module_get(THIS_MODULE)) {
+		err = persistent_refuse(why, -ENODEV, event->name, "the module is being unloaded");
+		goto out_free;
+	}
+	err = persistent_budget_admit(event, why);
+	if (err)
+		goto out_module;
+
+	err = reserve(event, why) ?:
+	      persistent_budget_charge(event, sizeof(*event) + FILES_COST, event->name, why) ?:
+	      persistent_event_setup(event, why) ?:
+	      publish(event, hold, why);
+	if (err)
+		destroy(event);
+	return err;
+
+out_module:
+	module_put(THIS_MODULE);
+out_free:
+	event->producer->destroy(event);
+	persistent_event_free(event);
+	return err;
 }
 
 /* The caller has set @hold's kind. */
@@ -182,7 +261,7 @@ void persistent_hold_drop(struct persistent_hold *hold)
 
 	put_pid(hold->user.pid);
 	if (last)
-		persistent_event_destroy(event);
+		destroy(event);
 }
 
 /*
@@ -220,7 +299,7 @@ static int finish(struct list_head *change, int err)
 
 	list_for_each_entry_safe(event, next, change, changing) {
 		list_del(&event->changing);
-		persistent_event_destroy(event);
+		destroy(event);
 	}
 	return err;
 }

@@ -5,14 +5,13 @@
 #include <linux/types.h>
 
 struct persistent_event;
+struct persistent_files_ops;
 struct persistent_hold;
 struct persistent_refusal;
 
-int persistent_registry_reserve(struct persistent_event *event, struct persistent_refusal *why);
-int persistent_registry_publish(struct persistent_event *event, struct persistent_hold *hold,
-				struct persistent_refusal *why);
-void persistent_registry_start_publishing(void);
-void persistent_registry_forget(struct persistent_event *event);
+int persistent_event_add(struct persistent_event *event, struct persistent_hold *hold,
+			 struct persistent_refusal *why);
+void persistent_registry_start_publishing(const struct persistent_files_ops *ops);
 
 int persistent_hold_take(struct persistent_hold *hold, u32 id);
 void persistent_hold_drop(struct persistent_hold *hold);

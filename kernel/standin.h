@@ -2,7 +2,7 @@
 #ifndef _PERSISTENT_STANDIN_H
 #define _PERSISTENT_STANDIN_H
 
-#include "adopted.h"
+#include "members.h"
 
 const char *persistent_standin_obstacle(const struct persistent_member *member);
 int persistent_standin_open(struct persistent_event *event, struct persistent_member *member);

@@ -12,13 +12,13 @@
 #include "instance.h"
 #include "registry.h"
 #include "sysfs.h"
-#include "text.h"
+#include "transfer.h"
 
 static ssize_t detached_read(struct file *file, struct kobject *kobj,
 			     BIN_ATTR_CONST struct bin_attribute *attr,
 			     char *buf, loff_t pos, size_t count)
 {
-	return persistent_text_read(file, buf, pos, count, persistent_detached_render, NULL);
+	return persistent_transfer_read(file, buf, pos, count, persistent_detached_render, NULL);
 }
 
 static ssize_t detached_write(struct file *file, struct kobject *kobj,
@@ -27,7 +27,7 @@ static ssize_t detached_write(struct file *file, struct kobject *kobj,
 {
 	struct persistent_refusal why = {};
 
-	return persistent_text_write(file, buf, pos, count, persistent_detach_words, NULL, &why);
+	return persistent_transfer_write(file, buf, pos, count, persistent_detach_words, NULL, &why);
 }
 
 static ssize_t create_write(struct file *file, struct kobject *kobj,
@@ -36,14 +36,14 @@ static ssize_t create_write(struct file *file, struct kobject *kobj,
 {
 	struct persistent_refusal why = {};
 
-	return persistent_text_write(file, buf, pos, count, persistent_create, NULL, &why);
+	return persistent_transfer_write(file, buf, pos, count, persistent_create, NULL, &why);
 }
 
 static ssize_t error_log_read(struct file *file, struct kobject *kobj,
 			      BIN_ATTR_CONST struct bin_attribute *attr,
 			      char *buf, loff_t pos, size_t count)
 {
-	return persistent_text_read(file, buf, pos, count, persistent_error_render, NULL);
+	return persistent_transfer_read(file, buf, pos, count, persistent_error_render, NULL);
 }
 
 static ssize_t error_log_write(struct file *file, struct kobject *kobj,
@@ -66,7 +66,7 @@ static BIN_ATTR_ADMIN_RW(error_log, 0);
 static BIN_ATTR_CONST struct bin_attribute *command_attrs[] = {
 	&bin_attr_detached,
 	&bin_attr_error_log,
-	&bin_attr_create,	/* last: see persistent_init() */
+	&bin_attr_create,	/* last: see init_files() */
 	NULL
 };
 
@@ -74,7 +74,7 @@ static const struct attribute_group command_group = {
 	.bin_attrs = command_attrs,
 };
 
-int persistent_sysfs_init(struct kobject *pmu)
+int persistent_commands_init(struct kobject *pmu)
 {
 	int err = persistent_instances_create(pmu);
 
@@ -86,7 +86,7 @@ int persistent_sysfs_init(struct kobject *pmu)
 	return err;
 }
 
-void persistent_sysfs_exit(struct kobject *pmu)
+void persistent_commands_exit(struct kobject *pmu)
 {
 	sysfs_remove_group(pmu, &command_group);
 	persistent_instances_destroy();

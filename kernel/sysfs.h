@@ -4,7 +4,7 @@
 
 struct kobject;
 
-int persistent_sysfs_init(struct kobject *pmu);
-void persistent_sysfs_exit(struct kobject *pmu);
+int persistent_commands_init(struct kobject *pmu);
+void persistent_commands_exit(struct kobject *pmu);
 
 #endif /* _PERSISTENT_SYSFS_H */

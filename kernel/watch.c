@@ -16,9 +16,10 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
-#include "event.h"
 #include "images.h"
+#include "uapi/perf_persistent.h"
 #include "watch.h"
+#include "work.h"
 
 #define SET_BITS	5
 #define SETS		BIT(SET_BITS)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_ADOPTED_H
-#define _PERSISTENT_ADOPTED_H
+#ifndef _PERSISTENT_MEMBERS_H
+#define _PERSISTENT_MEMBERS_H
 
 #include "event.h"
 
@@ -62,8 +62,6 @@ struct persistent_adopted {
 	struct persistent_member members[];
 };
 
-extern const struct persistent_producer persistent_adopted_producer;
-
 /* Is it there only for its side-band records? */
 static inline bool persistent_is_dummy(const struct perf_event *perf)
 {
@@ -77,7 +75,11 @@ static inline bool persistent_is_dead(const struct perf_event *perf)
 	return !perf->hw.target && !(READ_ONCE(perf->attach_state) & PERF_ATTACH_CONTEXT);
 }
 
+struct persistent_adopted *persistent_adopted_take(const struct persistent_adopt *arg,
+						   const char *name,
+						   struct persistent_refusal *why);
+void persistent_adopted_put(struct persistent_adopted *adopted);
 struct persistent_member *persistent_adopted_find(const struct persistent_adopted *adopted,
 						  u64 id);
 
-#endif /* _PERSISTENT_ADOPTED_H */
+#endif /* _PERSISTENT_MEMBERS_H */

@@ -7,14 +7,18 @@
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
 
-#include "adopt.h"
 #include "borrowed.h"
 #include "error.h"
 #include "hotplug.h"
+#include "producer.h"
+#include "rings.h"
 #include "sample.h"
 #include "standin.h"
 
-/* Keeps what cpu_down() saw before a start or a stop from being noted after it. */
+/*
+ * Guards the members' @wanted and @revived. cpu_down() reads a perf event's state
+ * and stores it in @wanted; a start or stop in between must not be overwritten.
+ */
 static DEFINE_SPINLOCK(wanted_lock);
 
 static struct persistent_member *first_member(const struct persistent_event *event)
@@ -44,7 +48,7 @@ static void command(struct file *file, unsigned int cmd)
 
 static void switch_member(const struct persistent_member *member, bool on)
 {
-	/* A dead event with no stand-in stays off, and so tells the truth. */
+	/* Hotplug has killed it and nothing replaces it. Enabled, it would seem to record. */
 	if (on && persistent_is_dead(member->own.perf) && !member->standin.perf)
 		return;
 
@@ -99,6 +103,7 @@ static bool is_enabled(const struct persistent_event *event)
 	bool only_dummies = true, dummy_on = false;
 	const struct persistent_member *member;
 
+	lockdep_assert_held(&event->lock);
 	for (member = first_member(event); member < end_member(event); member++) {
 		bool on = is_member_enabled(event, member);
 
@@ -119,6 +124,7 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 	bool inherited = false;
 	unsigned int i;
 
+	lockdep_assert_held(&event->lock);
 	/* perf record pauses its rings when it exits. */
 	for (i = 0; enabled && i < event->nr_rings; i++)
 		command(to_borrowed(event->rings[i])->vma.vm_file, PERF_EVENT_IOC_PAUSE_OUTPUT);
@@ -149,6 +155,7 @@ static void set_asleep(struct persistent_event *event, bool asleep)
 {
 	struct persistent_member *member;
 
+	lockdep_assert_held(&event->lock);
 	for (member = first_member(event); member < end_member(event); member++) {
 		struct perf_event *perf = member->own.perf;
 
@@ -207,6 +214,7 @@ static int resume_cpu(struct persistent_event *event, unsigned int cpu,
 	struct persistent_member *member;
 	int err = 0;
 
+	lockdep_assert_held(&event->lock);
 	for (member = first_member(event); member < end_member(event); member++) {
 		const struct perf_event *standin = member->standin.perf;
 		int ret = 0;
@@ -233,6 +241,7 @@ static void clear(struct persistent_event *event)
 	struct persistent_member *member;
 	unsigned int i;
 
+	lockdep_assert_held(&event->lock);
 	for (member = first_member(event); member < end_member(event); member++) {
 		persistent_meter_zero(&member->own, event);
 		persistent_meter_zero(&member->standin, event);
@@ -247,6 +256,7 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 {
 	const struct persistent_member *member = first_member(event) + info->index;
 
+	lockdep_assert_held(&event->lock);
 	strscpy(info->name, member->name, sizeof(info->name));
 	info->id = member->own.perf->id;
 	info->cpu = member->cpu;
@@ -261,6 +271,7 @@ static void count(const struct persistent_event *event, unsigned int source, int
 	const struct persistent_member *member = first_member(event) + source;
 	struct persistent_count own = {};
 
+	lockdep_assert_held(&event->lock);
 	if (cpu >= 0 && cpu != member->cpu)
 		return;
 	persistent_meter_add(&member->own, &own);
@@ -288,6 +299,7 @@ static struct trace_event_call *tracepoint(const struct persistent_event *event,
 {
 	const struct perf_event *perf = first_member(event)[source].own.perf;
 
+	lockdep_assert_held(&event->lock);
 	return perf->attr.type == PERF_TYPE_TRACEPOINT ? perf->tp_event : NULL;
 }
 
@@ -326,6 +338,7 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	unsigned int i;
 	int err;
 
+	lockdep_assert_held(&event->lock);
 	event->nr_sources = adopted->nr;
 	event->clock = local_clock;
 	event->clockid = -1;
@@ -374,7 +387,7 @@ static void destroy(struct persistent_event *event)
 	}
 	if (had_standin)
 		synchronize_rcu_expedited();
-	persistent_adopt_undo(event->private);
+	persistent_adopted_put(event->private);
 }
 
 const struct persistent_producer persistent_adopted_producer = {

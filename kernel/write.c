@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The compact record: writing it, and turning it into perf's records.
+ * Writing compact records.
  *
  * A run of records from one task names the task once, in its first record and
  * again every task_interval bytes. That makes the name exact, also for a task
@@ -11,10 +11,9 @@
 #include <linux/timekeeping.h>
 #include <linux/trace_events.h>
 
-#include "record.h"
+#include "expand.h"
+#include "write.h"
 
-/* The bytes of a tracepoint's record that the header stands for. */
-#define RAW_SKIP	offsetof(struct trace_entry, pid)
 #define FLAGS_AT	offsetof(struct trace_entry, flags)
 
 static_assert(offsetof(struct persistent_record, trace_flags) == FLAGS_AT);
@@ -23,6 +22,7 @@ static_assert(offsetof(struct persistent_record, preempt_count) ==
 static_assert(offsetof(struct persistent_record, size) ==
 	      offsetof(struct perf_event_header, size));
 static_assert(sizeof_field(struct persistent_task, comm) == TASK_COMM_LEN);
+static_assert(offsetof(struct trace_entry, pid) == PERSISTENT_RAW_SKIP);
 static_assert(sizeof(local64_t) == sizeof(u64));
 
 /*
@@ -167,7 +167,7 @@ static __always_inline void copy_ends(void *to, const void *from, size_t size, c
 static __always_inline void put_raw(struct persistent_record *record, u64 *to,
 				    const struct trace_entry *raw, size_t size)
 {
-	const void *from = (const void *)raw + RAW_SKIP;
+	const void *from = (const void *)raw + PERSISTENT_RAW_SKIP;
 
 	/* The flags and the preempt count. */
 	*(u16 *)((void *)record + FLAGS_AT) = *(const u16 *)((const void *)raw + FLAGS_AT);
@@ -206,7 +206,7 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 	}
 	if (trace) {
 		misc |= PERSISTENT_RECORD_RAW;
-		base += ALIGN(trace->size - RAW_SKIP, sizeof(u64));
+		base += ALIGN(trace->size - PERSISTENT_RAW_SKIP, sizeof(u64));
 	}
 
 	enter(compact);
@@ -253,7 +253,7 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 		next += depth;
 	}
 	if (trace) {
-		put_raw(record, next, trace->data, trace->size - RAW_SKIP);
+		put_raw(record, next, trace->data, trace->size - PERSISTENT_RAW_SKIP);
 	} else {
 		record->trace_flags = 0;
 		record->preempt_count = 0;
@@ -298,7 +298,7 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 {
 	u64 time = ktime_get_boot_fast_ns(), head, end, stored;
 	struct persistent_ring_state *state = compact->state;
-	size_t raw_size = trace->size - RAW_SKIP;
+	size_t raw_size = trace->size - PERSISTENT_RAW_SKIP;
 	size_t size = sizeof(struct persistent_record) + raw_size;
 	struct persistent_record *record;
 
@@ -337,116 +337,3 @@ any:
 }
 
 NOKPROBE_SYMBOL(persistent_record_write_hit);
-
-struct task_ids {
-	u32 pid;
-	u32 tid;
-};
-
-struct comm_record {
-	struct perf_event_header header;
-	struct persistent_task task;
-	struct task_ids ids;
-	u64 time;
-	u32 cpu;
-	u32 reserved;
-	u64 id;
-};
-
-struct sample_record {
-	struct perf_event_header header;
-	u64 id;
-	u64 ip;
-	struct task_ids ids;
-	u64 time;
-	u32 cpu;
-	u32 reserved;
-	u64 period;
-	u64 rest[];
-};
-
-/* perf's raw size, and the first bytes of a tracepoint's record. */
-struct raw_start {
-	u32 size;
-	u16 type;
-	u8 flags;
-	u8 preempt_count;
-};
-
-/**
- * persistent_record_expand() - write a compact record as perf's records
- * @record: an intact copy
- * @task: the task that it belongs to
- * @type: its tracepoint's id, if it has a raw part
- * @with_comm: put a PERF_RECORD_COMM before the sample
- * @cpu: the ring's CPU
- * @out: where to write
- * @room: the bytes at @out
- *
- * Return: the bytes written, or 0 if they do not fit.
- */
-size_t persistent_record_expand(const struct persistent_record *record,
-				const struct persistent_task *task, u16 type, bool with_comm,
-				int cpu, void *out, size_t room)
-{
-	const struct task_ids ids = { task->pid, task->tid };
-	const u64 *in = (const u64 *)(record + 1);
-	bool has_raw = record->misc & PERSISTENT_RECORD_RAW;
-	size_t comm_size = with_comm ? sizeof(struct comm_record) : 0;
-	u64 id = persistent_source_id(record->source), period = 1;
-	size_t chain_size = 0, raw_size, size;
-	struct sample_record *sample = out + comm_size;
-
-	if (record->misc & PERSISTENT_RECORD_TASK)
-		in += sizeof(*task) / sizeof(u64);
-	if (record->misc & PERSISTENT_RECORD_PERIOD)
-		period = *in++;
-	if (record->misc & PERSISTENT_RECORD_CALLCHAIN)
-		chain_size = (1 + *in) * sizeof(u64);
-	raw_size = (const void *)record + record->size - (const void *)in - chain_size;
-
-	size = sizeof(*sample) + chain_size + (has_raw ? sizeof(struct raw_start) + raw_size : 0);
-	if (comm_size + size > room)
-		return 0;
-
-	if (with_comm) {
-		struct comm_record *comm = out;
-
-		*comm = (struct comm_record) {
-			.header = { .type = PERF_RECORD_COMM, .size = comm_size },
-			.task = { .pid = task->pid, .tid = task->tid },
-			.ids = ids,
-			.time = record->time,
-			.cpu = cpu,
-			.id = id,
-		};
-		memcpy(comm->task.comm, task->comm, strnlen(task->comm, sizeof(task->comm) - 1));
-	}
-
-	*sample = (struct sample_record) {
-		.header = {
-			.type = PERF_RECORD_SAMPLE,
-			.misc = record->misc & PERF_RECORD_MISC_CPUMODE_MASK,
-			.size = size,
-		},
-		.id = id,
-		.ip = record->ip,
-		.ids = ids,
-		.time = record->time,
-		.cpu = cpu,
-		.period = period,
-	};
-	memcpy(sample->rest, in, chain_size);
-	if (has_raw) {
-		struct raw_start *start = (void *)sample->rest + chain_size;
-
-		*start = (struct raw_start) {
-			.size = RAW_SKIP + raw_size,
-			.type = type,
-			.flags = record->trace_flags,
-			.preempt_count = record->preempt_count,
-		};
-		memcpy(start + 1, (const void *)in + chain_size, raw_size);
-	}
-	return comm_size + size;
-}

@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_RECORD_H
-#define _PERSISTENT_RECORD_H
+#ifndef _PERSISTENT_EXPAND_H
+#define _PERSISTENT_EXPAND_H
 
-#include "compact.h"
+#include <uapi/linux/perf_event.h>
+
+#include "uapi/perf_persistent.h"
+
+/* The bytes of a tracepoint's record that a compact record's header stands for. */
+#define PERSISTENT_RAW_SKIP	4
 
 /* What every expanded sample has. */
 #define PERSISTENT_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \
@@ -14,14 +19,8 @@ static inline u64 persistent_source_id(unsigned int index)
 	return index + 1;
 }
 
-u64 persistent_record_write(struct persistent_compact *compact, unsigned int source, u64 period,
-			    struct pt_regs *regs, const struct perf_callchain_entry *chain,
-			    const struct perf_raw_frag *trace);
-void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
-				 struct pt_regs *regs, const struct perf_raw_frag *trace);
-
 size_t persistent_record_expand(const struct persistent_record *record,
 				const struct persistent_task *task, u16 type, bool with_comm,
 				int cpu, void *out, size_t room);
 
-#endif /* _PERSISTENT_RECORD_H */
+#endif /* _PERSISTENT_EXPAND_H */
