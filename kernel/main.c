@@ -7,17 +7,17 @@
  */
 #include <linux/module.h>
 
-#include "boot.h"
-#include "budget.h"
-#include "control.h"
-#include "device.h"
-#include "files.h"
-#include "hotplug.h"
-#include "pmu.h"
-#include "registry.h"
-#include "sysfs.h"
-#include "transfer.h"
-#include "work.h"
+#include "core/budget.h"
+#include "core/hotplug.h"
+#include "core/registry.h"
+#include "defined/boot.h"
+#include "fs/commands.h"
+#include "fs/control.h"
+#include "fs/device.h"
+#include "fs/files.h"
+#include "fs/transfer.h"
+#include "lib/work.h"
+#include "pmu/pmu.h"
 
 static int __init init_recording(void)
 {

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_ADOPTED_RINGS_H
+#define _PERSISTENT_ADOPTED_RINGS_H
+
+#include "core/event.h"
+
+int persistent_adopt_rings(struct persistent_event *event, struct persistent_refusal *why);
+
+#endif /* _PERSISTENT_ADOPTED_RINGS_H */

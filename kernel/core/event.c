@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Building an event, operating it and taking it apart. Who may reach it, and
+ * for how long, is the registry's business.
+ */
+#include <linux/audit.h>
+#include <linux/cred.h>
+#include <linux/slab.h>
+
+#include "core/event.h"
+#include "core/hotplug.h"
+#include "lib/error.h"
+#include "ring/ring.h"
+
+void persistent_user_init(struct persistent_user *user)
+{
+	user->pid = get_pid(task_tgid(current));
+	user->uid = from_kuid(&init_user_ns, current_uid());
+	get_task_comm(user->comm, current);
+}
+
+/* @name has been checked. Next comes persistent_event_add(). */
+struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
+						const struct persistent_producer *producer,
+						void *private)
+{
+	struct persistent_event *event = kzalloc(sizeof(*event), GFP_KERNEL);
+
+	if (!event)
+		return NULL;
+
+	strscpy(event->name, name, sizeof(event->name));
+	event->origin = origin;
+	event->producer = producer;
+	event->private = private;
+	event->created = ktime_get_boottime_ns();
+	event->slept = persistent_time_slept();
+	persistent_user_init(&event->creator);
+	event->creator_loginuid = from_kuid(&init_user_ns, audit_get_loginuid(current));
+	rcu_read_lock();
+	get_task_comm(event->creator_parent, rcu_dereference(current->real_parent));
+	rcu_read_unlock();
+	INIT_LIST_HEAD(&event->holds);
+	INIT_LIST_HEAD(&event->changing);
+	mutex_init(&event->lock);
+	raw_spin_lock_init(&event->count_lock);
+	persistent_notify_init(&event->notify);
+	persistent_freeze_init(&event->freeze);
+	return event;
+}
+
+void persistent_event_free(struct persistent_event *event)
+{
+	put_pid(event->creator.pid);
+	kfree(event);
+}
+
+/* Start the producer. persistent_event_teardown() undoes this, even if it fails. */
+int persistent_event_setup(struct persistent_event *event, struct persistent_refusal *why)
+{
+	int err;
+
+	/* Watch first, so that a CPU that comes up meanwhile is not missed. */
+	err = persistent_hotplug_add(event);
+	if (err)
+		return persistent_refuse(why, err, event->name, "cannot watch CPU hotplug");
+
+	mutex_lock(&event->lock);
+	err = event->producer->setup(event, why);
+	/* A hotplug callback may be waiting for the lock. Leave it nothing to do. */
+	if (err)
+		cpumask_clear(&event->cpus);
+	mutex_unlock(&event->lock);
+	return err;
+}
+
+/* The files are gone, and no lock is held. Each step copes with one that was never taken. */
+void persistent_event_teardown(struct persistent_event *event)
+{
+	unsigned int i;
+
+	persistent_hotplug_remove(event);
+	/* The timer looks at what the producer holds; the writers queue the wakeup. */
+	persistent_notify_stop(&event->notify);
+	event->producer->destroy(event);
+	persistent_notify_sync(&event->notify);
+	persistent_freeze_sync(&event->freeze);
+
+	for (i = 0; i < event->nr_rings; i++)
+		if (event->rings[i])
+			event->rings[i]->ops->free(event->rings[i]);
+	kvfree(event->rings);
+}
+
+void persistent_event_set_enabled(struct persistent_event *event, bool enabled)
+{
+	mutex_lock(&event->lock);
+	if (enabled) {
+		persistent_freeze_rearm(event);
+		/* Whatever lost a CPU, such as a full budget, may have passed. */
+		persistent_hotplug_resume(event, &event->lost_cpus);
+	}
+	event->producer->set_enabled(event, enabled);
+	mutex_unlock(&event->lock);
+}
+
+bool persistent_event_is_enabled(struct persistent_event *event)
+{
+	bool enabled;
+
+	mutex_lock(&event->lock);
+	persistent_freeze_settle(event);
+	enabled = event->producer->is_enabled(event);
+	mutex_unlock(&event->lock);
+	return enabled;
+}
+
+void persistent_event_clear(struct persistent_event *event)
+{
+	mutex_lock(&event->lock);
+	event->producer->clear(event);
+	mutex_unlock(&event->lock);
+	persistent_notify_now(&event->notify);
+}
+
+/* The count since the last clear. @zero, if not NULL, gets the count before it. */
+u64 persistent_event_count(struct persistent_event *event, u64 *zero)
+{
+	struct persistent_count total = {};
+	unsigned int i;
+
+	mutex_lock(&event->lock);
+	for (i = 0; i < event->nr_sources; i++)
+		event->producer->count(event, i, -1, &total);
+	if (zero)
+		*zero = event->count_zero;
+	mutex_unlock(&event->lock);
+	return total.value;
+}

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_CORE_EVENT_H
+#define _PERSISTENT_CORE_EVENT_H
+
+#include <linux/cpumask.h>
+#include <linux/mutex.h>
+#include <linux/notifier.h>
+#include <linux/perf_event.h>
+#include <linux/sched.h>
+#include <linux/workqueue.h>
+
+#include "core/freeze.h"
+#include "core/meter.h"
+#include "core/notify.h"
+#include "uapi/perf_persistent.h"
+
+/* An id is also the device's minor number. */
+#define PERSISTENT_MAX_IDS	(MINORMASK + 1)
+
+struct persistent_event;
+struct persistent_files;
+struct persistent_layout;
+struct persistent_watch;
+struct trace_event_call;
+
+/**
+ * struct persistent_producer - where an event's records come from
+ * @setup: acquire the sources and rings, and set @nr_sources and @rings
+ * @cpu_down: optional: perf is about to drop a CPU's counters
+ * @resume_cpu: a CPU has come up, and perf has dropped its counters
+ * @set_asleep: the machine is about to suspend, or has resumed
+ * @set_enabled: start or stop
+ * @is_enabled: the true state
+ * @clear: forget the records and counts
+ * @describe: fill in a source's name, id, cpu and ring, and its attribute
+ * @count: add a source's count on a CPU, or on all for -1, to a total
+ * @peek: what all counters have counted since creation, as far as can be seen
+ *	from any context; called with the event's count_lock held
+ * @tracepoint: a source's tracepoint, or NULL
+ * @layout: the parts of a sample that a ring gave. False if it has no source.
+ * @definition: optional: a line that would make the event again, or an empty one.
+ *	Returns a string to kvfree(), or NULL when out of memory.
+ * @destroy: undo @setup, even one that failed or never ran, and wait for the
+ *	writers. The caller frees @rings.
+ *
+ * @cpu_down, @peek, @layout and @definition must do without the event's lock. So
+ * does @destroy, by when nobody else can reach the event. The rest hold it.
+ */
+struct persistent_producer {
+	int (*setup)(struct persistent_event *event, struct persistent_refusal *why);
+	void (*cpu_down)(struct persistent_event *event, unsigned int cpu);
+	int (*resume_cpu)(struct persistent_event *event, unsigned int cpu,
+			  struct persistent_refusal *why);
+	void (*set_asleep)(struct persistent_event *event, bool asleep);
+	void (*set_enabled)(struct persistent_event *event, bool enabled);
+	bool (*is_enabled)(const struct persistent_event *event);
+	void (*clear)(struct persistent_event *event);
+	void (*describe)(const struct persistent_event *event, struct persistent_source_info *info,
+			 struct perf_event_attr *attr);
+	void (*count)(const struct persistent_event *event, unsigned int source, int cpu,
+		      struct persistent_count *total);
+	u64 (*peek)(const struct persistent_event *event);
+	struct trace_event_call *(*tracepoint)(const struct persistent_event *event,
+					       unsigned int source);
+	bool (*layout)(const struct persistent_event *event, unsigned int ring,
+		       const struct perf_event_header *sample, struct persistent_layout *layout);
+	char *(*definition)(const struct persistent_event *event);
+	void (*destroy)(struct persistent_event *event);
+};
+
+/**
+ * struct persistent_files_ops - how an event shows in user space
+ * @add: make its files, and set @files. The registry's lock is held.
+ * @remove: undo @add, even one that failed, and wait for the files' callbacks.
+ *	No lock is held.
+ * @announce: it has frozen, or has been armed again. The event's lock is held.
+ */
+struct persistent_files_ops {
+	int (*add)(struct persistent_event *event);
+	void (*remove)(struct persistent_event *event);
+	void (*announce)(struct persistent_event *event, bool frozen);
+};
+
+/**
+ * struct persistent_event_source - what readers and freezing need to know of a source
+ * @name: as it was written
+ * @config: perf_event_attr's config
+ * @is_trigger: it freezes the event
+ */
+struct persistent_event_source {
+	const char *name;
+	u64 config;
+	bool is_trigger;
+};
+
+/* Who made or holds an event. */
+struct persistent_user {
+	struct pid *pid;
+	uid_t uid;
+	char comm[TASK_COMM_LEN];
+};
+
+/**
+ * struct persistent_hold - a reference to an event, other than "detached"
+ * @node: in the event's @holds
+ * @event: what is held
+ * @kind: how, as instances/NAME/holders shows it
+ * @module: the name of the kernel code that holds it, or NULL if a process does
+ * @user: who took the reference
+ */
+struct persistent_hold {
+	struct list_head node;
+	struct persistent_event *event;
+	const char *kind;
+	const char *module;
+	struct persistent_user user;
+};
+
+/**
+ * struct persistent_event - a named set of sources, and their rings
+ * @name: unique, ignoring case
+ * @id: the device's minor, and perf's config
+ * @origin: what made it
+ * @mode: what a full ring does
+ * @creator: who made it
+ * @creator_loginuid: who had logged in to do so, or -1
+ * @creator_parent: the name of the script or shell that ran @creator
+ * @created: CLOCK_BOOTTIME at creation
+ * @slept: the time spent suspended before that
+ * @producer: the code behind the sources
+ * @private: the producer's state
+ * @clock: the clock of record times
+ * @clockid: its name in user space, or -1
+ * @nr_sources: how many sources there are
+ * @sources: what is known of each, if the rings are compact; the producer owns it
+ * @buffer_size: bytes in a ring
+ * @cpus: where it is meant to record
+ * @count_lags: a peek can miss counts that only a proper read collects
+ * @watch: keeps the maps of the sampled processes, or is NULL; the producer owns it
+ * @nr_rings: slots in @rings
+ * @rings: a slot may be empty, and be filled later; see persistent_event_ring()
+ * @memory: bytes charged to the budget
+ * @notify: wakes the readers
+ * @freeze: stops it on a trigger
+ * @by_name: in the registry
+ * @refs: the holds, plus one if @detached; 0 while being made or destroyed
+ * @holds: a list of struct persistent_hold
+ * @detached: listed in "detached"
+ * @staged: what @detached will be if the change under way is accepted
+ * @changing: in that change's list of events
+ * @lock: serializes the producer
+ * @count_lock: held to change what the producer's peek reads
+ * @count_zero: the peek that stands for a count of 0 since the last clear
+ * @hotplug: in the CPU hotplug state's list
+ * @sleep: in the suspend notifier chain
+ * @resume_work: calls @producer for the CPUs in @stale
+ * @online: CPUs on which perf is up
+ * @stale: CPUs that have come up since the producer last dealt with them
+ * @lost_cpus: CPUs on which recording could not resume
+ * @files_ops: what has made its files, or NULL
+ * @files: that code's state
+ * @has_files: they are all there; see persistent_event_has_files()
+ *
+ * The fields down to @nr_rings are constant once the event is published. The
+ * registry's lock guards those from @by_name to @changing.
+ */
+struct persistent_event {
+	char name[PERSISTENT_NAME_SIZE];
+	u32 id;
+	enum persistent_origin origin;
+	enum persistent_mode mode;
+	struct persistent_user creator;
+	uid_t creator_loginuid;
+	char creator_parent[TASK_COMM_LEN];
+	u64 created;
+	u64 slept;
+	const struct persistent_producer *producer;
+	void *private;
+	u64 (*clock)(void);
+	clockid_t clockid;
+	unsigned int nr_sources;
+	const struct persistent_event_source *sources;
+	u64 buffer_size;
+	struct cpumask cpus;
+	bool count_lags;
+	struct persistent_watch *watch;
+	unsigned int nr_rings;
+	struct persistent_ring **rings;
+
+	u64 memory;
+	struct persistent_notify notify;
+	struct persistent_freeze freeze;
+
+	struct hlist_node by_name;
+	unsigned int refs;
+	struct list_head holds;
+	bool detached;
+	bool staged;
+	struct list_head changing;
+
+	struct mutex lock; /* serializes @producer */
+	raw_spinlock_t count_lock;
+	u64 count_zero;
+	struct hlist_node hotplug;
+	struct notifier_block sleep;
+	struct work_struct resume_work;
+	struct cpumask online;
+	struct cpumask stale;
+	struct cpumask lost_cpus;
+
+	const struct persistent_files_ops *files_ops;
+	struct persistent_files *files;
+	bool has_files;
+};
+
+/* A ring, or NULL. Once there, it stays for as long as the event is held. */
+static inline struct persistent_ring *persistent_event_ring(const struct persistent_event *event,
+							    unsigned int index)
+{
+	/* Pairs with the release that adds the ring of a hot-added CPU. */
+	return smp_load_acquire(&event->rings[index]);
+}
+
+/* A boot event can record, and freeze, before it has any. */
+static inline bool persistent_event_has_files(const struct persistent_event *event)
+{
+	/* Pairs with the registry's add_files(). */
+	return smp_load_acquire(&event->has_files);
+}
+
+/* The time that the machine has spent suspended since boot. */
+static inline u64 persistent_time_slept(void)
+{
+	return ktime_to_ns(ktime_mono_to_any(0, TK_OFFS_BOOT));
+}
+
+void persistent_user_init(struct persistent_user *user);
+
+struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
+						const struct persistent_producer *producer,
+						void *private);
+int persistent_event_setup(struct persistent_event *event, struct persistent_refusal *why);
+void persistent_event_teardown(struct persistent_event *event);
+void persistent_event_free(struct persistent_event *event);
+
+void persistent_event_set_enabled(struct persistent_event *event, bool enabled);
+bool persistent_event_is_enabled(struct persistent_event *event);
+void persistent_event_clear(struct persistent_event *event);
+u64 persistent_event_count(struct persistent_event *event, u64 *zero);
+
+#endif /* _PERSISTENT_CORE_EVENT_H */

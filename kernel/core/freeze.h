@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_CORE_FREEZE_H
+#define _PERSISTENT_CORE_FREEZE_H
+
+#include <linux/atomic.h>
+#include <linux/irq_work.h>
+#include <linux/workqueue.h>
+
+struct persistent_event;
+
+/**
+ * struct persistent_cause - what froze an event
+ * @time: that of the trigger's record
+ * @cpu: where it fired
+ * @source: its index
+ */
+struct persistent_cause {
+	u64 time;
+	unsigned int cpu;
+	unsigned int source;
+};
+
+/**
+ * struct persistent_freeze - stops an event when a trigger fires
+ * @fired: 0 while armed, and then the trigger's index plus 1. Writers obey it.
+ * @firing: written by the handler that set @fired
+ * @kick: gets from that handler to @work
+ * @work: stops the counters, and tells user space
+ * @frozen: the counters have been stopped for @fired
+ * @announced: user space has been told of that
+ * @off: the event is being destroyed
+ * @count: how often it has frozen
+ * @cause: of the latest time
+ *
+ * The fields from @frozen on change under the event's lock.
+ */
+struct persistent_freeze {
+	atomic_t fired;
+	struct persistent_cause firing;
+	struct irq_work kick;
+	struct work_struct work;
+	bool frozen;
+	bool announced;
+	bool off;
+	unsigned long count;
+	struct persistent_cause cause;
+};
+
+/* In a trigger's handler. The one that gets true writes its record, then calls the next. */
+static inline bool persistent_freeze_claim(struct persistent_freeze *freeze, unsigned int source)
+{
+	return !atomic_cmpxchg(&freeze->fired, 0, source + 1);
+}
+
+void persistent_freeze_fire(struct persistent_freeze *freeze, unsigned int source, u64 time);
+
+void persistent_freeze_init(struct persistent_freeze *freeze);
+void persistent_freeze_settle(struct persistent_event *event);
+void persistent_freeze_rearm(struct persistent_event *event);
+void persistent_freeze_published(struct persistent_event *event);
+bool persistent_freeze_peek(const struct persistent_freeze *freeze, unsigned int *source,
+			    unsigned long *count);
+void persistent_freeze_stop(struct persistent_event *event);
+void persistent_freeze_sync(struct persistent_freeze *freeze);
+
+#endif /* _PERSISTENT_CORE_FREEZE_H */

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Counting across hotplug and clears. perf's own counts are never reset,
+ * because those of an adopted event are also its opener's.
+ */
+#include "core/event.h"
+#include "core/meter.h"
+
+static struct persistent_count read_total(const struct persistent_meter *meter)
+{
+	struct persistent_count now = {};
+
+	if (meter->perf)
+		now.value = perf_event_read_value(meter->perf, &now.enabled, &now.running);
+	now.value += meter->carried.value;
+	now.enabled += meter->carried.enabled;
+	now.running += meter->carried.running;
+	return now;
+}
+
+/* Add the count since the last clear to @total. */
+void persistent_meter_add(const struct persistent_meter *meter, struct persistent_count *total)
+{
+	struct persistent_count now = read_total(meter);
+
+	/* The opener of an adopted event may have reset it. */
+	total->value += now.value - (now.value < meter->zero.value ? 0 : meter->zero.value);
+	total->enabled += now.enabled - meter->zero.enabled;
+	total->running += now.running - meter->zero.running;
+}
+
+void persistent_meter_zero(struct persistent_meter *meter, struct persistent_event *event)
+{
+	struct persistent_count now = read_total(meter);
+
+	lockdep_assert_held(&event->lock);
+	event->count_zero += now.value - meter->zero.value;
+	meter->zero = now;
+}
+
+/* Go on counting with @perf. Returns its predecessor, stopped, or NULL. */
+struct perf_event *persistent_meter_replace(struct persistent_meter *meter,
+					    struct persistent_event *event,
+					    struct perf_event *perf)
+{
+	struct perf_event *old = meter->perf;
+	struct persistent_count total;
+
+	lockdep_assert_held(&event->lock);
+	/* It is still alive if the CPU's way down was aborted. */
+	if (old)
+		perf_event_disable(old);
+	total = read_total(meter);
+
+	raw_spin_lock_irq(&event->count_lock);
+	meter->carried = total;
+	meter->perf = perf;
+	raw_spin_unlock_irq(&event->count_lock);
+	return old;
+}
+
+/* The total since creation, without asking the PMU or looking at live children. */
+u64 persistent_meter_peek(const struct persistent_meter *meter)
+{
+	struct perf_event *perf = meter->perf;
+
+	if (!perf)
+		return meter->carried.value;
+	return meter->carried.value + local64_read(&perf->count) +
+	       atomic64_read(&perf->child_count);
+}

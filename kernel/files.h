@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_FILES_H
-#define _PERSISTENT_FILES_H
-
-#include "event.h"
-
-extern const struct persistent_files_ops persistent_files_ops;
-
-#endif /* _PERSISTENT_FILES_H */

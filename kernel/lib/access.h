@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_LIB_ACCESS_H
+#define _PERSISTENT_LIB_ACCESS_H
+
+struct file;
+struct persistent_refusal;
+
+int persistent_may_record(struct persistent_refusal *why);
+int persistent_may_change(const struct file *file, struct persistent_refusal *why);
+
+#endif /* _PERSISTENT_LIB_ACCESS_H */

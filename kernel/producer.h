@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_PRODUCER_H
-#define _PERSISTENT_PRODUCER_H
-
-#include "event.h"
-
-extern const struct persistent_producer persistent_adopted_producer;
-
-#endif /* _PERSISTENT_PRODUCER_H */

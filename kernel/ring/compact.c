@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Our own ring: its memory, and what a reader on any CPU can learn of its state.
+ */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "ring/compact.h"
+
+/* A large ring may fail, but must not wake the OOM killer. */
+#define RING_GFP	(GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+static_assert(sizeof(struct perf_event_mmap_page) <= PERSISTENT_STATE_OFFSET);
+
+/*
+ * Forget the records. No writer may be running. Readers may: offsets and
+ * counts go on from where they were, so what a reader has begun stays valid.
+ */
+void persistent_compact_clear(struct persistent_compact *compact)
+{
+	struct persistent_ring_state *state = compact->state;
+	const struct persistent_ring *ring = &compact->ring;
+
+	/* Readers spin while the lock is odd. */
+	preempt_disable();
+	WRITE_ONCE(state->lock, state->lock + 1);
+	smp_wmb(); /* pairs with get_span() */
+	WRITE_ONCE(ring->page->data_tail, ring->page->data_head);
+	WRITE_ONCE(state->tail_stored, state->stored);
+	WRITE_ONCE(state->tail_dropped, state->dropped);
+	WRITE_ONCE(state->clears, state->clears + 1);
+	smp_wmb(); /* likewise */
+	WRITE_ONCE(state->lock, state->lock + 1);
+	preempt_enable();
+
+	compact->keep_until = -ring->page->data_head + ring->size;
+	compact->task_until = 0;
+	local64_set(&compact->throttled, 0);
+}
+
+static void get_span(const struct persistent_ring *ring, struct persistent_span *span)
+{
+	const struct persistent_ring_state *state = to_compact(ring)->state;
+	u64 lock;
+
+	for (;; cpu_relax()) {
+		lock = READ_ONCE(state->lock);
+		smp_rmb(); /* pairs with publish() and persistent_compact_clear() */
+		span->head = -READ_ONCE(ring->page->data_head);
+		span->tail = -READ_ONCE(ring->page->data_tail);
+		span->start.next = READ_ONCE(state->tail_stored);
+		span->start.dropped = READ_ONCE(state->tail_dropped);
+		span->start.clears = READ_ONCE(state->clears);
+		span->end.next = READ_ONCE(state->stored);
+		span->end.dropped = READ_ONCE(state->dropped);
+		smp_rmb(); /* likewise; also orders the head before the records */
+		if (!(lock & 1) && lock == READ_ONCE(state->lock))
+			break;
+	}
+	span->end.clears = span->start.clears;
+}
+
+static u64 get_horizon(const struct persistent_ring *ring)
+{
+	u64 reserved;
+
+	smp_rmb(); /* the data first; pairs with the reservations in write.c */
+	reserved = -READ_ONCE(to_compact(ring)->state->reserved_head);
+	return reserved - min(reserved, ring->size);
+}
+
+/* Not from a span: we may have interrupted the writer that it would wait for. */
+static u64 get_progress(const struct persistent_ring *ring, u64 *dropped)
+{
+	*dropped = READ_ONCE(to_compact(ring)->state->dropped);
+	return -READ_ONCE(ring->page->data_head);
+}
+
+static void free_ring(struct persistent_ring *ring)
+{
+	persistent_ring_release(ring);
+	kfree(to_compact(ring));
+}
+
+static const struct persistent_ring_ops ops = {
+	.span		= get_span,
+	.horizon	= get_horizon,
+	.progress	= get_progress,
+	.free		= free_ring,
+};
+
+struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep,
+						    struct irq_work *wakeup, const atomic_t *fired)
+{
+	struct persistent_compact *compact;
+	struct persistent_ring *ring;
+	int node = cpu_to_node(cpu);
+	unsigned long i;
+
+	compact = kzalloc_node(sizeof(*compact), GFP_KERNEL, node);
+	if (!compact)
+		return NULL;
+	compact->keep = keep;
+	compact->keep_until = size;
+	compact->wakeup = wakeup;
+	compact->fired = fired;
+	/* At most this much of a wrapped ring is unusable for want of a task. */
+	compact->task_interval = min_t(u64, size / 32, SZ_4K);
+
+	ring = &compact->ring;
+	ring->ops = &ops;
+	ring->format = PERSISTENT_FORMAT_COMPACT;
+	ring->cpu = cpu;
+	if (persistent_ring_init(ring, size))
+		goto fail;
+	for (i = 0; i < persistent_ring_nr_pages(ring); i++) {
+		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
+		if (!ring->pages[i] || fatal_signal_pending(current))
+			goto fail;
+		cond_resched();
+	}
+	if (persistent_ring_map(ring))
+		goto fail;
+
+	ring->page->data_offset = PAGE_SIZE;
+	ring->page->data_size = size;
+	compact->state = (void *)ring->page + PERSISTENT_STATE_OFFSET;
+	return compact;
+
+fail:
+	free_ring(ring);
+	return NULL;
+}

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A ring's pages, whether we allocated them or perf did.
+ */
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "ring/ring.h"
+
+/* The header page, then the data pages twice. */
+static unsigned long nr_slots(u64 size)
+{
+	return 1 + 2 * (size >> PAGE_SHIFT);
+}
+
+u64 persistent_ring_cost(u64 size)
+{
+	/* A slot takes a pointer and a page table entry. */
+	return SZ_512 + PAGE_SIZE + size + nr_slots(size) * (sizeof(struct page *) + sizeof(pte_t));
+}
+
+/* Then put a reference to each page in @ring's pages, and map them. */
+int persistent_ring_init(struct persistent_ring *ring, u64 size)
+{
+	ring->size = size;
+	ring->pages = kvcalloc(nr_slots(size), sizeof(*ring->pages), GFP_KERNEL);
+	return ring->pages ? 0 : -ENOMEM;
+}
+
+int persistent_ring_map(struct persistent_ring *ring)
+{
+	unsigned long nr = persistent_ring_nr_pages(ring);
+
+	memcpy(ring->pages + nr, ring->pages + 1, (nr - 1) * sizeof(*ring->pages));
+	ring->page = vmap(ring->pages, nr_slots(ring->size), VM_MAP, PAGE_KERNEL);
+	if (!ring->page)
+		return -ENOMEM;
+	ring->data = (void *)ring->page + PAGE_SIZE;
+	return 0;
+}
+
+/* Undo as much of the above as was done. */
+void persistent_ring_release(struct persistent_ring *ring)
+{
+	unsigned long i;
+
+	vunmap(ring->page);
+	for (i = 0; ring->pages && i < persistent_ring_nr_pages(ring) && ring->pages[i]; i++) {
+		put_page(ring->pages[i]);
+		cond_resched();
+	}
+	kvfree(ring->pages);
+}

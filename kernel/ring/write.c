@@ -1,0 +1,339 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writing compact records.
+ *
+ * A run of records from one task names the task once, in its first record and
+ * again every task_interval bytes. That makes the name exact, also for a task
+ * long gone, at almost no cost in room.
+ */
+#include <linux/kprobes.h>
+#include <linux/sched.h>
+#include <linux/timekeeping.h>
+#include <linux/trace_events.h>
+
+#include "ring/expand.h"
+#include "ring/write.h"
+
+#define FLAGS_AT	offsetof(struct trace_entry, flags)
+
+static_assert(offsetof(struct persistent_record, trace_flags) == FLAGS_AT);
+static_assert(offsetof(struct persistent_record, preempt_count) ==
+	      offsetof(struct trace_entry, preempt_count));
+static_assert(offsetof(struct persistent_record, size) ==
+	      offsetof(struct perf_event_header, size));
+static_assert(sizeof_field(struct persistent_task, comm) == TASK_COMM_LEN);
+static_assert(offsetof(struct trace_entry, pid) == PERSISTENT_RAW_SKIP);
+static_assert(sizeof(local64_t) == sizeof(u64));
+
+/*
+ * The writer. It runs on the ring's CPU with preemption off, in any context up
+ * to NMI, so the only concurrency is that of one writer interrupting another.
+ * The inner one always finishes first, and they share "current".
+ */
+
+static __always_inline local64_t *reserved_head(struct persistent_ring_state *state)
+{
+	return (local64_t *)&state->reserved_head;
+}
+
+static __always_inline struct perf_event_mmap_page *header_of(struct persistent_ring_state *state)
+{
+	return (void *)state - PERSISTENT_STATE_OFFSET;
+}
+
+static __always_inline void wake_if_due(struct persistent_compact *compact, u64 offset)
+{
+	if (unlikely(offset >= READ_ONCE(compact->ring.wake_at))) {
+		WRITE_ONCE(compact->ring.wake_at, U64_MAX);
+		irq_work_queue(compact->wakeup);
+	}
+}
+
+static __always_inline void enter(struct persistent_compact *compact)
+{
+	/* An interruption leaves @nest as it found it, so this needs no atomic. */
+	WRITE_ONCE(compact->nest, READ_ONCE(compact->nest) + 1);
+	barrier();
+}
+
+/*
+ * Show readers a head and its count, and leave. Only the outermost writer gets
+ * here. Returns false if another has come in meanwhile, and left publishing to us.
+ */
+static __always_inline bool publish(struct persistent_compact *compact,
+				    struct persistent_ring_state *state, u64 head, u64 stored)
+{
+	u64 lock = state->lock;
+
+	WRITE_ONCE(state->lock, lock + 1);
+	smp_wmb(); /* the records and the lock, then the head; see get_span() */
+	WRITE_ONCE(header_of(state)->data_head, head);
+	WRITE_ONCE(state->stored, stored);
+	smp_wmb(); /* the head, then the lock */
+	WRITE_ONCE(state->lock, lock + 2);
+	barrier();
+	WRITE_ONCE(compact->nest, 0);
+	barrier();
+	return head == local64_read(reserved_head(state));
+}
+
+static __always_inline void leave(struct persistent_compact *compact)
+{
+	unsigned int nest = READ_ONCE(compact->nest);
+	struct persistent_ring_state *state = compact->state;
+	u64 head, stored;
+
+	barrier();
+	if (unlikely(nest > 1)) {
+		WRITE_ONCE(compact->nest, nest - 1);
+		return;
+	}
+
+	for (;;) {
+		do {
+			head = local64_read(reserved_head(state));
+			stored = local64_read(&compact->stored);
+		} while (unlikely(head != local64_read(reserved_head(state))));
+		if (likely(publish(compact, state, head, stored)))
+			break;
+		enter(compact);
+	}
+	wake_if_due(compact, -head);
+}
+
+/* The offset that no record may end after. */
+static __always_inline u64 limit(const struct persistent_compact *compact)
+{
+	if (compact->keep)
+		return READ_ONCE(compact->keep_until);
+	/* Inner writers must not lap a record that an outer one is still writing. */
+	return compact->ring.size - READ_ONCE(compact->ring.page->data_head);
+}
+
+static __always_inline void drop(struct persistent_compact *compact)
+{
+	local64_inc((local64_t *)&compact->state->dropped);
+	/* What is kept must have no holes, so a smaller record may not follow. */
+	if (compact->keep) {
+		WRITE_ONCE(compact->keep_until, 0);
+		WRITE_ONCE(compact->task_until, 0);
+	}
+}
+
+/* It never passes the limit, so that one comparison with it stands for both. */
+static __always_inline void set_task_until(struct persistent_compact *compact, u64 offset)
+{
+	WRITE_ONCE(compact->task_until, min(offset, limit(compact)));
+	/* A writer that interrupted us may just have found the ring full. */
+	if (unlikely(!limit(compact)))
+		WRITE_ONCE(compact->task_until, 0);
+}
+
+/* Is "current" the task that was last named? memcmp() would be a loop over bytes. */
+static __always_inline bool is_named(const struct persistent_compact *compact)
+{
+	const u64 *named = (const u64 *)compact->task.comm, *comm = (const u64 *)current->comm;
+
+	return compact->task.tid == current->pid && compact->task.pid == current->tgid &&
+	       named[0] == get_unaligned(comm) && named[1] == get_unaligned(comm + 1);
+}
+
+/* Has a trigger other than @source fired? What comes after it is not wanted, so not lost. */
+static __always_inline bool is_shut(const struct persistent_compact *compact, unsigned int source)
+{
+	unsigned int fired = atomic_read(compact->fired);
+
+	return unlikely(fired) && fired != source + 1;
+}
+
+static __always_inline void put_header(struct persistent_record *record, unsigned int source,
+				       u16 misc, unsigned int size, u64 time, struct pt_regs *regs)
+{
+	record->source = source;
+	record->misc = misc | (user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL);
+	record->size = size;
+	record->time = time;
+	record->ip = instruction_pointer(regs);
+}
+
+/* Copy @size bytes, from @chunk to twice that, as two chunks that may overlap. */
+static __always_inline void copy_ends(void *to, const void *from, size_t size, const size_t chunk)
+{
+	__builtin_memcpy(to, from, chunk);
+	__builtin_memcpy(to + size - chunk, from + size - chunk, chunk);
+}
+
+/* @size bytes of @raw go to @to, after those that the header stands for. */
+static __always_inline void put_raw(struct persistent_record *record, u64 *to,
+				    const struct trace_entry *raw, size_t size)
+{
+	const void *from = (const void *)raw + PERSISTENT_RAW_SKIP;
+
+	/* The flags and the preempt count. */
+	*(u16 *)((void *)record + FLAGS_AT) = *(const u16 *)((const void *)raw + FLAGS_AT);
+	if (unlikely(size % sizeof(u64)))
+		to[size / sizeof(u64)] = 0;
+	/* Most are this short, and a call would cost as much as the copy. */
+	if (likely(size >= 32 && size <= 64))
+		copy_ends(to, from, size, 32);
+	else if (size >= 16 && size < 32)
+		copy_ends(to, from, size, 16);
+	else if (size >= 8 && size < 16)
+		copy_ends(to, from, size, 8);
+	else
+		memcpy(to, from, size);
+}
+
+/* The clock is read by the caller: a probe on it would make the loop retry for ever. */
+static noinline u64 write_any(struct persistent_compact *compact, unsigned int source, u64 period,
+			      struct pt_regs *regs, const struct perf_callchain_entry *chain,
+			      const struct perf_raw_frag *trace, u64 time)
+{
+	unsigned int base = sizeof(struct persistent_record), size, depth = 0;
+	struct persistent_record *record;
+	u64 head, end, *next;
+	bool with_task;
+	u16 misc = 0;
+
+	if (period != 1) {
+		misc |= PERSISTENT_RECORD_PERIOD;
+		base += sizeof(u64);
+	}
+	if (chain) {
+		misc |= PERSISTENT_RECORD_CALLCHAIN;
+		depth = READ_ONCE(chain->nr);
+		base += (1 + depth) * sizeof(u64);
+	}
+	if (trace) {
+		misc |= PERSISTENT_RECORD_RAW;
+		base += ALIGN(trace->size - PERSISTENT_RAW_SKIP, sizeof(u64));
+	}
+
+	enter(compact);
+	do {
+		head = local64_read(reserved_head(compact->state));
+		barrier();
+		/* After the head, so that a trigger that interrupts us stays the last. */
+		if (is_shut(compact, source))
+			goto refused;
+		/* A writer that interrupted us is ahead in the ring: keep time in order. */
+		time = max(time, compact->last_time);
+		with_task = -head + base > compact->task_until || !is_named(compact);
+		size = base + (with_task ? sizeof(struct persistent_task) : 0);
+		end = -head + size;
+		if (unlikely(end > limit(compact))) {
+			drop(compact);
+			goto refused;
+		}
+	} while (unlikely(local64_cmpxchg(reserved_head(compact->state), head, -end) != head));
+	WRITE_ONCE(compact->last_time, time);
+	local64_inc(&compact->stored);
+	smp_wmb(); /* the reservation, then the data; see get_horizon() */
+
+	record = persistent_ring_at(&compact->ring, end);
+	next = (u64 *)(record + 1);
+	if (with_task) {
+		struct persistent_task *task = (void *)next;
+
+		misc |= PERSISTENT_RECORD_TASK;
+		task->pid = current->tgid;
+		task->tid = current->pid;
+		/* A rename may race with this copy; readers terminate the name. */
+		memcpy(task->comm, current->comm, sizeof(task->comm));
+		next = (u64 *)(task + 1);
+		compact->task = *task;
+		set_task_until(compact, end - size + compact->task_interval);
+	}
+	put_header(record, source, misc, size, time, regs);
+	if (misc & PERSISTENT_RECORD_PERIOD)
+		*next++ = period;
+	if (chain) {
+		*next++ = depth;
+		memcpy(next, chain->ip, depth * sizeof(u64));
+		next += depth;
+	}
+	if (trace) {
+		put_raw(record, next, trace->data, trace->size - PERSISTENT_RAW_SKIP);
+	} else {
+		record->trace_flags = 0;
+		record->preempt_count = 0;
+	}
+	leave(compact);
+	return time;
+
+refused:
+	leave(compact);
+	return 0;
+}
+
+/* So would a probe within the loop. */
+NOKPROBE_SYMBOL(write_any);
+
+/*
+ * @chain may be NULL, and so may @trace, a tracepoint's record. Returns the
+ * record's time, or 0 if it was not stored.
+ */
+u64 persistent_record_write(struct persistent_compact *compact, unsigned int source, u64 period,
+			    struct pt_regs *regs, const struct perf_callchain_entry *chain,
+			    const struct perf_raw_frag *trace)
+{
+	return write_any(compact, source, period, regs, chain, trace, ktime_get_boot_fast_ns());
+}
+
+static noinline __cold void leave_late(struct persistent_compact *compact)
+{
+	enter(compact);
+	leave(compact);
+}
+
+NOKPROBE_SYMBOL(leave_late);
+
+/*
+ * The same for the commonest record: one hit of a tracepoint, with no chain.
+ * This makes one try, as the only writer and for the task that was last named,
+ * and leaves anything else to write_any().
+ */
+notrace void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
+					 struct pt_regs *regs, const struct perf_raw_frag *trace)
+{
+	u64 time = ktime_get_boot_fast_ns(), head, end, stored;
+	struct persistent_ring_state *state = compact->state;
+	size_t raw_size = trace->size - PERSISTENT_RAW_SKIP;
+	size_t size = sizeof(struct persistent_record) + raw_size;
+	struct persistent_record *record;
+
+	head = local64_read(reserved_head(state));
+	barrier();
+	/* All that is read from here on is still true if the head is. */
+	stored = local64_read(&compact->stored) + 1;
+	end = size - head;
+	if (unlikely(raw_size % sizeof(u64) || READ_ONCE(compact->nest) ||
+		     atomic_read(compact->fired) || time < compact->last_time ||
+		     end > compact->task_until || !is_named(compact)))
+		goto any;
+
+	WRITE_ONCE(compact->nest, 1);
+	barrier();
+	if (unlikely(local64_cmpxchg(reserved_head(state), head, -end) != head)) {
+		leave(compact);
+		goto any;
+	}
+	WRITE_ONCE(compact->last_time, time);
+	local64_inc(&compact->stored);
+	smp_wmb(); /* the reservation, then the data; see get_horizon() */
+
+	record = persistent_ring_at(&compact->ring, end);
+	put_header(record, source, PERSISTENT_RECORD_RAW, size, time, regs);
+	put_raw(record, (u64 *)(record + 1), trace->data, raw_size);
+	barrier();
+	if (likely(publish(compact, state, -end, stored)))
+		wake_if_due(compact, end);
+	else
+		leave_late(compact);
+	return;
+
+any:
+	write_any(compact, source, 1, regs, NULL, trace, time);
+}
+
+NOKPROBE_SYMBOL(persistent_record_write_hit);
