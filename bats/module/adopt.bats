@@ -230,6 +230,23 @@ not_adopted() {
 	assert records_on off 1
 }
 
+@test "a stop by the opener's own ioctl outlasts hotplug, after quick cycles of it" {
+	local online=/sys/devices/system/cpu/cpu1/online cycle revived
+
+	cycle="echo 0 >$online; echo 1 >$online"
+	revived="until [ \$(cat $P/instances/a/count) -gt 0 ]; do emit -c 1 1; done"
+	opener -a "$cycle; $cycle; $cycle; $revived" -s "$cycle" a "$E,cpu=1"
+	# This one shows when the CPU is back in service.
+	create witness "$EMIT" cpus=1
+	set_cpu 1 0
+	set_cpu 1 1
+	wait_until 30 records_on witness 1
+	assert_attr a enable 0
+	run ! records_on a 1
+	echo 1 >"$P/instances/a/enable"
+	wait_until 30 records_on a 1
+}
+
 @test "a task's event survives hotplug, and a cgroup's or a group's reports its lost CPU" {
 	gate 'exec emit -c 1 5'
 	opener t "$E,pid=$!,cpu=1,pages=1"

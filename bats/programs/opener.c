@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * opener [-b COMMAND] [-a COMMAND] [-k] [-n] NAME EVENT...
+ * opener [-b COMMAND] [-a COMMAND] [-s COMMAND] [-k] [-n] NAME EVENT...
  *
  * Open perf events, adopt them as NAME, detach that and exit. After a refusal
  * print its errno, cause and word, then what each event counted, and fail.
  *
  *   -b, -a  run a command before, or after, the adoption
+ *   -s      then stop the events by perf's own ioctl, and run this command
  *   -k      say that the rings keep their oldest records
  *   -n      do not adopt: just run the commands
  *
@@ -161,15 +162,17 @@ static void shell(const char *command)
 int main(int argc, char **argv)
 {
 	struct persistent_adopt arg = { .size = sizeof(arg) };
-	const char *before = NULL, *after = NULL;
+	const char *before = NULL, *after = NULL, *stopped = NULL;
 	int given[2 * MAX_EVENTS], option, nr;
 	bool wanted = true, adopted;
 
-	while ((option = getopt(argc, argv, "+a:b:kn")) != -1) {
+	while ((option = getopt(argc, argv, "+a:b:kns:")) != -1) {
 		if (option == 'a')
 			after = optarg;
 		else if (option == 'b')
 			before = optarg;
+		else if (option == 's')
+			stopped = optarg;
 		else if (option == 'k')
 			arg.flags = PERSISTENT_ADOPT_KEEP;
 		else if (option == 'n')
@@ -179,7 +182,7 @@ int main(int argc, char **argv)
 	}
 	nr = argc - optind - 1;
 	if (nr < 0 || nr > MAX_EVENTS)
-		errx(2, "usage: opener [-b COMMAND] [-a COMMAND] [-k] [-n] NAME EVENT...");
+		errx(2, "usage: opener [-b COMMAND] [-a COMMAND] [-s COMMAND] [-k] [-n] NAME EVENT...");
 
 	snprintf(arg.name, sizeof(arg.name), "%s", argv[optind]);
 	arg.fds = (unsigned long)given;
@@ -195,6 +198,10 @@ int main(int argc, char **argv)
 	shell(before);
 	adopted = !wanted || adopt(&arg);
 	shell(after);
+	for (int i = 0; i < nr && stopped; i++)
+		if (ioctl(fds[i], PERF_EVENT_IOC_DISABLE, 0))
+			err(1, "cannot stop event %d", i);
+	shell(stopped);
 	for (int i = 0; i < nr && !adopted; i++) {
 		__u64 count;
 

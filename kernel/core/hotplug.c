@@ -21,13 +21,22 @@
 
 static enum cpuhp_state hotplug_state;
 
+/*
+ * Makes a CPU's becoming stale and online one step. Otherwise a work could clear
+ * the first bit, find the second unset, and take a CPU that is up for one that
+ * has gone again; and with no stale bit left, no later work would put that right.
+ */
+static DEFINE_SPINLOCK(up_lock);
+
 /* Has @cpu been up ever since its stale bit was cleared? If not, a failure means nothing. */
 bool persistent_hotplug_stayed_up(const struct persistent_event *event, unsigned int cpu)
 {
-	if (!cpumask_test_cpu(cpu, &event->online))
-		return false;
-	smp_rmb(); /* pairs with cpu_up_callback() */
-	return !cpumask_test_cpu(cpu, &event->stale);
+	bool stayed;
+
+	spin_lock(&up_lock);
+	stayed = cpumask_test_cpu(cpu, &event->online) && !cpumask_test_cpu(cpu, &event->stale);
+	spin_unlock(&up_lock);
+	return stayed;
 }
 
 static void resume_cpu(struct persistent_event *event, unsigned int cpu)
@@ -72,9 +81,10 @@ static int cpu_up_callback(unsigned int cpu, struct hlist_node *node)
 {
 	struct persistent_event *event = container_of(node, typeof(*event), hotplug);
 
+	spin_lock(&up_lock);
 	cpumask_set_cpu(cpu, &event->stale);
-	smp_mb__after_atomic(); /* pairs with persistent_hotplug_stayed_up() */
 	cpumask_set_cpu(cpu, &event->online);
+	spin_unlock(&up_lock);
 	queue_work(persistent_wq, &event->resume_work);
 	return 0;
 }
