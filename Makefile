@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# 'make help' lists the targets; docs/testing.md describes the guest's.
+# 'make help' lists the targets; docs/dev/testing.md describes the guest's.
 
 BUILD ?= .build
 KDIR ?= /lib/modules/$(shell uname -r)/build
 prefix ?= /usr/local
-OBJCOPY ?= objcopy
 
 # Our variables mean something else to Kbuild, so sub-makes get only what is named.
 MAKEOVERRIDES :=
@@ -33,18 +32,16 @@ release = $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h 2>/dev/nu
 module_dir = $(out)/module/$(release)
 tools_make = $(MAKE) -C scripts/persist-io O=$(out)/tools
 hooks_make = $(MAKE) -C initramfs/hooks
-
-program_sources := $(wildcard bats/programs/*.c docs/examples/*.c scripts/bench/*.c)
-programs := $(patsubst %.c,$(out)/programs/%,$(notdir $(program_sources)))
-actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so)
-programs += $(actors) $(out)/programs/actor.debug
-vpath %.c bats/programs docs/examples scripts/bench
+# Every CPU, unless the caller has chosen.
+jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tools install clean help lint test demo shell run guest guest-root guest-packages
-.PHONY: install-tools deb test-all test-system stress bench bench-here blind-time
+.PHONY: install-tools deb test-one test-all test-system stress bench bench-here blind-time
 .DELETE_ON_ERROR:
 
 all: module tools
+
+include bats/programs/programs.mk
 
 module:
 	@$(vm)/build-module kernel $(KDIR) $(module_dir)
@@ -75,7 +72,11 @@ lint:
 	@.ci/lint
 
 test: guest
-	@$(vm)/run-tests '$(or $(KERNEL),6.1 6.12)' $(or $(TESTS),$(sort $(wildcard bats/*.bats)))
+	@$(vm)/run-tests '$(or $(KERNEL),6.1 6.12)' $(or $(TESTS),$(sort $(wildcard bats/*/*.bats)))
+
+test-one: guest
+	$(if $(T),,$(error give T=FILE, as in T=read/show))
+	@$(vm)/run-tests '$(or $(KERNEL),6.12)' $(T)
 
 test-all:
 	@$(MAKE) BUILD=$(out) test FULL=1
@@ -86,11 +87,11 @@ test-all:
 	@$(MAKE) BUILD=$(out) test-system
 	@$(MAKE) BUILD=$(out) stress
 
-stress_tests := race faults fuzz fuzz-ring fuzz-files model access output-errors
+stress_tests := $(wildcard bats/stress/*.bats) bats/module/access.bats bats/read/output-errors.bats
 
 stress: guest
 	@STRESS='$(or $(STRESS),1800)' TIMEOUT='$(or $(TIMEOUT),1800)' \
-		$(vm)/run-tests '$(or $(KERNEL),debug)' $(or $(TESTS),$(stress_tests:%=bats/%.bats))
+		$(vm)/run-tests '$(or $(KERNEL),debug)' $(or $(TESTS),$(stress_tests))
 
 test-system: deb $(out)/tsc-khz
 	@$(vm)/need system
@@ -118,7 +119,8 @@ run: guest
 
 # The part of the guest that is the same on every kernel. It is staged afresh,
 # so that a deleted program does not linger.
-guest: guest-root $(out)/tsc-khz
+guest: guest-packages
+	@$(MAKE) -s $(jobs) BUILD=$(out) guest-root $(out)/tsc-khz
 
 guest-root: $(out)/base.cpio $(programs)
 	@rm -rf $(out)/root
@@ -131,37 +133,12 @@ guest-packages:
 	@$(vm)/need guest
 
 # dpkg's status file changes whenever a program that the image copies may have.
-$(out)/base.cpio: $(vm)/pack-base $(wildcard /var/lib/dpkg/status) | guest-packages
+$(out)/base.cpio: $(vm)/pack-base $(vm)/get-jq $(wildcard /var/lib/dpkg/status) | guest-packages
 	@$(vm)/pack-base $@ $(TREE)
 
 $(out)/tsc-khz: $(vm)/tsc-khz.c | guest-packages
 	@mkdir -p $(@D)
 	@$(CC) -O2 -Wall -Wextra -Werror -o $@ $<
-
-# The examples include the header by its installed name.
-header := $(out)/include/linux/perf_persistent.h
-$(header): kernel/uapi/perf_persistent.h
-	@install -D -m 644 $< $@
-
-$(out)/programs/%: %.c $(header) $(wildcard bats/programs/*.h) | guest-packages
-	@mkdir -p $(@D)
-	@$(CC) -static -O1 -g -fno-omit-frame-pointer -pthread -Wall -Wextra -Werror \
-		-I $(out)/include -o $@ $<
-
-# For the tests of symbols: one program in many forms. Two have other names at the same addresses.
-actor-red := -no-pie -DACT=act_red
-actor-blue := -no-pie -DACT=act_blue
-actor-pie := -fPIE -pie -DACT=act_pie
-actor-stripped := -fPIE -pie -DACT=act_hidden -Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
-actor-plugin.so := -fPIC -shared -s -DACT=_ZN6plugin3actEi
-
-$(actors): $(out)/programs/%: bats/programs/actor/actor.c | guest-packages
-	@mkdir -p $(@D)
-	@$(CC) -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror $($*) -o $@ $<
-	@$(if $(filter actor-stripped,$*),$(OBJCOPY) --only-keep-debug $@ $(@D)/actor.debug && \
-		$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/actor.debug $@)
-
-$(out)/programs/actor.debug: $(out)/programs/actor-stripped ;
 
 define help_text
 make [KDIR=HEADERS]   build the module and the tools (or: make module, make tools)
@@ -171,8 +148,9 @@ make deb              build Debian packages, and check them with lintian
 make demo             show a trace outliving its shell, in a QEMU guest
 make test             run the tests in QEMU guests; takes
                         KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
-                        TESTS="bats/a.bats ..."  FILTER=REGEX  SEED=N
-                         FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
+                        TESTS="module read/show ..."  FILTER=REGEX  SEED=N
+                        FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
+make test-one T=FILE  run one file, as in T=read/show, on 6.12; takes the same
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress

@@ -17,25 +17,34 @@ tep_libs := $(shell $(PKG_CONFIG) --static --libs libtraceevent 2>/dev/null || \
 	echo -ltraceevent)
 elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || echo -lelf -lz)
 
-cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -I../../kernel/uapi \
+cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi \
 	$(patsubst -I%,-isystem %,$(tep_cflags))
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 $(if $(filter 1,$(WERROR)),-Werror)
 # libtraceevent refers to dlopen() for plugins, which we never load.
 ldflags := -static -Wl,--wrap=dlopen
 
-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard *.c)))
+# The function is private to GCC's C++ library, and may go. Only the recipes that
+# need the answer run this probe.
+probe := int __gcclibcxx_demangle_callback(void); \
+	int main(void) { return __gcclibcxx_demangle_callback(); }
+demangler = $(shell mkdir -p $(O); echo '$(probe)' | \
+	$(CC) -static $(LDFLAGS) -o $(O)/probe -x c - -lsupc++ 2>/dev/null && echo -lsupc++; \
+	rm -f $(O)/probe)
+no_demangler := found no demangler in libsupc++, so C++ names will stay mangled; install g++
+
+objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)))
 
 all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
-	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) -lsupc++ $(LDLIBS)
+	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(demangler) $(LDLIBS)
 
-$(O)/%.o: %.c Makefile $(wildcard *.js) | $(O)
-	$(CC) $(cppflags) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+$(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 
-$(O):
-	mkdir -p $@
+$(O)/%.o: %.c Makefile $(wildcard */*.js)
+	@mkdir -p $(@D)
+	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl dump: the backlog as perf.data. */
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "cmd/input.h"
+#include "perfdata/mmap_records.h"
+#include "perfdata/recast.h"
+#include "perfdata/told_tasks.h"
+#include "perfdata/write.h"
+
+/* A record holds less than 64 KiB, and thousands of CPUs might each have a loss to tell. */
+#define MAX_COMMAND_LENGTH 8192
+
+struct loss {
+	struct gap gap;
+	int cpu;
+};
+
+struct dump {
+	struct recording *recording;
+	struct perfdata data;
+	struct tasks tasks;
+	struct perfdata_summary summary;
+	struct loss *losses;	/* by ring */
+	const struct source *stand_in;	/* for sources that the dump leaves out */
+	u64 samples;
+	u64 too_large;
+};
+
+static void add_gap(struct dump *dump, const struct item *item)
+{
+	struct loss *loss = &dump->losses[item->ring];
+
+	tasks_introduce(&dump->tasks, &dump->data.out, item);
+	if (item->is_unselected)
+		return;
+	loss->cpu = item->cpu;
+	loss->gap.lost = add_lost(loss->gap.lost, item->gap.lost);
+	loss->gap.flags |= item->gap.flags;
+}
+
+static void add_record(struct dump *dump, const struct item *item)
+{
+	struct item placed = *item;
+
+	/* The stream has told of this loss as a gap; see report_losses(). */
+	if (item->record->type == PERF_RECORD_LOST)
+		return;
+	if (!item->sample.source->kind->in_dump)
+		placed.sample.source = dump->stand_in;
+	tasks_introduce(&dump->tasks, &dump->data.out, &placed);
+	if (!recast_record(&dump->data.out, item, &placed.sample)) {
+		dump->too_large++;
+	} else if (item->kind == ITEM_SAMPLE) {
+		if (!dump->samples++)
+			dump->summary.first_time = item->sample.time;
+		dump->summary.last_time = item->sample.time;
+	}
+	if (dump->data.out.length >= BUF_FLUSH_SIZE)
+		perfdata_end_round(&dump->data);
+}
+
+/*
+ * perf's own LOST records make it warn of an overload, though a ring that wraps
+ * is at its normal work. So the file keeps its losses in the command line.
+ */
+static void report_losses(const struct dump *dump, struct buf *command)
+{
+	const char *separator = " # ";
+	struct buf words = {};
+
+	for (u32 i = 0; i < dump->recording->info.nr_rings; i++) {
+		const struct loss *loss = &dump->losses[i];
+
+		if (gap_is_empty(&loss->gap))
+			continue;
+		words.length = 0;
+		gap_describe(&words, &loss->gap, loss->cpu);
+		note("%s", buf_string(&words));
+		if (command->length >= MAX_COMMAND_LENGTH)
+			continue;
+		buf_printf(command, "%s%s", separator, buf_string(&words));
+		if (command->length >= MAX_COMMAND_LENGTH)
+			buf_str(command, ", ...");
+		separator = ", ";
+	}
+	buf_free(&words);
+}
+
+static int save(struct input *input, const char *output)
+{
+	struct dump dump = { .recording = &input->recording };
+	const bool is_partial = input->selection.is_partial;
+	const struct item *item;
+	struct buf command = {};
+	struct outfile file;
+
+	/* The rings come first: opening a FIFO waits for its reader. */
+	input_open(input);
+	outfile_open(&file, output);
+	dump.losses = xcalloc(dump.recording->info.nr_rings, sizeof(*dump.losses));
+
+	dump.stand_in = recast_kinds(dump.recording);
+	tasks_init(&dump.tasks, dump.recording);
+	perfdata_begin(&dump.data, dump.recording, &file);
+	maps_add_kernel(&dump.data.out, dump.stand_in);
+	while ((item = stream_next(input->stream))) {
+		if (item->kind == ITEM_GAP)
+			add_gap(&dump, item);
+		else
+			add_record(&dump, item);
+	}
+
+	buf_printf(&command, "persist-ctl dump %s", dump.recording->info.name);
+	report_losses(&dump, &command);
+	dump.summary.command = buf_string(&command);
+	perfdata_finish(&dump.data, &dump.summary);
+	outfile_commit(&file);
+
+	stream_note_throttling(input->stream);
+	if (spaces_are_recorded(dump.tasks.maps.spaces))
+		spaces_note_missing(dump.tasks.maps.spaces);
+	if (dump.too_large)
+		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
+		     dump.too_large, plural(dump.too_large));
+	if (!dump.samples && !is_partial)
+		note("'%s' has no records, so the dump has no samples", dump.recording->info.name);
+
+	buf_free(&command);
+	free(dump.losses);
+	tasks_free(&dump.tasks);
+	input_close(input);
+	return EXIT_SUCCESS;
+}
+
+int dump_whole(const char *name, const char *output)
+{
+	return save(&(struct input){ .name = name }, output);
+}
+
+int command_dump(const struct arguments *arguments)
+{
+	const char *output = "";
+	const struct option_rule rules[] = { OPTION_VALUE("output", 'o', NULL, &output), {} };
+	struct input input;
+
+	input_parse(&input, arguments, rules);
+	if (!*output)
+		usage_error("the output is missing; add -o FILE, or '-o -' for a pipe");
+	return save(&input, output);
+}

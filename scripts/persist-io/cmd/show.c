@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* persist-ctl show: the backlog, one record a line. */
+#include <stdlib.h>
+
+#include "cmd/commands.h"
+#include "cmd/input.h"
+#include "print/item.h"
+
+int command_show(const struct arguments *arguments)
+{
+	bool json = false, wall_clock = false;
+	const struct option_rule rules[] = {
+		OPTION_FLAG("json", 0, &json),
+		OPTION_FLAG("wall-clock", 'T', &wall_clock),
+		{}
+	};
+	struct renderer renderer;
+	const struct item *item;
+	struct buf out = {};
+	struct input input;
+
+	input_parse(&input, arguments, rules);
+	input_open(&input);
+	renderer_init(&renderer, &input.recording, json, wall_clock);
+	renderer.symbols = symbols_open(&input.recording);
+
+	while ((item = stream_next(input.stream))) {
+		symbols_note(renderer.symbols, item);
+		if (item->is_unselected)
+			comms_learn(&renderer.comms, item);
+		else
+			render_item(&out, &renderer, item);
+		if (out.length >= BUF_FLUSH_SIZE)
+			buf_print(&out);
+	}
+	buf_print(&out);
+	stream_note_throttling(input.stream);
+
+	buf_free(&out);
+	symbols_close(renderer.symbols);
+	renderer_free(&renderer);
+	input_close(&input);
+	return EXIT_SUCCESS;
+}

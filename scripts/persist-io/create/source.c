@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns a source's name into perf's numbers. It takes every name that a definition does. */
+#include <errno.h>
+#include <linux/hw_breakpoint.h>
+#include <perf_persistent.h>
+#include <stdlib.h>
+
+#include "base/refusal.h"
+#include "create/source.h"
+#include "create/source_pmu.h"
+#include "definition/names.h"
+#include "machine/tracefs.h"
+
+/* Returns 0 for anything but r, w and x, each at most once. */
+static u32 parse_access(const char *letters)
+{
+	u32 access = 0;
+
+	for (; *letters; letters++) {
+		const u32 bit = *letters == 'r' ? HW_BREAKPOINT_R :
+				*letters == 'w' ? HW_BREAKPOINT_W :
+				*letters == 'x' ? HW_BREAKPOINT_X : 0;
+
+		if (!bit || access & bit)
+			return 0;
+		access |= bit;
+	}
+	return access;
+}
+
+/* The defaults are perf's. */
+static void parse_breakpoint(struct selector *selector)
+{
+	struct perf_event_attr *attr = &selector->attr;
+	const char *rest = take_number(selector->name + strlen("mem:"), &attr->bp_addr);
+	const bool has_length = rest && *rest == '/';
+
+	attr->type = PERF_TYPE_BREAKPOINT;
+	if (has_length)
+		rest = take_number(rest + 1, &attr->bp_len);
+	if (rest && *rest == ':')
+		attr->bp_type = parse_access(rest + 1);
+	else if (rest && !*rest)
+		attr->bp_type = HW_BREAKPOINT_RW;
+	if (!attr->bp_type)
+		refuse(EXPLAINED, selector->name,
+		       "a breakpoint is mem:ADDRESS[/LENGTH][:rwx], such as mem:0x601040/8:w");
+	if (!has_length)
+		attr->bp_len = attr->bp_type == HW_BREAKPOINT_X ? sizeof(long) : HW_BREAKPOINT_LEN_4;
+}
+
+char *selector_read_tracefs(const struct selector *selector, const char *file)
+{
+	char *path = xasprintf("events/%s/%s", selector->name, file);
+	char *text;
+
+	*strchr(path, ':') = '/';
+	text = tracefs_read(path, NULL);
+	free(path);
+	return text;
+}
+
+static void parse_tracepoint(struct selector *selector)
+{
+	char *id = selector_read_tracefs(selector, "id");
+
+	if (!id && (errno == ENOENT || errno == ENOTDIR))
+		refuse(ENOENT, selector->name, "no such tracepoint");
+	if (!id)
+		refuse(EXPLAINED, selector->name, "cannot look it up: %s", tracefs_remedy(errno));
+	selector->attr.type = PERF_TYPE_TRACEPOINT;
+	selector->attr.config = strtoull(id, NULL, 10);
+	free(id);
+}
+
+void selector_parse(struct selector *selector, const char *name)
+{
+	*selector = (struct selector){ .name = name };
+	if (strlen(name) >= PERSISTENT_SOURCE_NAME_SIZE)
+		refuse(EXPLAINED, name, "the source's name is too long");
+
+	if (is_breakpoint(name))
+		parse_breakpoint(selector);
+	else if (strchr(name, '/'))
+		selector->cpus = pmu_source_parse(name, &selector->attr);
+	else if (source_numbers(name, &selector->attr))
+		return;
+	else if (strchr(name, ':'))
+		parse_tracepoint(selector);
+	else
+		refuse(ENOENT, name, "unknown source");
+}
+
+void selector_identify(struct selector *selector, const char *name)
+{
+	*selector = (struct selector){ .name = name };
+	if (source_numbers(name, &selector->attr))
+		return;
+	selector->attr.type = PERF_TYPE_TRACEPOINT;
+	selector->by_name = true;
+}
+
+/* 0, which no tracepoint has, if it cannot be found. */
+static u64 config_of(struct selector *selector)
+{
+	if (selector->by_name && !selector->attr.config && strchr(selector->name, ':')) {
+		char *id = selector_read_tracefs(selector, "id");
+
+		selector->attr.config = id ? strtoull(id, NULL, 10) : 0;
+		free(id);
+	}
+	return selector->attr.config;
+}
+
+bool selector_exists(struct selector *selector)
+{
+	return !selector->by_name || config_of(selector);
+}
+
+bool selector_same(struct selector *a, struct selector *b)
+{
+	if (a->by_name && b->by_name)
+		return !strcmp(a->name, b->name);
+	return a->attr.type == b->attr.type && config_of(a) == config_of(b);
+}
+
+bool is_discrete(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT ||
+	       (attr->type == PERF_TYPE_SOFTWARE && attr->config != PERF_COUNT_SW_CPU_CLOCK &&
+		attr->config != PERF_COUNT_SW_TASK_CLOCK);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_MACHINE_PROC_H
+#define PERSIST_IO_MACHINE_PROC_H
+
+#include "machine/machine.h"
+
+/* These answer for host.c, as struct machine_ops describes. */
+bool proc_look_up(struct machine *machine, int tid, struct live_task *task);
+void proc_read_maps(struct machine *machine, int pid, int tid, struct live_maps *maps);
+char *proc_root(struct machine *machine, int pid);
+char *proc_mapped_file(struct machine *machine, int pid, u64 start, u64 end);
+bool proc_has_other_mounts(struct machine *machine, int pid);
+
+#endif

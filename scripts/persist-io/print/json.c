@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A record as a JSON object. Scripts rely on these keys: add, but never rename. */
+#include "print/render.h"
+
+static void add_address(struct json *json, const struct renderer *renderer, u64 address,
+			bool in_kernel, const struct frame *user)
+{
+	const struct ksym *symbol =
+		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
+
+	json_hex(json, "ip", address);
+	json_bool(json, "kernel", in_kernel);
+	if (!in_kernel && user && user->object) {
+		json_string(json, "symbol", user->symbol);
+		if (user->symbol)
+			json_number(json, "offset", user->offset);
+		json_string(json, "object", user->object);
+		return;
+	}
+	json_string(json, "symbol", symbol ? symbol->name : NULL);
+	if (!symbol)
+		return;
+	json_number(json, "offset", address - symbol->address);
+	if (symbol->module)
+		json_string(json, "module", symbol->module);
+}
+
+static void add_chain(struct json *json, const struct renderer *renderer,
+		      const struct sample *sample)
+{
+	struct chain chain = { .sample = sample };
+
+	json_array(json, "callchain");
+	while (chain_next_entry(&chain)) {
+		json_object(json, NULL);
+		add_address(json, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
+			    named_frame(renderer, &chain));
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void render_json_fields(struct json *json, const struct tracepoint *tracepoint,
+			const struct sample *sample)
+{
+	bool has_fields = sample->raw && source_is_tracepoint(sample->source);
+
+	if (has_fields && !tracepoint) {
+		json_null(json, "fields");
+		json_hex_bytes(json, "raw", sample->raw, sample->raw_size);
+		return;
+	}
+	json_object(json, "fields");
+	if (has_fields)
+		fields_json(json, &tracepoint->fields, sample->raw, sample->raw_size);
+	json_end_object(json);
+}
+
+static void add_sample(struct json *json, const struct renderer *renderer, const struct item *item)
+{
+	const struct sample *sample = &item->sample;
+	const struct rendered_source *source = &renderer->sources[sample->source->kind->index];
+	bool has_time = sample->source->attr.sample_type & PERF_SAMPLE_TIME;
+
+	json_known(json, "time", sample->time, has_time);
+	if (renderer->wall_clock) {
+		json_known(json, "wall_time", renderer->wall_time,
+			   has_time && renderer->wall_time_is_sure);
+		if (has_time && !renderer->wall_time_is_sure)
+			json_number(json, "latest_wall_time", renderer->wall_time);
+	}
+	json_known(json, "cpu", item->cpu, item->cpu >= 0);
+	json_known(json, "pid", sample->pid, sample->pid >= 0);
+	json_known(json, "tid", sample->tid, sample->tid >= 0);
+	json_string(json, "comm", item->comm);
+	json_quoted(json, "source", &source->name);
+	render_json_fields(json, source->tracepoint, sample);
+	if (shows_period(sample))
+		json_number(json, "period", sample->period);
+	if (shows_ip(sample))
+		add_address(json, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
+			    &renderer->ip);
+	if (sample->chain)
+		add_chain(json, renderer, sample);
+}
+
+void render_json_gap_flags(struct json *json, const struct gap *gap)
+{
+	if (gap->flags & PERSISTENT_FRAME_CLEARED)
+		json_bool(json, "cleared", true);
+	if (gap->flags & PERSISTENT_FRAME_CPU_LOST)
+		json_bool(json, "cpu_lost", true);
+}
+
+void render_json_gap(struct json *json, const struct gap *gap, int cpu)
+{
+	json_known(json, "lost", gap->lost, gap->lost != PERSISTENT_UNKNOWN);
+	json_known(json, "cpu", cpu, cpu >= 0);
+	render_json_gap_flags(json, gap);
+}
+
+void render_json(struct json *json, const struct renderer *renderer, const struct item *item)
+{
+	if (item->kind == ITEM_GAP)
+		render_json_gap(json, &item->gap, item->cpu);
+	else
+		add_sample(json, renderer, item);
+}

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_RECORDING_RECORDING_H
+#define PERSIST_IO_RECORDING_RECORDING_H
+
+#include <linux/perf_event.h>
+#include <perf_persistent.h>
+
+#include "base/buf.h"
+#include "machine/machine.h"
+
+struct recording;
+struct trace_format;
+
+struct source {
+	const struct recording *recording;
+	u32 index;
+	u64 id;
+	int cpu;		/* the only CPU that it counts on, or -1 */
+	int ring;		/* the only ring that it writes to, or -1 */
+	bool takes_samples;
+	char *name;
+	struct perf_event_attr attr;
+	struct kind *kind;
+	const struct source *next_of_kind;
+	const struct source *next_in_ring;
+};
+
+/* What a user calls one source. A process opens it once for each CPU or thread. */
+struct kind {
+	u32 index;
+	const struct source *first;
+	u32 nr_sources;
+	bool hidden;		/* perf's dummy event, which is there for side-band records */
+
+	/* A dump may change these. */
+	bool in_dump;
+	char *name;
+	struct perf_event_attr attr;
+};
+
+/* What a process had mapped, for a span of time. A zeroed one is empty. */
+struct kept_maps {
+	struct buf maps;	/* of struct persistent_map */
+	u64 since;
+	u64 until;
+};
+
+enum maps_answer {
+	MAPS_FOUND,
+	MAPS_UNKNOWN,		/* there are none for that process at that time */
+	MAPS_NOT_KEPT,		/* there are none for any process */
+};
+
+/*
+ * Where a recording's answers come from. They have the forms of perf_persistent.h,
+ * wherever the records are kept. A failure that is not named here exits with its cause.
+ */
+struct recording_ops {
+	/* Its clocks are those of the present, or of the moment when it was saved. */
+	void (*info)(const struct recording *recording, struct persistent_info *info);
+
+	/* Fills in id, cpu, ring and attr; and name, to be freed, if the source has one. */
+	void (*source)(const struct recording *recording, u32 index, struct source *source);
+	void (*count)(const struct recording *recording, u32 source, int cpu,
+		      struct persistent_source_info *info);
+	bool (*ring)(const struct recording *recording, u32 index, u32 flags,
+		     struct persistent_ring_info *info);
+
+	/* Puts a ring's next frames in @buffer, and returns their length. */
+	u32 (*read)(const struct recording *recording, u32 ring, u32 flags, void *buffer, u32 room,
+		    bool *more);
+
+	/* Returns false if the ring has not reached that place. */
+	bool (*seek)(const struct recording *recording, u32 ring,
+		     const struct persistent_position *to);
+
+	/* As trace_format_load(). */
+	bool (*format)(const struct recording *recording, const struct source *source,
+		       struct trace_format *format);
+
+	/* Replaces @kept with the maps of process @pid at @time. */
+	enum maps_answer (*maps)(const struct recording *recording, int pid, u64 time,
+				 struct kept_maps *kept);
+
+	/* Whether it is still meant to take records, so that its end is the present. */
+	bool (*is_enabled)(const struct recording *recording);
+
+	/* Opens @second on the same records, with its own place in each ring; or returns false. */
+	bool (*reopen)(const struct recording *recording, struct recording *second);
+	void (*close)(struct recording *recording);
+};
+
+/* An event's records, and all that is known about them. It must not move once it has sources. */
+struct recording {
+	const struct recording_ops *ops;
+	struct machine *machine;	/* where the records were made */
+	int fd;				/* what @ops read; poll() on it waits for new records */
+	struct persistent_info info;
+	struct source *sources;		/* info.nr_sources, once loaded */
+	const struct source **by_id;
+	const struct source **by_ring;
+	struct kind *kinds;
+	u32 nr_kinds;
+};
+
+void recording_close(struct recording *recording);
+
+/* Asks again, for the present time. */
+static inline void recording_read_info(const struct recording *recording,
+				       struct persistent_info *info)
+{
+	recording->ops->info(recording, info);
+}
+
+/* A step of its own, as it takes a call for each source and records may be slipping away. */
+void recording_load_sources(struct recording *recording);
+const struct source *recording_find_source(const struct recording *recording, u64 id);
+
+/* The first of the sources that write to this ring alone; those with samples come first. */
+static inline const struct source *recording_ring_sources(const struct recording *recording,
+							  u32 ring)
+{
+	return ring < recording->info.nr_rings ? recording->by_ring[ring] : NULL;
+}
+
+/* Reads a source's counter on one CPU, or on all if @cpu is -1. */
+static inline void recording_count(const struct recording *recording, u32 source, int cpu,
+				   struct persistent_source_info *info)
+{
+	recording->ops->count(recording, source, cpu, info);
+}
+
+/* Returns false if the ring's number is unused. */
+static inline bool recording_ring(const struct recording *recording, u32 index, u32 flags,
+				  struct persistent_ring_info *info)
+{
+	return recording->ops->ring(recording, index, flags, info);
+}
+
+static inline u64 recording_boot_time(const struct recording *recording, u64 time)
+{
+	return time + (recording->info.now_boot - recording->info.now);
+}
+
+static inline bool recording_is_adopted(const struct recording *recording)
+{
+	return recording->info.origin == PERSISTENT_ORIGIN_PROCESS;
+}
+
+static inline u64 add_lost(u64 a, u64 b)
+{
+	return a == PERSISTENT_UNKNOWN || b == PERSISTENT_UNKNOWN ? PERSISTENT_UNKNOWN : a + b;
+}
+
+static inline bool source_is_tracepoint(const struct source *source)
+{
+	return source->attr.type == PERF_TYPE_TRACEPOINT;
+}
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The pass over the records that every form of report makes, and the names that they share. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "report/report.h"
+
+void report_init(struct report *report, struct recording *recording, struct stream *stream,
+		 const struct outfile *file)
+{
+	*report = (struct report){
+		.recording = recording,
+		.stream = stream,
+		.symbols = symbols_open(recording),
+		.file = file,
+	};
+	renderer_init(&report->renderer, recording, true, false);
+}
+
+void report_free(struct report *report)
+{
+	buf_free(&report->out);
+	free(report->places);
+	renderer_free(&report->renderer);
+	symbols_close(report->symbols);
+}
+
+void report_flush_if_full(struct report *report)
+{
+	if (report->out.length >= BUF_FLUSH_SIZE)
+		buf_flush(&report->out, report->file->fd, report->file->label);
+}
+
+static void cover(struct coverage *coverage, const struct item *item)
+{
+	u64 time = item->sample.time;
+
+	if (item->kind == ITEM_GAP) {
+		coverage->gap.lost = add_lost(coverage->gap.lost, item->gap.lost);
+		coverage->gap.flags |= item->gap.flags;
+		return;
+	}
+	coverage->records++;
+	if (!sample_has_time(&item->sample))
+		return;
+	if (!coverage->has_times || time < coverage->first_time)
+		coverage->first_time = time;
+	if (time > coverage->last_time)
+		coverage->last_time = time;
+	coverage->has_times = true;
+}
+
+static struct coverage *get_place(struct report *report, u32 place)
+{
+	if (place >= report->nr_places)
+		report->places = xreallocarray(report->places, place + 1, sizeof(*report->places));
+	while (report->nr_places <= place)
+		report->places[report->nr_places++] = (struct coverage){};
+	return &report->places[place];
+}
+
+const struct item *report_next(struct report *report)
+{
+	const struct item *item;
+
+	do {
+		item = stream_next(report->stream);
+		if (!item)
+			return NULL;
+		symbols_note(report->symbols, item);
+		if (item->kind != ITEM_SAMPLE)
+			comms_learn(&report->renderer.comms, item);
+	} while (item->kind == ITEM_SIDEBAND || item->is_unselected);
+
+	cover(&report->total, item);
+	cover(get_place(report, place_of_cpu(item->cpu)), item);
+	if (item->kind == ITEM_GAP || item->comm)
+		return item;
+	report->named = *item;
+	report->named.comm = comms_find(&report->renderer.comms, item);
+	return &report->named;
+}
+
+const char *report_source_name(struct report *report, const struct source *source)
+{
+	const struct tracepoint *tracepoint = renderer_source(&report->renderer, source)->tracepoint;
+
+	return tracepoint ? tracepoint->name : source->name;
+}
+
+const char *report_comm(const struct item *item)
+{
+	if (!item->comm)
+		return "";
+	/* Seen from a pid namespace, every process outside it has pid 0 too. */
+	if (!item->sample.tid && !strncmp(item->comm, "swapper/", strlen("swapper/")))
+		return "swapper";
+	return item->comm;
+}
+
+void report_add_frame(struct buf *out, const struct frame *frame)
+{
+	if (frame->symbol && *frame->symbol)
+		buf_str(out, frame->symbol);
+	else if (!frame->object)
+		buf_str(out, "[unknown]");
+	else if (*frame->object == '[')
+		buf_str(out, frame->object);
+	else
+		buf_printf(out, "[%s]", basename(frame->object));
+}
+
+static void add_moment(struct buf *out, struct report *report, u64 time)
+{
+	u64 real;
+
+	if (!timebase_real(&report->renderer.time, time, &real))
+		buf_str(out, "<=");
+	add_wall_time(out, real, false);
+}
+
+void report_add_span(struct buf *out, struct report *report)
+{
+	const struct coverage *total = &report->total;
+
+	buf_printf(out, "%.3f s, from ", (total->last_time - total->first_time) / 1e9);
+	add_moment(out, report, total->first_time);
+	buf_str(out, " to ");
+	add_moment(out, report, total->last_time);
+}
+
+void report_note_coverage(const struct report *report)
+{
+	struct buf words = {};
+
+	for (u32 i = 0; i < report->nr_places; i++) {
+		if (gap_is_empty(&report->places[i].gap))
+			continue;
+		words.length = 0;
+		gap_describe(&words, &report->places[i].gap, cpu_of_place(i));
+		note("%s", buf_string(&words));
+	}
+	buf_free(&words);
+	if (!report->total.records)
+		note("'%s' has no records to report", report->recording->info.name);
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An event as a JSON object. Scripts rely on these keys: add, but never rename. */
+#include <stdlib.h>
+
+#include "status/status.h"
+
+static void add_holders(struct json *json, const struct instance *instance)
+{
+	json_array(json, "holders");
+	for (size_t i = 0; i < instance->nr_holders; i++) {
+		const struct holder *holder = &instance->holders[i];
+
+		json_object(json, NULL);
+		json_string(json, "kind", holder->kind);
+		json_number(json, "pid", holder->pid);
+		json_string(json, "comm", holder->comm);
+		json_bool(json, "alive", holder->alive);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_freeze(struct json *json, const struct instance *instance)
+{
+	const struct freeze *freeze = &instance->freeze;
+	struct definition def;
+
+	definition_parse(&def, instance->definition, AS_SHOWN);
+	json_array(json, "freeze_on");
+	for (size_t i = 0; i < def.nr_mentions; i++)
+		if (def.mentions[i].trigger)
+			json_string(json, NULL, word_value(def.mentions[i].trigger));
+	definition_free(&def);
+	json_end_array(json);
+	json_bool(json, "armed", instance_is_armed(instance));
+	json_bool(json, "frozen", freeze->frozen);
+	json_number(json, "freezes", freeze->count);
+	if (!freeze->count) {
+		json_null(json, "last_freeze");
+		return;
+	}
+	json_object(json, "last_freeze");
+	json_number(json, "time", freeze->time);
+	json_number(json, "wall_time", instance_boot_real(instance) + freeze->time);
+	json_string(json, "source", freeze->source);
+	json_number(json, "cpu", freeze->cpu);
+	json_end_object(json);
+}
+
+static void add_totals(struct json *json, const struct activity *activity)
+{
+	static const struct activity none;
+	const struct activity *totals = activity ? activity : &none;
+	bool has_span = totals->last_time;
+
+	json_known(json, "count", totals->count, activity);
+	json_known(json, "records", totals->records, activity);
+	json_known(json, "lost", totals->lost, activity && totals->lost != PERSISTENT_UNKNOWN);
+	json_known(json, "throttled", totals->throttled, activity);
+	json_known(json, "first_time", totals->first_time, has_span);
+	json_known(json, "last_time", totals->last_time, has_span);
+	json_known(json, "first_wall_time", totals->first_real, has_span && totals->first_is_sure);
+	json_known(json, "last_wall_time", totals->last_real, has_span && totals->last_is_sure);
+	json_string(json, "clock", totals->clock);
+}
+
+static void add_source(struct json *json, const struct instance *instance,
+		       const struct source_count *count)
+{
+	json_string(json, "name", count->name);
+	json_number(json, "count", count->total);
+	json_number(json, "time_enabled", count->time_enabled);
+	json_number(json, "time_running", count->time_running);
+	json_array(json, "per_cpu");
+	for (size_t i = 0; count->per_cpu && i < instance->nr_cpus; i++) {
+		json_object(json, NULL);
+		json_number(json, "cpu", instance->cpu[i]);
+		json_number(json, "count", count->per_cpu[i]);
+		json_end_object(json);
+	}
+	if (count->follows_task) {
+		json_object(json, NULL);
+		json_null(json, "cpu");
+		json_number(json, "count", count->on_any_cpu);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_ring(struct json *json, const struct persistent_ring_info *ring)
+{
+	json_known(json, "cpu", ring->cpu, ring->cpu >= 0);
+	json_number(json, "records", ring->records);
+	json_known(json, "lost", ring->lost, ring->lost != PERSISTENT_UNKNOWN);
+	json_number(json, "throttled", ring->throttled);
+	json_known(json, "first_time", ring->first_time, ring->last_time);
+	json_known(json, "last_time", ring->last_time, ring->last_time);
+}
+
+static void add_detail(struct json *json, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+
+	if (!activity) {
+		json_null(json, "sources");
+		json_null(json, "rings");
+		return;
+	}
+	json_array(json, "sources");
+	for (u32 i = 0; i < activity->nr_sources; i++) {
+		json_object(json, NULL);
+		add_source(json, instance, &activity->counts[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_array(json, "rings");
+	for (u32 i = 0; i < activity->nr_rings; i++) {
+		json_object(json, NULL);
+		add_ring(json, &activity->rings[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+void instance_json(struct json *json, const struct instance *instance, bool detail)
+{
+	json_object(json, NULL);
+	json_string(json, "name", instance->name);
+	json_number(json, "id", instance->id);
+	json_string(json, "origin", instance->origin);
+	json_string(json, "definition", instance->definition);
+	json_string(json, "mode", instance->mode);
+	json_bool(json, "enabled", instance->enabled);
+	json_bool(json, "detached", instance->detached);
+	json_number(json, "refcount", instance->refcount);
+	add_holders(json, instance);
+	json_number(json, "created", instance->created);
+	json_number(json, "created_wall_time", instance->created_real);
+	json_object(json, "creator");
+	json_number(json, "pid", instance->creator_pid);
+	json_number(json, "uid", instance->creator_uid);
+	json_string(json, "comm", instance->creator_comm);
+	json_string(json, "parent", instance->creator_parent);
+	json_known(json, "loginuid", instance->creator_loginuid,
+		   instance->creator_loginuid != NO_LOGINUID);
+	json_end_object(json);
+	json_string(json, "cpus", instance->cpus);
+	json_string(json, "lost_cpus", instance->lost_cpus);
+	json_number(json, "buffer_size", instance->buffer_size);
+	json_number(json, "memory", instance->memory);
+	add_freeze(json, instance);
+	add_totals(json, instance->activity);
+	if (detail)
+		add_detail(json, instance);
+	json_end_object(json);
+}
