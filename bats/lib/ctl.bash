@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# For the tests of persist-ctl's changes, through 'load ctl'.
+# For the tests of persist-ctl's changes, through 'load ../lib/ctl'.
 
 load ../lib/module
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# For the tests of persist-ctl follow, through 'load follow'.
+# For the tests of persist-ctl follow, through 'load ../lib/follow'.
 
 load ../lib/module
 

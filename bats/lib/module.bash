@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# For the tests of the module's own interface, through 'load module'.
+# For the tests of the module's own interface, through 'load ../lib/module'.
 
 load ../lib/helpers
 

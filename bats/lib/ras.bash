@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# For the tests of persist-ctl ras, through 'load ras'.
+# For the tests of persist-ctl ras, through 'load ../lib/ras'.
 
 load ../lib/follow
 

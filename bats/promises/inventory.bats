@@ -4,7 +4,7 @@
 # guest-kernel: any
 # shellcheck disable=SC2016,SC2154 # awk has variables too; emit_as sets $pid.
 
-load released
+load ../lib/released
 
 INVENTORY=$RELEASED_FILES/inventory
 

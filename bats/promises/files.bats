@@ -3,7 +3,7 @@
 # What users stored with the last release opens whole. fixtures/released/write made the files.
 # guest-kernel: any
 
-load released
+load ../lib/released
 
 teardown() {
 	rm -rf /etc/persist-ctl.d

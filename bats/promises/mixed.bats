@@ -5,7 +5,7 @@
 # guest-programs: released
 # shellcheck disable=SC2016 # jq has variables too.
 
-load released
+load ../lib/released
 
 setup() {
 	common_setup

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck disable=SC2016 # awk has variables too.
-# For the tests of what the last release promised, through 'load released'.
+# For the tests of what the last release promised, through 'load ../lib/released'.
 #
 # Each tour_ function uses some commands as a script for that release would, with
 # whichever tools are first in PATH. Between them they use every command and option.
 
-load ras
+load ../lib/ras
 
 # shellcheck source=bats/fixtures/released/survey.bash
 source /bats/fixtures/released/survey.bash
