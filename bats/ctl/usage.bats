@@ -58,7 +58,7 @@ misused() {
 @test "no reader has a message for a closed pipe" {
 	local command
 
-	persist-ctl create a -e "$EMIT"
+	persist-ctl create a -e "$EMIT" -g
 	emit 2
 	mkfifo fifo
 	for command in 'show a' 'follow a' 'dump a -o -' 'report a' 'report a --folded' 'report a --trace -' \
