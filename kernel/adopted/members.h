@@ -52,7 +52,8 @@ struct persistent_ring_key {
  * @members: in the order that they were given
  *
  * It is filled in before the event is added, except for @keys and the members'
- * rings. Later changes to a member need the event's lock, except to @wanted.
+ * rings. Later changes to a member need the event's lock, except to @wanted
+ * and @revived.
  */
 struct persistent_adopted {
 	bool keep;

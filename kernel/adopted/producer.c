@@ -16,8 +16,8 @@
 #include "ring/borrowed.h"
 
 /*
- * Guards the members' @wanted and @revived. cpu_down() reads a perf event's state
- * and stores it in @wanted; a start or stop in between must not be overwritten.
+ * cpu_down() reads a perf event's state and stores it in the member's @wanted. This
+ * keeps it from overwriting a start or stop in between, and guards @revived.
  */
 static DEFINE_SPINLOCK(wanted_lock);
 

@@ -71,9 +71,13 @@ void persistent_hotplug_resume(struct persistent_event *event, const struct cpum
 	unsigned int cpu;
 
 	lockdep_assert_held(&event->lock);
-	for_each_cpu(cpu, cpus)
-		if (cpumask_test_cpu(cpu, &event->online))
-			resume_cpu(event, cpu);
+	for_each_cpu(cpu, cpus) {
+		if (!cpumask_test_cpu(cpu, &event->online))
+			continue;
+		/* Its work may have run before setup, when the event had no CPUs to clear. */
+		cpumask_test_and_clear_cpu(cpu, &event->stale);
+		resume_cpu(event, cpu);
+	}
 }
 
 /* Dynamic states come after perf's on the way up, and before it on the way down. */

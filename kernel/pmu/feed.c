@@ -223,7 +223,7 @@ static void deliver(struct persistent_feed *feed)
 	}
 
 	/*
-	 * Wakeups that came while this round waited for room in perf's ring only
+	 * Wakeups that came while this round waited for room or memory only
 	 * resumed it. The records behind them need a round of their own.
 	 */
 	if (resumed)
