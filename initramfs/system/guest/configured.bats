@@ -89,6 +89,25 @@ has_dumps() {
 	persist-ctl release cold
 }
 
+@test "masking the udev rule turns the dumps off" {
+	ln -s /dev/null /etc/udev/rules.d/90-perf-persistent-dump.rules
+	udevadm control --reload
+	persist-ctl create quiet -e cs --freeze-on syscalls:sys_enter_sync
+	sync
+	persist-ctl wait quiet --timeout 60
+	udevadm trigger --settle --action=add /dev/persistent/quiet
+	# A run would be either unfinished, or have left its dump.
+	run -0 systemctl list-jobs --no-legend
+	refute_output --partial dump@quiet
+	assert has_dumps quiet 0
+
+	rm /etc/udev/rules.d/90-perf-persistent-dump.rules
+	udevadm control --reload
+	udevadm trigger --settle --action=add /dev/persistent/quiet
+	wait_until 60 has_dumps quiet 1
+	persist-ctl release quiet
+}
+
 @test "a machine check from before the logger started is in the journal once, with a priority" {
 	local injected started
 

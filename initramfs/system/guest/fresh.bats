@@ -19,6 +19,14 @@ load system
 	assert_output --partial /usr/bin/uname
 }
 
+@test "adduser makes a reader" {
+	udevadm settle
+	run -1 as stranger persist-ctl show execs
+	adduser stranger perf-persistent
+	run -0 as stranger persist-ctl show execs
+	assert_output --partial /usr/bin/uname
+}
+
 @test "the manual page has every command and option" {
 	local page command word
 	page=$(MANWIDTH=200 man persist-ctl)
@@ -67,4 +75,27 @@ completions() {
 	assert_equal "$(events)" ''
 	systemctl start perf-persistent-apply.service
 	assert_equal "$(events)" waiting
+}
+
+shows_error() {
+	journalctl -u perf-persistent-ras | grep -F 'address 0xddd1000'
+}
+
+@test "the logger, once enabled, puts an earlier error in the journal" {
+	ln -s /usr/share/persist-ctl/ras.conf /etc/persist-ctl.d/
+	persist-ctl apply
+	/opt/test/inject 0xddd1000
+	systemctl enable --now perf-persistent-ras
+	wait_until 60 shows_error
+}
+
+@test "the steps after 'make install' make the group and enable the unit" {
+	systemctl stop perf-persistent-ras
+	groupdel perf-persistent
+	systemctl disable perf-persistent-apply
+
+	systemd-sysusers
+	systemctl enable perf-persistent-apply
+	getent group perf-persistent
+	assert_equal "$(systemctl is-enabled perf-persistent-apply)" enabled
 }

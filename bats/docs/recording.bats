@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0
+# The examples that make and configure events, as the pages and --help give them.
+# guest-kernel: any
+
+load docs
+
+NGINX=/sys/fs/cgroup/system.slice/nginx.service
+
+kill_one() {
+	sleep 100 &
+	kill "-$1" $!
+	wait $! || :
+}
+
+@test "README: the first commands" {
+	start_block README
+	interrupt
+	end_block
+	assert_line --regexp 'sched:sched_switch: prev_comm='
+	assert_line --regexp '^sw: [1-9][0-9]* records in '
+	assert_equal "$(head -c 8 sw.data)" PERFILE2
+	assert_gone sw
+}
+
+@test "README: 'detached' takes a reference, and drops it" {
+	local control
+
+	exec {control}>/dev/persistent-control
+	echo 'sw cs' >&"$control"
+	block README:2 | head -n 1 | sh -e
+	assert_attr sw refcount 2
+	run_block README:2
+	assert_attr sw refcount 1
+	exec {control}>&-
+}
+
+@test "install: the versions" {
+	local version
+
+	read -r version </sys/module/perf_persistent/version
+	run_block user/install#upgrade
+	assert_output "persist-ctl $version"$'\n'"module $version"
+}
+
+@test "commands: an event's life" {
+	run_block user/commands
+	assert_line --regexp '^sched +stopped '
+	assert_gone sched
+}
+
+@test "commands: a filter, a process and a cgroup" {
+	mkdir -p "$NGINX"
+	run_block user/commands#record-less
+	kill_one TERM
+	kill_one KILL
+	(echo 0 >"$NGINX/cgroup.procs" && exec emit -n nginx -b 100)
+	assert_equal "$(persist-ctl show kills --json | jq -sc 'map(.fields.sig) | unique')" '[9]'
+	assert [ "$(attr shell count)" -gt 0 ]
+	assert_regex "$(persist-ctl show web)" ' nginx .* cpu-clock: '
+}
+
+@test "create --help" {
+	mkdir -p "$NGINX"
+	run_block help/create
+	assert_defined sched 'sched:sched_switch .*sched:sched_waking'
+	assert_defined oom 'vmscan:.* freeze_on=oom:mark_victim'
+	assert_equal "$(attr kills origin) $(attr web origin)" 'process process'
+}
+
+@test "sets: shipped ones, and one's own" {
+	requires block:block_rq_issue
+	run_block user/sets
+	assert_defined flight 'sched:sched_switch .*irq:softirq_entry .*size=8M'
+	assert_defined profile 'cpu-clock size=4M .*freq=199 callchain'
+
+	mkdir -p /etc/persist-ctl.d/sets
+	block user/sets#your-own >/etc/persist-ctl.d/sets/io.set
+	persist-ctl create io -e @io
+	assert_defined io 'block:block_rq_issue .*size=2M'
+	refute grep writeback "$P/instances/io/definition"
+}
+
+@test "config: apply and save" {
+	run_block user/config
+	assert_output 'execs sched:sched_process_exec size=2M mode=keep'
+}
+
+@test "config: the lines, and a late source" {
+	requires kprobes block:block_rq_error error_report:error_report_end
+	mkdir /etc/persist-ctl.d
+	block user/config#lines >/etc/persist-ctl.d/a.conf
+	# The guest has no such driver, so a probe on emit's call stands in for its tracepoint.
+	# shellcheck disable=SC2317 # The block calls it.
+	modprobe() {
+		echo "p:$1/nvme_sq $EMIT_FUNCTION" >>"$T/kprobe_events"
+	}
+	source_block user/config#late-sources
+	assert_defined wakeups 'sched:sched_waking.* size=4M'
+	assert_defined flight 'sched:sched_switch .*freeze_on=warn'
+	assert_defined disks '^disks block:block_rq_error size='
+	emit 3
+	assert_equal "$(persist-ctl show disks--late1 | grep -c nvme:nvme_sq)" 3
+}
+
+@test "apply --help" {
+	requires block:block_rq_error
+	block help/apply | persist-ctl apply -
+	assert_defined disks 'block:block_rq_error size=1M mode=keep'
+}
+
+@test "boot: the hook starts the boot option's events" {
+	requires mce:mce_record
+	block user/boot#the-boot-option >cmdline
+	block user/boot#a-busybox-image >init
+	rmmod perf_persistent
+	unshare -m sh -ec 'mount --bind cmdline /proc/cmdline && . ./init'
+	assert_defined boot 'sched:sched_switch size=4M mode=keep'
+	assert_defined mce mce:mce_record
+	assert_attr boot origin boot
+}
+
+@test "freezing: wait for a warning, look, arm again, and save the next" {
+	requires block:block_rq_error error_report:error_report_end
+	modprobe test_tracepoint
+	start_block user/freezing
+	wait_until 60 attr_is flight enable 1
+	echo 1 >/sys/module/test_tracepoint/parameters/warn
+	end_block
+	assert_line --regexp '^flight froze at [-0-9]+T[0-9:.+]+, by '
+	assert_regex "$output" 'sched:sched_switch: .*error_report:error_report_end: '
+	assert_attr flight frozen 0
+
+	local -r path='^dumps/flight\.[0-9]{8}T[0-9]{6}Z\.[0-9a-f]{8}-[0-9]+\.data$'
+	echo 1 >/sys/module/test_tracepoint/parameters/warn
+	run_block user/freezing#saving-a-dump
+	assert_regex "${lines[-1]}" "$path"
+	assert [ -s "${lines[-1]}" ]
+	assert_regex "$(block user/freezing#saving-a-dump:2)" "$path"
+}
+
+@test "wait --help" {
+	create oom "freeze_on=$EMIT" cs
+	emit 1
+	run_block help/wait
+	assert_line --partial 'oom froze at '
+	assert_line --partial "$EMIT: "
+}
+
+@test "interface: an event outlives its file" {
+	run_block api/interface
+	assert_line --partial 'sched:sched_switch: prev_comm='
+	assert_gone sw
+}
+
+@test "interface: a refusal reads as the page shows it" {
+	local -r shown=$(block api/interface#sysbusevent_sourcedevicespersistent)
+
+	echo >"$P/error_log"
+	cd "$P"
+	run -0 sh -c "$(sed -n 's/^# //p' <<<"$shown")"
+	assert_equal "${output/\[*\]/}" "$(sed -e '/^# /d' -e 's/^\[.*\]//' <<<"$shown")"
+}
