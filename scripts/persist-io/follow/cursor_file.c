@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The cursor file's format, which docs/user/following.md describes. Version 1 must stay readable. */
+/* The cursor file's format, which docs/api/files.md describes. Version 1 must stay readable. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
