@@ -309,7 +309,7 @@ hit() {
 	config 'new cs' 'NEW cs' 'Live cs' 'none ?no_such:event' 'NONE cs' "live $EMIT cs" 'LIVE--Late1 cs'
 	run -1 --separate-stderr persist-ctl apply --dry-run c.conf
 	assert_output $'create new\nskip none\ncreate NONE\nkeep live\ncreate live--late1'
-	assert_regex "$stderr" 'c.conf:2: NEW: an event called new exists.*c.conf:3: Live: an event called live exists'
+	assert_regex "$stderr" 'c.conf:2: NEW: an event called new exists.*more than case.*c.conf:3: Live: an event called live exists'
 	assert_regex "$stderr" 'c.conf:7: LIVE--Late1: an event called live--late1 exists'
 	assert_events live
 	said=$stderr

@@ -37,7 +37,7 @@ teardown() {
 
 	for size in 1T 4Ki 4iB 1.5M; do
 		run -2 persist-ctl create a -e "$EMIT" --size "$size" --filter 'offset > 0'
-		assert_output --partial "--size needs a size such as 512K or 4M, not '$size'"
+		assert_output --partial "--size needs a size such as 512K or 4M, up to 1G, not '$size'"
 	done
 	fails 'size=1T: size must be' apply - <<<'a cs size=1T'
 	fails 'size=2GiB: size must be' create a -e cs --size 2GiB

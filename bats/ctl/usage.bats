@@ -71,7 +71,7 @@ misused() {
 @test "wrong usage gets status 2 and its cause" {
 	misused 'usage: persist-ctl COMMAND'
 	misused "unknown command 'craete'; did you mean create?" craete
-	misused "unknown option '--jsno'" list --jsno
+	misused "unknown option '--jsno'; did you mean --json?" list --jsno
 	misused '--json takes no value' list --json=1
 	misused 'name is missing' show
 	misused 'takes one name' stop a b

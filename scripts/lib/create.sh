@@ -27,7 +27,8 @@ help_create() {
 		  -F, --freq HZ       take about HZ samples a second
 		  -c, --period N      take a sample every N events
 		  -C, --cpus LIST     record only on these CPUs, such as 0-3,8
-		      --size SIZE     ring size for each CPU, such as 4M (default 512K)
+		      --size SIZE     ring size for each CPU, such as 4M; rounded up to a
+		                      power of two, and at most 1G (default 512K)
 		      --mode MODE     overwrite: keep the newest records (default)
 		                      keep: keep the oldest; count: only count
 		      --disabled      wait for 'persist-ctl start NAME'

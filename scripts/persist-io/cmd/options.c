@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/buf.h"
+#include "base/suggest.h"
 #include "cmd/options.h"
 #include "definition/names.h"
 
@@ -67,6 +68,9 @@ static void add_rules(struct table *table, const struct option_rule *rule)
 /* By the whole name: an abbreviation that worked today would clash with a later option. */
 static const struct option_rule *find_rule(const struct table *table, const char *typed)
 {
+	struct buf known = {};
+	const char *hint;
+
 	for (size_t i = 0; i < table->count; i++) {
 		const struct option_rule *rule = &table->rules[i];
 
@@ -74,7 +78,10 @@ static const struct option_rule *find_rule(const struct table *table, const char
 						  typed[1] == rule->letter)
 			return rule;
 	}
-	usage_error("unknown option '%s'", typed);
+	for (size_t i = 0; typed[1] == '-' && i < table->count; i++)
+		buf_printf(&known, "--%s ", table->rules[i].name);
+	hint = suggest(typed, buf_string(&known));
+	usage_error("unknown option '%s'%s%s", typed, hint ? "; " : "", hint ?: "");
 }
 
 /* @found is what getopt_long() has made of @word. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/suggest.h"
+#include "create/family.h"
 #include "create/globs.h"
 #include "create/remedy.h"
 #include "definition/names.h"
@@ -33,6 +34,8 @@ const char *new_event_remedy(const struct refusal *why, const char *name)
 {
 	if (module_is_older(why->word, why->cause))
 		return "the loaded module is older than these tools; to reload it, release every event and run 'modprobe -r perf_persistent && modprobe perf_persistent', or reboot";
+	if (why->error == EEXIST && !event_exists(name))
+		return "choose a name that differs by more than case";
 	if (why->error == EEXIST)
 		return "choose another name, or find the old event with 'persist-ctl list' and release it";
 	if (why->error == ENOSPC)

@@ -260,7 +260,7 @@ static bool is_not_empty(const char *value)
 const struct keyword keywords[NR_KEYS] = {
 	[KEY_SIZE] = {
 		.word = "size=", .option = "size", .flags = IN_SETS,
-		.needs = "a size such as 512K or 4M",
+		.needs = "a size such as 512K or 4M, up to 1G",
 		.rule = "size must be a whole number of bytes, K, M or G, from 1 to 1G",
 		.has_form = is_size, .settle = settle_size, .spell = spell_size,
 	},
