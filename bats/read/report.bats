@@ -60,7 +60,8 @@ has() {
 
 	persist-ctl create a -e "$EMIT" -g
 	for name in '</script><a>' ']]>&"'\' $'a;b\n\e[m' $'\xff\xef\xbf\xbe\xc3\xa9' '# 12'; do
-		emit -n "$name" 2
+		# A process that never leaves its CPU may be gone before its maps are read.
+		emit -n "$name" -d 20000 2
 	done
 	chmod a+r /dev/persistent/a
 
