@@ -148,7 +148,8 @@ noted() {
 
 	persist-ctl report a --folded >folded 2>notes
 	noted 'no user-space symbols for [0-9]+ samples: .* larger --size'
-	lost=$(sed -n 's/.*symbols for \([0-9]*\) samples.*/\1/p' notes)
+	# One of so many may also end before its maps are read, which has a note of its own.
+	lost=$(awk '/no user-space symbols for/ { n += $6 } END { print n }' notes)
 	both a "?=$lost act_blue=1 act_red=$((400 - lost))"
 }
 
