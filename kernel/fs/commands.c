@@ -27,7 +27,8 @@ static ssize_t detached_write(struct file *file, struct kobject *kobj,
 {
 	struct persistent_refusal why = {};
 
-	return persistent_transfer_write(file, buf, pos, count, persistent_detach_words, NULL, &why);
+	return persistent_transfer_write(file, buf, pos, count, persistent_detach_words, NULL,
+					 &why);
 }
 
 static ssize_t create_write(struct file *file, struct kobject *kobj,

@@ -134,8 +134,8 @@ static ssize_t control_write(struct kiocb *iocb, struct iov_iter *from)
 	mutex_lock(&control->lock);
 	memset(&control->why, 0, sizeof(control->why));
 	if (copied) {
-		ret = persistent_transfer_write(file, text, control->written, count, create, control,
-						&control->why);
+		ret = persistent_transfer_write(file, text, control->written, count, create,
+						control, &control->why);
 	} else {
 		ret = text ? persistent_refuse(&control->why, -EFAULT, NULL,
 					       "cannot read the command") :

@@ -199,8 +199,8 @@ static int check_text(const struct transfer *t, struct persistent_refusal *why)
  * Take a piece of a command, and @execute the command once it is whole. The
  * caller serializes the writes to @file. A refusal is logged and left in @why.
  */
-ssize_t persistent_transfer_write(const struct file *file, const char *buf, loff_t pos, size_t count,
-				  persistent_execute_t execute, void *arg,
+ssize_t persistent_transfer_write(const struct file *file, const char *buf, loff_t pos,
+				  size_t count, persistent_execute_t execute, void *arg,
 				  struct persistent_refusal *why)
 {
 	struct transfer *t = take(&writes, file);

@@ -13,8 +13,8 @@ typedef int (*persistent_execute_t)(const char *text, void *arg, struct persiste
 
 ssize_t persistent_transfer_read(const struct file *file, char *buf, loff_t pos, size_t count,
 				 persistent_render_t render, void *arg);
-ssize_t persistent_transfer_write(const struct file *file, const char *buf, loff_t pos, size_t count,
-				  persistent_execute_t execute, void *arg,
+ssize_t persistent_transfer_write(const struct file *file, const char *buf, loff_t pos,
+				  size_t count, persistent_execute_t execute, void *arg,
 				  struct persistent_refusal *why);
 int persistent_transfer_flush(const struct file *file, loff_t pos, persistent_execute_t execute,
 			      void *arg, struct persistent_refusal *why);

@@ -74,7 +74,7 @@ char *suggest(const char *word, const char *candidates)
 	struct buf closest = {};
 	const char *candidate;
 
-	while ((candidate = strsep(&rest, " \n"))) {
+	while ((candidate = strsep(&rest, "\n "))) {
 		const unsigned int score = *candidate ? unlikeness(word, candidate) : UNLIKE;
 
 		if (score < best) {

@@ -76,8 +76,10 @@ int write_attribute(const char *path, const char *text)
 /* Only root can open this file, so nobody else can hold the others up. */
 void control_lock(void)
 {
-	const int control = open(CONTROL_DEVICE, O_RDWR | O_CLOEXEC);
+	/* It stays open, and so locked, until the program exits. */
+	static int control;
 
+	control = open(CONTROL_DEVICE, O_RDWR | O_CLOEXEC);
 	if (control < 0 && is_denied(errno))
 		die("cannot apply the config: %s is closed to this user; run it as root",
 		    CONTROL_DEVICE);

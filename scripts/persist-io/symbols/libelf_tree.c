@@ -6,8 +6,7 @@
  * fills. We never call that, so there is nothing to do. They are weak, so that they
  * cannot clash with those of a later libelf.
  */
-void eu_search_tree_init(void *tree);
-void eu_search_tree_fini(void *tree, void (*free_node)(void *));
+#include "symbols/libelf_tree.h"
 
 __attribute__((weak)) void eu_search_tree_init(void *tree)
 {
