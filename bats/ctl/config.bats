@@ -275,7 +275,7 @@ hit() {
 	assert_output --partial 'run it as root'
 }
 
-@test "LF, CRLF and CR each end a line, also in one file" {
+@test "LF, CRLF and CR each end the lines of a file" {
 	local end
 
 	for end in '\n' '\r\n' '\r'; do
@@ -287,8 +287,24 @@ hit() {
 		assert_attr b written 2
 		echo '!a !b' >"$P/detached"
 	done
-	printf '# one\ra cs\r\n# two\nb cs\rc cs\n' | persist-ctl apply -
-	assert_events a b c
+}
+
+@test "among LF line ends a CR is a blank, and a comment that runs past one is an error" {
+	printf 'a cs\rfaults\r size=8K\r\r\n\rb cs\n' >c.conf
+	run -0 persist-ctl apply c.conf
+	assert_output --regexp '^persist-ctl: c.conf:1: [^:]*CR in this one is a blank[^:]*$'
+	assert_attr a definition 'a cs faults size=8K mode=overwrite'
+	printf '# events\rc cs\r\n' >c.conf
+	fails 'c.conf:1: *what follows the CR is part of a comment' apply c.conf
+	assert_events a b
+}
+
+@test "a line whose optional sources are all absent is skipped, whatever its settings" {
+	config 'gpu ?no_such:* cpus=800-815' 'nic ?no_such:event cpus=900'
+	run -0 --separate-stderr persist-ctl apply -n c.conf
+	assert_output $'skip gpu\nskip nic'
+	config "nic ?no_such:event ?$EMIT cpus=900"
+	fails 'c.conf:1: cpus=900: no such CPU' apply c.conf
 }
 
 @test "a config in UTF-16, or with no-break spaces, is read" {

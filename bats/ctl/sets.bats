@@ -101,8 +101,12 @@ own_set() {
 }
 
 @test "a set's lines may end in CR" {
-	own_set mine $'# sources\r'"$EMIT"$' # one\rsize=8K\r'
-	own_set broken $'# sources\rcs\r\ncpus=0'
+	own_set mixed $'cs # was\rfaults'
+	printf '%s\r' '# sources' "$EMIT # one" size=8K >"$SETS/mine.set"
+	printf '%s\r' '# sources' cs cpus=0 >"$SETS/broken.set"
+	run -0 persist-ctl create m -e @mixed
+	assert_output --partial "$SETS/mixed.set:1: this file's lines end in LF"
+	assert_attr m definition 'm cs size=512K mode=overwrite'
 	persist-ctl create a -e @mine
 	assert_attr a definition "a $EMIT size=8K mode=overwrite"
 	fails "$SETS/broken.set:3: cpus=0" create b -e @broken

@@ -92,7 +92,7 @@ static void take_option(const struct table *table, const char *word, int found)
 				       xasprintf("-%c", is_bad ? optopt : found);
 	const struct option_rule *rule = find_rule(table, typed);
 
-	if (is_bad)
+	if (is_bad && rule->take != show_help)
 		usage_error(rule->takes_value ? "%s needs a value" : "%s takes no value", typed);
 	if (rule->takes_value && rule->needs && !*optarg)
 		usage_error("%s needs %s", typed, rule->needs);

@@ -99,7 +99,7 @@ static void complain_unreadable(struct config *config, const char *path)
 
 static void apply_input(struct config *config, FILE *file, const char *label)
 {
-	struct lines lines = { .file = file };
+	struct lines lines = { .file = file, .label = label };
 
 	while ((config->text = lines_next(&lines))) {
 		char *place = xasprintf("%s:%u", label, lines.number);
@@ -111,6 +111,7 @@ static void apply_input(struct config *config, FILE *file, const char *label)
 	}
 	if (ferror(file))
 		complain_unreadable(config, label);
+	config->apply->failed |= lines.hid_text;
 	buf_free(&lines.text);
 }
 

@@ -85,12 +85,18 @@ static unsigned int rank(const struct mention *source)
 	return 2 * !is_set(source->name) + source->optional;
 }
 
-static void prepare(void *context)
+static void expand_line(void *context)
 {
 	struct line *line = context;
 
 	expand(line->def, &line->how);
 	check_sets(line);
+}
+
+static void settle(void *context)
+{
+	const struct line *line = context;
+
 	definition_settle(line->def);
 }
 
@@ -131,6 +137,24 @@ static enum outcome submit_trial(struct line *line)
 
 	snprintf(name, sizeof(name), "apply-trial-%d", getpid());
 	return submit(line, name, true);
+}
+
+/* Whether all its sources are absent. Then its settings, such as cpus=, need not fit this one. */
+static bool is_for_another_machine(struct line *line)
+{
+	struct definition *whole = line->def, sources = { .name = whole->name };
+	const struct refusal why = line->why;
+	enum outcome outcome;
+
+	for (size_t i = 0; i < whole->nr_mentions; i++)
+		if (!whole->mentions[i].trigger)
+			definition_add(&sources, whole->mentions[i]);
+	line->def = &sources;
+	outcome = submit_trial(line);
+	line->def = whole;
+	line->why = why;
+	definition_free(&sources);
+	return outcome == NO_SOURCE;
 }
 
 /* With @spared, adds that the existing event is left alone. */
@@ -349,8 +373,13 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 			definition_add(&line.required, def->mentions[i]);
 	family_find(&line.family, def->name);
 
-	if (!attempt(prepare, &line, &line.why)) {
+	if (!attempt(expand_line, &line, &line.why)) {
 		complain_refused(&line, line.family.count);
+	} else if (!attempt(settle, &line, &line.why)) {
+		if (line.family.count || !is_for_another_machine(&line))
+			complain_refused(&line, line.family.count);
+		else if (!line.failed)
+			announce(&line, "skip", def->name);
 	} else if (!line.family.count) {
 		if (!add_event(&line, def->name) && !line.failed)
 			announce(&line, "skip", def->name);

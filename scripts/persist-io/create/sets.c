@@ -91,7 +91,7 @@ static void take_word(const struct sets *sets, struct definition *set, const cha
 static bool read_set(const struct sets *sets, struct definition *set, const char *folder)
 {
 	char *path = xasprintf("%s/%s" SUFFIX, folder, set->name + 1), *rest;
-	struct lines lines = {};
+	struct lines lines = { .label = path };
 	struct stat status;
 	const char *word;
 

@@ -7,12 +7,12 @@
 /* Commas between a PMU's slashes are part of the word. A breakpoint's slash has no mate. */
 static size_t word_length(const char *text, const char *separators)
 {
-	const size_t plain = strcspn(text, separators), pmu = strcspn(text, "/=");
-	const char *mate;
+	const size_t plain = strcspn(text, separators);
+	const char *slash = memchr(text, '/', plain), *mate;
 
-	if (pmu >= plain || text[pmu] != '/' || !strncmp(text, "mem:", strlen("mem:")))
+	if (!slash || memchr(text, '=', slash - text) || !strncmp(text, "mem:", strlen("mem:")))
 		return plain;
-	mate = text + pmu + 1 + strcspn(text + pmu + 1, "/ \t\r\n");
+	mate = slash + 1 + strcspn(slash + 1, "/ \t\r\n");
 	return *mate == '/' ? mate - text + strcspn(mate, separators) : plain;
 }
 
@@ -62,27 +62,46 @@ static char *blank_no_break_spaces(char *line)
 	return line;
 }
 
-/* LF, CRLF and CR each end a line. The words are ASCII, so without its NULs UTF-16 is too. */
-char *lines_next(struct lines *lines)
+/* Up to the next LF. The words are ASCII, so without its NULs UTF-16 is too. */
+static bool read_to_line_feed(struct lines *lines)
 {
 	int c;
 
 	lines->text.length = 0;
-	while ((c = getc(lines->file)) != EOF) {
-		const bool ends_crlf = c == '\n' && lines->after_cr;
-
-		if (!c)
-			continue;
-		lines->after_cr = c == '\r';
-		if (ends_crlf)
-			continue;
-		if (c == '\r' || c == '\n')
-			break;
-		buf_char(&lines->text, c);
-	}
+	while ((c = getc(lines->file)) != EOF && c != '\n')
+		if (c)
+			buf_char(&lines->text, c);
 	if (c == EOF && (!lines->text.length || ferror(lines->file)))
+		return false;
+	buf_string(&lines->text);
+	lines->rest = lines->text.data;
+	lines->ends = c == EOF && !lines->number ? "\r" : "";
+	return true;
+}
+
+/* Says what becomes of a CR with words on both sides, which some editors show as a line's end. */
+static void check_inner_cr(struct lines *lines, const char *line)
+{
+	const char *cr = strchr(line + strspn(line, SEPARATORS), '\r'), *comment = strchr(line, '#');
+
+	if (!cr || !cr[strspn(cr, SEPARATORS)])
+		return;
+	cr = comment ? strchr(comment, '\r') : NULL;
+	cr = cr && cr[strspn(cr, SEPARATORS)] ? cr : NULL;
+	lines->hid_text |= !!cr;
+	note("%s:%u: this file's lines end in LF, so %s; save it with one kind of line end",
+	     lines->label, lines->number,
+	     cr ? "what follows the CR is part of a comment" : "the CR in this one is a blank");
+}
+
+char *lines_next(struct lines *lines)
+{
+	char *line;
+
+	if (!lines->rest && !read_to_line_feed(lines))
 		return NULL;
 	lines->number++;
-	buf_string(&lines->text);
-	return blank_no_break_spaces(skip_byte_order_mark(lines->text.data));
+	line = blank_no_break_spaces(skip_byte_order_mark(strsep(&lines->rest, lines->ends)));
+	check_inner_cr(lines, line);
+	return line;
 }
