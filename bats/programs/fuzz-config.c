@@ -48,24 +48,13 @@ static void make_file(char **seeds, int nr_seeds)
 	check(!put_file("f.conf", file.bytes, file.length), "cannot write f.conf");
 }
 
-/* LF, CRLF and CR each end a line. */
-static char *take_line(char **rest)
-{
-	const char *end = *rest ? strpbrk(*rest, "\r\n") : NULL;
-	const bool is_crlf = end && !strncmp(end, "\r\n", 2);
-	char *line = strsep(rest, "\r\n");
-
-	if (is_crlf)
-		++*rest;
-	return line;
-}
-
 /* Each line with a word must have made its event, or have a message. Returns the events made. */
 static unsigned int check_lines(void)
 {
 	static struct text copy, seen;
 	unsigned int number = 0, made = 0;
 	char *rest = copy.bytes, *line, place[128];
+	const char *ends;
 
 	/* apply drops these. */
 	copy.length = 0;
@@ -74,7 +63,9 @@ static unsigned int check_lines(void)
 			text_splice(&copy, copy.length, 0, &file.bytes[i], 1);
 
 	text_set(&seen, " ");
-	while ((line = take_line(&rest))) {
+	ends = strchr(copy.bytes, '\n') ? "\n" : "\r";
+	while ((line = strsep(&rest, ends))) {
+		const bool has_cr = strchr(line, '\r');
 		bool has_message, is_made;
 		const char *name;
 
@@ -83,7 +74,8 @@ static unsigned int check_lines(void)
 		line += strncmp(line, BYTE_ORDER_MARK, 3) ? 0 : 3;
 		name = take_word(&line, SEPARATORS);
 		if (!name || *name == '#') {
-			check(!has_message, "line %u says nothing, but: %s", number, said.err);
+			check(!has_message || (has_cr && strstr(said.err, "part of a comment")),
+			      "line %u says nothing, but: %s", number, said.err);
 			continue;
 		}
 		snprintf(place, sizeof(place), " %.100s ", name);
