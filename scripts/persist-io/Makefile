@@ -22,7 +22,7 @@ cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi \
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 $(if $(filter 1,$(WERROR)),-Werror)
 # libtraceevent refers to dlopen() for plugins, which we never load.
-ldflags := -static -Wl,--wrap=dlopen
+ldflags := -static -Wl,--wrap=dlopen -Wl,--gc-sections
 
 # The function is private to GCC's C++ library, and may go. Only the recipes that
 # need the answer run this probe.
@@ -42,9 +42,13 @@ $(O)/persist-io: $(objects)
 
 $(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 
+# None of these runs for each of many records, and every command pays for their size in resident memory.
+cold := create/% definition/% ras/% status/json.o report/summary_%
+$(addprefix $(O)/,$(cold)): tuning = -Os
+
 $(O)/%.o: %.c Makefile $(wildcard */*.js)
 	@mkdir -p $(@D)
-	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) $(tuning) -MMD -MP -c -o $@ $<
 
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'

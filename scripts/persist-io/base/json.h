@@ -17,8 +17,7 @@ struct json {
 	bool needs_comma;
 };
 
-static inline __attribute__((always_inline)) void json_begin_value(struct json *json,
-								   const char *key)
+static inline void json_begin_value(struct json *json, const char *key)
 {
 	size_t length = key ? strlen(key) : 0;
 	char *at = buf_extend(json->out, json->needs_comma + (key ? length + 3 : 0));
@@ -72,8 +71,7 @@ static inline void json_bool(struct json *json, const char *key, bool value)
 }
 
 /* The number, or null if it is not known. */
-static inline __attribute__((always_inline)) void json_known(struct json *json, const char *key,
-							     u64 value, bool known)
+static inline void json_known(struct json *json, const char *key, u64 value, bool known)
 {
 	json_begin_value(json, key);
 	if (known)
