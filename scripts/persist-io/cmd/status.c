@@ -105,7 +105,6 @@ int command_metrics(const struct arguments *arguments)
 		{}
 	};
 	struct names names = options_parse(arguments, rules, NULL);
-	struct buf out = {};
 	struct outfile file;
 	bool is_whole;
 
@@ -113,12 +112,10 @@ int command_metrics(const struct arguments *arguments)
 		need_event(names.each[i]);
 	/* This comes first, since opening a FIFO waits while the numbers would grow old. */
 	outfile_open_public(&file, output);
-	is_whole = metrics_export(&out, names.each, names.count);
-	buf_flush(&out, file.fd, file.label);
+	is_whole = metrics_export(&file, names.each, names.count);
 	outfile_commit(&file);
 	if (!is_whole)
 		note_denied();
-	buf_free(&out);
 	free(names.each);
 	return EXIT_SUCCESS;
 }

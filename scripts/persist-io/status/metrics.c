@@ -282,7 +282,7 @@ static void put_all(struct exporter *exporter)
 	free(entries);
 }
 
-bool metrics_export(struct buf *out, const char *const *names, int count)
+bool metrics_export(const struct outfile *file, const char *const *names, int count)
 {
 	struct exporter exporter = { .online = host_cpus("online") };
 
@@ -291,7 +291,7 @@ bool metrics_export(struct buf *out, const char *const *names, int count)
 		put_all(&exporter);
 	for (int i = 0; i < count; i++)
 		put_event(&exporter, names[i]);
-	metrics_finish(&exporter.metrics, out);
+	metrics_finish(&exporter.metrics, file);
 
 	buf_free(&exporter.labels);
 	free(exporter.online);

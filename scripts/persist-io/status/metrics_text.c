@@ -85,11 +85,10 @@ void metrics_add(struct metrics *metrics, enum metric metric, const struct buf *
 		buf_printf(out, " %llu\n", value);
 }
 
-void metrics_finish(struct metrics *metrics, struct buf *out)
+void metrics_finish(struct metrics *metrics, const struct outfile *file)
 {
 	for (int i = 0; i < NR_METRICS; i++) {
-		if (metrics->series[i].length)
-			buf_add(out, metrics->series[i].data, metrics->series[i].length);
+		buf_flush(&metrics->series[i], file->fd, file->label);
 		buf_free(&metrics->series[i]);
 	}
 }

@@ -3,6 +3,7 @@
 #define PERSIST_IO_STATUS_METRICS_TEXT_H
 
 #include "base/buf.h"
+#include "base/outfile.h"
 
 enum metric {
 	METRIC_MODULE_LOADED,
@@ -36,7 +37,7 @@ void metrics_label(struct buf *labels, const char *name, const char *value);
 /* For a metric in seconds, @value is in nanoseconds. */
 void metrics_add(struct metrics *metrics, enum metric metric, const struct buf *labels, u64 value);
 
-/* Moves them all to @out. */
-void metrics_finish(struct metrics *metrics, struct buf *out);
+/* Writes them all, and frees them. */
+void metrics_finish(struct metrics *metrics, const struct outfile *file);
 
 #endif

@@ -3,6 +3,7 @@
 #define PERSIST_IO_STATUS_STATUS_H
 
 #include "base/json.h"
+#include "base/outfile.h"
 #include "module/instance.h"
 
 /* The forms of list and status. */
@@ -11,6 +12,6 @@ void instance_text(struct buf *out, const struct instance *instance);
 void instances_table(struct buf *out, const struct instance *instances, size_t count);
 
 /* The metrics of these events, or of all if there are none. False if some could not be read. */
-bool metrics_export(struct buf *out, const char *const *names, int count);
+bool metrics_export(const struct outfile *file, const char *const *names, int count);
 
 #endif
