@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "machine/host.h"
@@ -271,5 +272,7 @@ void device_open(struct recording *recording, const char *name)
 	if (recording->info.mode == PERSISTENT_MODE_COUNT)
 		die("'%s' only counts, and has no records; see 'persist-ctl status %s'",
 		    name, name);
+	/* Most of each ring's buffer is never touched, but huge pages would make it resident. */
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	settle_clocks(recording);
 }
