@@ -28,7 +28,9 @@ static void make_file(char **seeds, int nr_seeds)
 		"@", "@../sets/io", "!callchain", "callchain", "mode=count", "size=8k", "cpus=0,1",
 		"1", "--help", "-n", "%s%n", "cs", "freeze_on=warn", BYTE_ORDER_MARK, NULL
 	};
+	const bool only_cr = one_in(4);
 	static struct text line;
+	bool has_lf;
 
 	text_set(&file, "");
 	for (int i = 0; i < LINES; i++) {
@@ -40,11 +42,14 @@ static void make_file(char **seeds, int nr_seeds)
 			text_splice(&line, strcspn(line.bytes, " "), 0, " disabled", 9);
 		if (file.length + line.length < TEXT_ROOM - 100) {
 			text_splice(&file, file.length, 0, line.bytes, line.length);
-			text_add(&file, one_in(4) ? "\r\n" : one_in(4) ? "\r" : "\n");
+			text_add(&file, only_cr || one_in(8) ? "\r" : one_in(4) ? "\r\n" : "\n");
 		}
 	}
 	/* Whatever came before, this must be reached. */
-	text_add(&file, one_in(2) ? "last dummy mode=count" : "last dummy mode=count\n");
+	has_lf = memchr(file.bytes, '\n', file.length);
+	text_add(&file, has_lf ? "\nlast dummy mode=count" : "last dummy mode=count");
+	if (one_in(2))
+		text_add(&file, has_lf ? "\n" : "\r");
 	check(!put_file("f.conf", file.bytes, file.length), "cannot write f.conf");
 }
 
