@@ -102,7 +102,8 @@ static bool has_error(void)
 		int at = 0, found = sscanf(line, "persist-ctl: f.conf:%u: %n", &number, &at);
 
 		check(found == 1 && at, "a message names no line: %s", line);
-		if (strncmp(line + at, "skipping ", 9) && strncmp(line + at, "leaving out ", 12))
+		if (strncmp(line + at, "skipping ", 9) && strncmp(line + at, "leaving out ", 12) &&
+		    !memmem(line, strcspn(line, "\n"), "is a blank;", 11))
 			return true;
 	}
 	return false;
