@@ -57,7 +57,7 @@ load ../lib/ctl
 	local limits=/sys/module/perf_persistent/parameters
 
 	persist-ctl create a -e cs
-	fails 'exists*choose another name' create A -e cs
+	fails 'exists*differs by more than case' create A -e cs
 	fails 'reserved*choose another name' create cycles -e cs
 	fails 'cpus=77*no such CPU' create b -e cs -C 77
 	fails "--size*$limits/max_memory" create b -e cs --size 1G

@@ -10,6 +10,12 @@ is_recording() {
 	[[ $(<"/proc/$1/wchan") == *poll* && $(<"/proc/$1/maps") == *perf_event* ]]
 }
 
+# stop_and_find NAME COMM: leaves the event stopped if it has a sample of that task.
+stop_and_find() {
+	persist-ctl stop "$1"
+	persist-ctl show "$1" --comm "$2" 2>/dev/null | grep -q " $2 " || ! persist-ctl start "$1"
+}
+
 @test "adopting: record" {
 	run_block user/adopting
 	emit -b 300
@@ -19,7 +25,9 @@ is_recording() {
 
 @test "record --help" {
 	run_block help/record
-	emit -b 300
+	# The default ring holds only the last few samples of this size, so let those be emit's.
+	emit -c 1 -b 60000 &
+	wait_until 10 stop_and_find stacks emit
 	assert_regex "$(persist-ctl show stacks --comm emit)" ' emit .* cpu-clock'
 }
 
