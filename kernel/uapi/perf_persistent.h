@@ -69,6 +69,11 @@ struct persistent_info {
 /* Read the counter too. This interrupts the CPUs that it counts on. */
 #define PERSISTENT_SOURCE_COUNT		(1U << 0)
 
+/* A change has taken the source out. Its count and its records remain. */
+#define PERSISTENT_STATE_REMOVED	(1U << 0)
+/* It is persistent:mark, which no definition names. */
+#define PERSISTENT_STATE_MARK		(1U << 1)
+
 /**
  * struct persistent_source_info - argument of PERSISTENT_IOC_SOURCE
  * @size: size of this structure
@@ -85,10 +90,15 @@ struct persistent_info {
  * @time_enabled: nanoseconds for which the counter was on, summed over CPUs
  * @time_running: the part of @time_enabled for which it had the hardware
  * @name: as in the definition, or as struct persistent_adopt describes
+ * @state: PERSISTENT_STATE_*
+ * @padding: zero
  *
  * The attribute describes the records that read() gives. A source of a
  * definition covers all the event's CPUs and rings. An event from a process
  * has one source for each perf descriptor.
+ *
+ * A source keeps its index and id for life. A change or a first mark can add
+ * one at any time, so ask again about a record whose id is new to you.
  */
 struct persistent_source_info {
 	__u32	size;
@@ -105,6 +115,8 @@ struct persistent_source_info {
 	__u64	time_enabled;
 	__u64	time_running;
 	char	name[PERSISTENT_SOURCE_NAME_SIZE];
+	__u32	state;
+	__u32	padding;
 };
 
 enum persistent_format {
@@ -349,6 +361,9 @@ struct persistent_maps {
  * @reserved: zero
  * @cause: as in error_log
  * @word: the offending word, or empty. Unprintable bytes are shown as '?'.
+ * @place: for a fault inside a word, such as a filter: which byte of the command
+ *	it is at, counting from 1. Otherwise 0.
+ * @padding: zero
  */
 struct persistent_refusal {
 	__u32	size;
@@ -357,6 +372,8 @@ struct persistent_refusal {
 	__u32	reserved;
 	char	cause[192];
 	char	word[128];
+	__u32	place;
+	__u32	padding;
 };
 
 /* The rings were mapped writable, so perf keeps their oldest records. */
@@ -389,6 +406,27 @@ struct persistent_adopt {
 	char	name[PERSISTENT_NAME_SIZE];
 };
 
+/* For PERSISTENT_IOC_CHANGE: only tell whether it would be accepted. */
+#define PERSISTENT_COMMAND_TRY		(1U << 0)
+
+#define PERSISTENT_MARK_MAX		1024
+
+/**
+ * struct persistent_command - argument of PERSISTENT_IOC_CHANGE and _MARK; all input
+ * @size: size of this structure
+ * @flags: PERSISTENT_COMMAND_*
+ * @id: the event, as in instances/NAME/id
+ * @length: bytes at @text, with no terminator
+ * @text: what would be written to instances/NAME/change or instances/NAME/mark
+ */
+struct persistent_command {
+	__u32	size;
+	__u32	flags;
+	__u32	id;
+	__u32	length;
+	__u64	text;
+};
+
 #define PERSISTENT_IOC_MAGIC		0xb9
 
 /* On both devices. On the control device: for all that the file has made. */
@@ -407,6 +445,8 @@ struct persistent_adopt {
 /* On /dev/persistent-control. */
 #define PERSISTENT_IOC_REFUSAL		_IOWR(PERSISTENT_IOC_MAGIC, 0x20, __u64)
 #define PERSISTENT_IOC_ADOPT		_IOWR(PERSISTENT_IOC_MAGIC, 0x21, __u64)
+#define PERSISTENT_IOC_CHANGE		_IOWR(PERSISTENT_IOC_MAGIC, 0x22, __u64)
+#define PERSISTENT_IOC_MARK		_IOWR(PERSISTENT_IOC_MAGIC, 0x23, __u64)
 
 /*
  * What follows is the memory of a compact ring: one header page, then the
@@ -425,6 +465,8 @@ struct persistent_adopt {
  * @tail_stored: @stored at the last clear, which is where data_tail is
  * @tail_dropped: @dropped at the last clear
  * @clears: how often the event has been cleared
+ * @replaced: 1 once a change of size has moved the records to another ring, and
+ *	this one gets no more. Map the ring again; heads and counts carry over.
  */
 struct persistent_ring_state {
 	__u64	reserved_head;
@@ -434,6 +476,7 @@ struct persistent_ring_state {
 	__u64	tail_stored;
 	__u64	tail_dropped;
 	__u64	clears;
+	__u64	replaced;
 };
 
 /* The low bits of @misc are PERF_RECORD_MISC_KERNEL or _USER. */
