@@ -187,7 +187,8 @@ static int set_detached(struct control *control, bool detach)
 static int get_refusal(struct control *control, void __user *user)
 {
 	struct persistent_refusal why;
-	int err = persistent_arg_get(&why, sizeof(why), user);
+	int err = persistent_arg_get_grown(&why, sizeof(why), offsetof(typeof(why), place), user);
+	u32 size;
 
 	if (err)
 		return err;
@@ -195,9 +196,11 @@ static int get_refusal(struct control *control, void __user *user)
 		return -EINVAL;
 
 	mutex_lock(&control->lock);
+	size = why.size;
 	why = control->why;
+	why.size = size;
 	mutex_unlock(&control->lock);
-	return persistent_arg_put(user, &why, sizeof(why));
+	return persistent_arg_put_grown(user, &why, sizeof(why));
 }
 
 static long control_ioctl(struct file *file, unsigned int cmd, unsigned long address)

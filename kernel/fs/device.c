@@ -94,9 +94,10 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		       persistent_query_event(event, &arg.info) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.info));
 	case PERSISTENT_IOC_SOURCE:
-		return persistent_arg_get(&arg, sizeof(arg.source), user) ?:
+		return persistent_arg_get_grown(&arg, sizeof(arg.source),
+						offsetof(typeof(arg.source), state), user) ?:
 		       persistent_query_source(event, &arg.source) ?:
-		       persistent_arg_put(user, &arg, sizeof(arg.source));
+		       persistent_arg_put_grown(user, &arg, sizeof(arg.source));
 	case PERSISTENT_IOC_RING:
 		return persistent_arg_get(&arg, sizeof(arg.ring), user) ?:
 		       persistent_query_ring(event, &arg.ring) ?:
