@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_SOURCE_SOURCE_H
+#define _PERSISTENT_SOURCE_SOURCE_H
+
+#include <linux/cpumask.h>
+#include <linux/perf_event.h>
+
+#include "filter/filter.h"
+
+struct persistent_refusal;
+struct persistent_source;
+struct trace_event_file;
+
+/**
+ * struct persistent_hook - takes the hits of a source whose records we make
+ * @wants: is the current process one that could ever be recorded? May not sleep.
+ * @hit: @record starts with a struct trace_entry. Preemption is off.
+ */
+struct persistent_hook {
+	bool (*wants)(struct persistent_hook *hook);
+	void (*hit)(struct persistent_hook *hook, struct pt_regs *regs, void *record,
+		    unsigned int size);
+};
+
+/**
+ * struct persistent_source_ops - what only some kinds of source need; each is optional
+ * @attach: start to tell the hook of hits. A source that has this is unknown to perf.
+ * @detach: undo @attach, and wait for the hits under way
+ * @release: let go of what the source holds. No counter or hook is left on it.
+ *
+ * All may sleep. The caller serializes those of one source.
+ */
+struct persistent_source_ops {
+	int (*attach)(struct persistent_source *source, struct persistent_hook *hook,
+		      struct persistent_refusal *why);
+	void (*detach)(struct persistent_source *source);
+	void (*release)(struct persistent_source *source);
+};
+
+/**
+ * struct persistent_source - what a word of a definition names; constant once resolved
+ * @ops: never NULL
+ * @private: that kind's state
+ * @word: as it was written
+ * @name: @word, but without a probe's arguments
+ * @attr: what to count, and nothing of how. The records of a probe or a mark have the
+ *	type PERF_TYPE_TRACEPOINT, and an id that no other tracepoint has.
+ * @fields: those of its records. @fields.call is held, and NULL for one given by number.
+ * @format: for records that we make: what tracefs would have as their format file
+ * @format_name: and the "system:event" that goes with it
+ * @cpus: the only CPUs to open it on, as its PMU says; or NULL
+ * @is_shared: its PMU counts for several CPUs at once, and knows of no task
+ * @is_probe: it was made for this event. Two such are the same only if their names are.
+ * @in_user_space: it is a probe there
+ * @cost: the bytes that it takes, with what it has had the kernel allocate
+ */
+struct persistent_source {
+	const struct persistent_source_ops *ops;
+	void *private;
+	const char *word;
+	const char *name;
+	struct perf_event_attr attr;
+	struct persistent_fields fields;
+	const char *format;
+	const char *format_name;
+	const struct cpumask *cpus;
+	bool is_shared;
+	bool is_probe;
+	bool in_user_space;
+	size_t cost;
+};
+
+/*
+ * These two return an ERR_PTR(), with @why filled in, or a source to put. They copy
+ * @word, and blame @blame, the word of the command that ends with it.
+ */
+struct persistent_source *persistent_source_get(const char *word, const char *blame,
+						struct persistent_refusal *why);
+/* persistent:mark, whose record is a struct persistent_mark_record. */
+struct persistent_source *persistent_source_get_mark(struct persistent_refusal *why);
+void persistent_source_put(struct persistent_source *source);
+/* Would the two record the same hits? */
+bool persistent_source_same(const struct persistent_source *a, const struct persistent_source *b);
+
+/* Fill in the record of a mark, in the writer's own context. Returns its size. */
+unsigned int persistent_source_fill_mark(const struct persistent_source *source, void *record,
+					 const char *text, size_t length);
+/* The room that this needs. */
+#define PERSISTENT_MARK_RECORD_SIZE(length)	(ALIGN((length) + 13, 8) + 8)
+
+#endif /* _PERSISTENT_SOURCE_SOURCE_H */
