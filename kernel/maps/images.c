@@ -403,6 +403,15 @@ static void evict(struct persistent_images *images)
 	remove_image(images, image);
 }
 
+/* The last quarter is for reading the next, so that no one process can push out all. */
+static void trim(struct persistent_images *images)
+{
+	while (images->used > images->budget / 4 * 3) {
+		evict(images);
+		cond_resched();
+	}
+}
+
 /**
  * persistent_images_add() - keep the code of a process that has been sampled
  * @images: the store
@@ -421,9 +430,7 @@ int persistent_images_add(struct persistent_images *images, const struct persist
 
 	mutex_lock(&images->lock);
 	ret = add(images, seen, hot);
-	/* The last quarter is for reading the next, so that no one process can push out all. */
-	while (images->used > images->budget / 4 * 3)
-		evict(images);
+	trim(images);
 	mutex_unlock(&images->lock);
 	return ret;
 }
@@ -525,6 +532,14 @@ struct persistent_images *persistent_images_alloc(size_t budget)
 	INIT_LIST_HEAD(&images->by_age[false]);
 	INIT_LIST_HEAD(&images->by_age[true]);
 	return images;
+}
+
+void persistent_images_resize(struct persistent_images *images, size_t budget)
+{
+	mutex_lock(&images->lock);
+	images->budget = budget - cost(sizeof(*images));
+	trim(images);
+	mutex_unlock(&images->lock);
 }
 
 void persistent_images_free(struct persistent_images *images)

@@ -38,6 +38,7 @@ static inline bool persistent_same_program(const struct persistent_sighting *a,
 #define PERSISTENT_IMAGE_SHRANK	1
 
 struct persistent_images *persistent_images_alloc(size_t budget);
+void persistent_images_resize(struct persistent_images *images, size_t budget);
 int persistent_images_add(struct persistent_images *images, const struct persistent_sighting *seen,
 			  bool hot);
 int persistent_images_query(struct persistent_images *images, struct persistent_maps *maps);

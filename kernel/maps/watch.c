@@ -315,6 +315,16 @@ struct persistent_watch *persistent_watch_alloc(size_t budget)
 	return watch;
 }
 
+/*
+ * Gives the images a new budget, and drops the oldest that it leaves no room
+ * for. The caller does the charging. May sleep; @watch may be NULL.
+ */
+void persistent_watch_resize(struct persistent_watch *watch, u64 bytes)
+{
+	if (watch)
+		persistent_images_resize(watch->images, bytes);
+}
+
 /* No handler may be running. */
 void persistent_watch_free(struct persistent_watch *watch)
 {

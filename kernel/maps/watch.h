@@ -10,6 +10,7 @@ struct persistent_watch;
 
 size_t persistent_watch_cpu_cost(void);
 struct persistent_watch *persistent_watch_alloc(size_t budget);
+void persistent_watch_resize(struct persistent_watch *watch, u64 bytes);
 struct persistent_lookout *persistent_watch_add_cpu(struct persistent_watch *watch,
 						    unsigned int cpu);
 void persistent_watch_sample(struct persistent_lookout *lookout, u64 time);
