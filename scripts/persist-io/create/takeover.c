@@ -151,7 +151,7 @@ static void check_rings(const char *name, pid_t pid)
 		die("cannot open %s/%s: %m; is devtmpfs mounted on /dev?", EVENT_DEVICES, name);
 	recording_load_sources(&recording);
 	for (u32 i = 0; i < recording.info.nr_sources; i++) {
-		const struct source *source = &recording.sources[i];
+		const struct source *source = recording.sources[i];
 
 		if (source->attr.sample_period && source->ring < 0 && !is_side_band(source))
 			refuse(EXPLAINED, source->name,

@@ -42,6 +42,9 @@ static void look_up_source(const struct recording *recording, u32 index, struct 
 
 	if (query(recording, PERSISTENT_IOC_SOURCE, &info))
 		die("cannot look up source %u of '%s': %m", index, recording->info.name);
+	source->event = recording;
+	source->index = index;
+	source->state = info.state;
 	source->id = info.id;
 	source->cpu = info.cpu;
 	source->ring = info.ring;
@@ -132,6 +135,7 @@ static char *ask_for_format(const struct recording *recording, u32 source,
 		}
 	}
 }
+
 static bool read_format(const struct recording *recording, const struct source *source,
 			struct trace_format *format)
 {

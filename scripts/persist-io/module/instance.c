@@ -209,7 +209,7 @@ static void load_counts(struct activity *activity, const struct instance *instan
 {
 	activity->counts = xcalloc(recording->nr_kinds, sizeof(*activity->counts));
 	for (u32 i = 0; i < recording->nr_kinds; i++) {
-		const struct kind *kind = &recording->kinds[i];
+		const struct kind *kind = recording->kinds[i];
 		struct source_count *count;
 
 		if (kind->hidden)

@@ -18,8 +18,8 @@ static void choose_kinds(struct recording *recording)
 {
 	bool with_counters = false, any = false;
 
-	for (u32 i = 0; i < recording->info.nr_sources; i++) {
-		const struct source *source = &recording->sources[i];
+	for (u32 i = 0; i < recording->nr_sources; i++) {
+		const struct source *source = recording->sources[i];
 
 		if (!source->takes_samples)
 			continue;
@@ -28,8 +28,8 @@ static void choose_kinds(struct recording *recording)
 		any = true;
 	}
 	for (u32 i = 0; with_counters && i < recording->nr_kinds; i++)
-		recording->kinds[i].in_dump |= !recording->kinds[i].hidden;
-	recording->kinds[0].in_dump |= !any;
+		recording->kinds[i]->in_dump |= !recording->kinds[i]->hidden;
+	recording->kinds[0]->in_dump |= !any;
 }
 
 static void mend_attr(struct perf_event_attr *attr)
@@ -60,7 +60,7 @@ const struct source *recast_kinds(struct recording *recording)
 
 	choose_kinds(recording);
 	for (u32 i = 0; i < recording->nr_kinds; i++) {
-		struct kind *kind = &recording->kinds[i];
+		struct kind *kind = recording->kinds[i];
 
 		if (!kind->in_dump)
 			continue;
@@ -71,8 +71,8 @@ const struct source *recast_kinds(struct recording *recording)
 			first = kind;
 	}
 	for (u32 i = 0; !agree && i < recording->nr_kinds; i++)
-		recording->kinds[i].attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
-	return first ? first->first : recording->sources;
+		recording->kinds[i]->attr.sample_type |= PERF_SAMPLE_IDENTIFIER;
+	return first ? first->first : recording->sources[0];
 }
 
 static void add_words(struct buf *out, const u64 *from, const u64 *end)

@@ -93,15 +93,15 @@ void tracing_data_add(struct buf *out, struct recording *recording)
 	u32 count = 0;
 
 	for (u32 i = 0; i < recording->nr_kinds; i++)
-		count += needs_format(&recording->kinds[i]);
+		count += needs_format(recording->kinds[i]);
 	if (!count)
 		return;
 
 	add_preamble(out, machine);
 	buf_u32(out, count);
 	for (u32 i = 0; i < recording->nr_kinds; i++)
-		if (needs_format(&recording->kinds[i]))
-			needs_strings |= add_format(out, &recording->kinds[i]);
+		if (needs_format(recording->kinds[i]))
+			needs_strings |= add_format(out, recording->kinds[i]);
 	buf_u32(out, 0);	/* kallsyms, which perf finds by itself */
 
 	if (needs_strings)

@@ -102,8 +102,8 @@ static void flush(struct perfdata *data)
 static const struct kind *next_kind(const struct recording *recording, const struct kind *kind)
 {
 	for (u32 i = kind ? kind->index + 1 : 0; i < recording->nr_kinds; i++)
-		if (recording->kinds[i].in_dump)
-			return &recording->kinds[i];
+		if (recording->kinds[i]->in_dump)
+			return recording->kinds[i];
 	return NULL;
 }
 

@@ -39,7 +39,7 @@ static bool load_tracepoints(struct ras_event *entry)
 	recording_load_sources(recording);
 	entry->tracepoints = xcalloc(recording->nr_kinds, sizeof(*entry->tracepoints));
 	for (u32 i = 0; i < recording->nr_kinds; i++) {
-		const struct kind *kind = &recording->kinds[i];
+		const struct kind *kind = recording->kinds[i];
 
 		if (is_hardware_source(kind->first))
 			entry->tracepoints[i] = tracepoint_load(kind->first);

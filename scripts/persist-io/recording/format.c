@@ -7,7 +7,7 @@
 bool trace_format_load(struct trace_format *format, const struct source *source)
 {
 	*format = (struct trace_format){};
-	return source->recording->ops->format(source->recording, source, format);
+	return source->event->ops->format(source->event, source, format);
 }
 
 void trace_format_free(struct trace_format *format)

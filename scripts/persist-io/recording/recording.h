@@ -8,12 +8,16 @@
 #include "base/buf.h"
 #include "machine/machine.h"
 
+#define MARK_SOURCE "persistent:mark"
+
 struct recording;
 struct trace_format;
 
 struct source {
 	const struct recording *recording;
-	u32 index;
+	const struct recording *event;	/* which of the recording's events has it */
+	u32 index;		/* in @event */
+	u32 state;		/* PERSISTENT_STATE_*, when it was loaded */
 	u64 id;
 	int cpu;		/* the only CPU that it counts on, or -1 */
 	int ring;		/* the only ring that it writes to, or -1 */
@@ -59,16 +63,22 @@ struct recording_ops {
 	/* Its clocks are those of the present, or of the moment when it was saved. */
 	void (*info)(const struct recording *recording, struct persistent_info *info);
 
-	/* Fills in id, cpu, ring and attr; and name, to be freed, if the source has one. */
+	/* Fills in event, index, state, id, cpu, ring and attr; and any name, to be freed. */
 	void (*source)(const struct recording *recording, u32 index, struct source *source);
-	void (*count)(const struct recording *recording, u32 source, int cpu,
-		      struct persistent_source_info *info);
 	bool (*ring)(const struct recording *recording, u32 index, u32 flags,
 		     struct persistent_ring_info *info);
 
 	/* Puts a ring's next frames in @buffer, and returns their length. */
 	u32 (*read)(const struct recording *recording, u32 ring, u32 flags, void *buffer, u32 room,
 		    bool *more);
+
+	/* Whether it is still meant to take records, so that its end is the present. */
+	bool (*is_enabled)(const struct recording *recording);
+	void (*close)(struct recording *recording);
+
+	/* The rest are asked only of a single event. */
+	void (*count)(const struct recording *recording, u32 source, int cpu,
+		      struct persistent_source_info *info);
 
 	/* Returns false if the ring has not reached that place. */
 	bool (*seek)(const struct recording *recording, u32 ring,
@@ -82,26 +92,58 @@ struct recording_ops {
 	enum maps_answer (*maps)(const struct recording *recording, int pid, u64 time,
 				 struct kept_maps *kept);
 
-	/* Whether it is still meant to take records, so that its end is the present. */
-	bool (*is_enabled)(const struct recording *recording);
-
 	/* Opens @second on the same records, with its own place in each ring; or returns false. */
 	bool (*reopen)(const struct recording *recording, struct recording *second);
-	void (*close)(struct recording *recording);
 };
 
-/* An event's records, and all that is known about them. It must not move once it has sources. */
+/*
+ * The records of an event, or of several that merge.h has joined, and all that is known
+ * about them. It must not move once it has sources.
+ */
 struct recording {
 	const struct recording_ops *ops;
 	struct machine *machine;	/* where the records were made */
 	int fd;				/* what @ops read; poll() on it waits for new records */
 	struct persistent_info info;
-	struct source *sources;		/* info.nr_sources, once loaded */
+
+	/* Those loaded so far. A live event can gain more, so tables by kind must grow. */
+	struct source **sources;
+	u32 nr_sources;
+	struct kind **kinds;
+	u32 nr_kinds;
 	const struct source **by_id;
 	const struct source **by_ring;
-	struct kind *kinds;
-	u32 nr_kinds;
+
+	/* Only of a merged recording. */
+	struct merge *merge;
+	const char *name;
+	struct recording *parts;
+	u32 nr_parts;
+
+	/* Only of one of its parts. */
+	u32 part_index;
+	u32 first_ring;			/* the number that its ring 0 has in the whole */
+	s64 time_shift;			/* what the whole adds to its times */
 };
+
+/* A recording that is not merged is its own only event. Events have a @part_index from 0. */
+static inline u32 recording_nr_events(const struct recording *recording)
+{
+	return recording->nr_parts ?: 1;
+}
+
+static inline const struct recording *recording_event(const struct recording *recording, u32 index)
+{
+	return recording->nr_parts ? &recording->parts[index] : recording;
+}
+
+const struct recording *recording_ring_event(const struct recording *recording, u32 ring);
+
+/* For messages and titles. That of a merged recording is "a+b". */
+static inline const char *recording_name(const struct recording *recording)
+{
+	return recording->name ?: recording->info.name;
+}
 
 void recording_close(struct recording *recording);
 
@@ -112,8 +154,11 @@ static inline void recording_read_info(const struct recording *recording,
 	recording->ops->info(recording, info);
 }
 
-/* A step of its own, as it takes a call for each source and records may be slipping away. */
-void recording_load_sources(struct recording *recording);
+/*
+ * Loads those that are new, and returns whether there were any. It is a step of its own,
+ * as it takes a call for each source and records may be slipping away.
+ */
+bool recording_load_sources(struct recording *recording);
 const struct source *recording_find_source(const struct recording *recording, u64 id);
 
 /* The first of the sources that write to this ring alone; those with samples come first. */
@@ -142,9 +187,10 @@ static inline u64 recording_boot_time(const struct recording *recording, u64 tim
 	return time + (recording->info.now_boot - recording->info.now);
 }
 
-static inline bool recording_is_adopted(const struct recording *recording)
+/* Of a single event. */
+static inline bool recording_is_adopted(const struct recording *event)
 {
-	return recording->info.origin == PERSISTENT_ORIGIN_PROCESS;
+	return event->info.origin == PERSISTENT_ORIGIN_PROCESS;
 }
 
 static inline u64 add_lost(u64 a, u64 b)

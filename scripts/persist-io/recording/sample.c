@@ -62,7 +62,7 @@ static const struct source *find_sampler(const struct words *words,
 {
 	int place = sample_id_place(first->attr.sample_type, true);
 
-	if (place < 0 || recording->info.nr_sources == 1)
+	if (place < 0 || recording->nr_sources == 1)
 		return first;
 	return place < words->end - words->next ?
 		       recording_find_source(recording, words->next[place]) :

@@ -210,10 +210,10 @@ static void sift_down(struct stream *stream, u32 place)
 
 static const struct source *usual_source(const struct recording *recording, u32 ring)
 {
-	for (u32 i = 0; i < recording->info.nr_sources; i++)
-		if (recording->sources[i].ring == (int)ring)
-			return &recording->sources[i];
-	return &recording->sources[0];
+	for (u32 i = 0; i < recording->nr_sources; i++)
+		if (recording->sources[i]->ring == (int)ring)
+			return recording->sources[i];
+	return recording->sources[0];
 }
 
 static struct stream *stream_new(struct recording *recording)

@@ -59,10 +59,10 @@ static void __noreturn no_such_source(const struct recording *recording, const c
 	text_string(&text, pattern);
 	buf_str(&text, "'; it has");
 	for (u32 i = 0; i < recording->nr_kinds && listed <= MAX_LISTED; i++) {
-		if (recording->kinds[i].hidden)
+		if (recording->kinds[i]->hidden)
 			continue;
 		buf_str(&text, listed++ ? ", " : " ");
-		text_string(&text, listed > MAX_LISTED ? "..." : recording->kinds[i].name);
+		text_string(&text, listed > MAX_LISTED ? "..." : recording->kinds[i]->name);
 	}
 	die("no source of '%s' matches '%s", recording->info.name, buf_string(&text));
 }
@@ -73,8 +73,8 @@ static bool want_matching(struct filter *filter, const char *pattern)
 	bool found = false;
 
 	for (u32 i = 0; i < recording->nr_kinds; i++) {
-		if (recording->kinds[i].hidden ||
-		    !kind_matches(recording, &recording->kinds[i], pattern))
+		if (recording->kinds[i]->hidden ||
+		    !kind_matches(recording, recording->kinds[i], pattern))
 			continue;
 		filter->wanted[i] = true;
 		found = true;
@@ -136,10 +136,10 @@ static void choose_sources(struct filter *filter)
 	memset(filter->wanted, !patterns->count, recording->nr_kinds);
 	for (size_t i = 0; i < patterns->count; i++)
 		want_list(filter, patterns->each[i]);
-	for (u32 i = 0; i < recording->info.nr_sources; i++)
-		if (recording->sources[i].takes_samples &&
-		    filter->wanted[recording->sources[i].kind->index])
-			check_source(&filter->selection, &recording->sources[i]);
+	for (u32 i = 0; i < recording->nr_sources; i++)
+		if (recording->sources[i]->takes_samples &&
+		    filter->wanted[recording->sources[i]->kind->index])
+			check_source(&filter->selection, recording->sources[i]);
 }
 
 static bool takes_cpu(const struct selection *selection, int cpu)

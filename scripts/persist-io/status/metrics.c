@@ -154,11 +154,11 @@ static void put_sources(struct exporter *exporter, const struct instance *instan
 
 	recording_load_sources(recording);
 	for (u32 i = 0; i < recording->nr_kinds && count < activity->nr_sources; i++) {
-		if (recording->kinds[i].hidden)
+		if (recording->kinds[i]->hidden)
 			continue;
-		names[count] = unique_name(recording->kinds[i].name, names, count);
+		names[count] = unique_name(recording->kinds[i]->name, names, count);
 		relabel(exporter, kept, "source", names[count]);
-		put_source(exporter, instance, recording, &recording->kinds[i],
+		put_source(exporter, instance, recording, recording->kinds[i],
 			   &activity->counts[count++]);
 	}
 	exporter->labels.length = kept;

@@ -346,7 +346,7 @@ bool spaces_are_recorded(const struct spaces *spaces)
 	const struct recording *recording = spaces->recording;
 
 	for (u32 i = 0; recording_is_adopted(recording) && i < recording->nr_kinds; i++)
-		if (recording->kinds[i].attr.mmap || recording->kinds[i].attr.mmap2)
+		if (recording->kinds[i]->attr.mmap || recording->kinds[i]->attr.mmap2)
 			return true;
 	return spaces->keeps_maps;
 }
