@@ -52,6 +52,21 @@ void rcu_expedite_gp(void);
 void rcu_unexpedite_gp(void);
 
 /*
+ * The start of struct ftrace_event_field, whose header is not installed either.
+ * is_signed was once a whole int, of 0 or 1, which starts with the same bit.
+ * bats/module/filter.bats holds this against tracefs on each kernel.
+ */
+struct tracing_field {
+	struct list_head link;
+	const char *name;
+	const char *type;
+	int filter_type;
+	int offset;
+	int size;
+	unsigned int is_signed:1;
+};
+
+/*
  * There a spinlock_t sleeps, and no grace period is expedited. Grace periods,
  * timers and soft irq_works need threads, which a real-time task can starve.
  */

@@ -6,6 +6,8 @@
 
 /* Of all the filters of one source together. */
 #define PERSISTENT_FILTER_MAX	4096
+/* Of brackets within brackets. */
+#define PERSISTENT_FILTER_DEPTH	32
 
 struct persistent_filter;
 struct trace_event_call;
