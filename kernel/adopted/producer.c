@@ -127,7 +127,8 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 	lockdep_assert_held(&event->lock);
 	/* perf record pauses its rings when it exits. */
 	for (i = 0; enabled && i < event->nr_rings; i++)
-		command(to_borrowed(event->rings[i])->vma.vm_file, PERF_EVENT_IOC_PAUSE_OUTPUT);
+		command(to_borrowed(persistent_event_ring(event, i))->vma.vm_file,
+			PERF_EVENT_IOC_PAUSE_OUTPUT);
 
 	for (member = first_member(event); member < end_member(event); member++) {
 		member->rested = false;
@@ -248,7 +249,7 @@ static void clear(struct persistent_event *event)
 		cond_resched();
 	}
 	for (i = 0; i < event->nr_rings; i++)
-		persistent_borrowed_clear(to_borrowed(event->rings[i]));
+		persistent_borrowed_clear(to_borrowed(persistent_event_ring(event, i)));
 }
 
 static void describe(const struct persistent_event *event, struct persistent_source_info *info,
@@ -371,7 +372,7 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 		if (persistent_is_dead(member->own.perf))
 			WRITE_ONCE(member->wanted, enabled);
 	for (i = 0; i < event->nr_rings; i++)
-		persistent_borrowed_start(to_borrowed(event->rings[i]));
+		persistent_borrowed_start(to_borrowed(persistent_event_ring(event, i)));
 	persistent_hotplug_resume(event, &event->cpus);
 	return 0;
 }

@@ -65,7 +65,7 @@ static bool make_key(const struct persistent_borrowed *ring, struct persistent_r
 static int check_ring(struct persistent_event *event, unsigned int index, const char *name,
 		      struct persistent_refusal *why)
 {
-	const struct persistent_borrowed *ring = to_borrowed(event->rings[index]);
+	const struct persistent_borrowed *ring = to_borrowed(persistent_event_ring(event, index));
 	struct persistent_adopted *adopted = event->private;
 	const struct perf_event *owner = ring->owner;
 
@@ -131,7 +131,7 @@ static int take_ring(struct persistent_event *event, const struct persistent_mem
 		}
 	}
 	if (ring)
-		event->rings[event->nr_rings++] = &ring->ring;
+		RCU_INIT_POINTER(event->rings[event->nr_rings++], &ring->ring);
 
 	if (READ_ONCE(owner->own.perf->rb) != rb)
 		return persistent_refuse(why, -EAGAIN, blame, "its ring was unmapped meanwhile");

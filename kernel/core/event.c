@@ -86,9 +86,12 @@ void persistent_event_teardown(struct persistent_event *event)
 	persistent_notify_sync(&event->notify);
 	persistent_freeze_sync(&event->freeze);
 
-	for (i = 0; i < event->nr_rings; i++)
-		if (event->rings[i])
-			event->rings[i]->ops->free(event->rings[i]);
+	for (i = 0; i < event->nr_rings; i++) {
+		struct persistent_ring *ring = rcu_dereference_protected(event->rings[i], true);
+
+		if (ring)
+			ring->ops->free(ring);
+	}
 	kvfree(event->rings);
 }
 

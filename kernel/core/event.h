@@ -138,7 +138,7 @@ struct persistent_hold {
  * @count_lags: a peek can miss counts that only a proper read collects
  * @watch: keeps the maps of the sampled processes, or is NULL; the producer owns it
  * @nr_rings: slots in @rings
- * @rings: a slot may be empty, and be filled later; see persistent_event_ring()
+ * @rings: a slot may be empty, be filled later, or be replaced; see persistent_event_ring()
  * @memory: bytes charged to the budget
  * @notify: wakes the readers
  * @freeze: stops it on a trigger
@@ -185,7 +185,7 @@ struct persistent_event {
 	bool count_lags;
 	struct persistent_watch *watch;
 	unsigned int nr_rings;
-	struct persistent_ring **rings;
+	struct persistent_ring __rcu **rings;
 
 	u64 memory;
 	struct persistent_notify notify;
@@ -213,12 +213,16 @@ struct persistent_event {
 	bool has_files;
 };
 
-/* A ring, or NULL. Once there, it stays for as long as the event is held. */
+/*
+ * A ring, or NULL. A resize replaces compact ones, so for those hold the event's
+ * lock or RCU's, or else use persistent_ring_get().
+ */
 static inline struct persistent_ring *persistent_event_ring(const struct persistent_event *event,
 							    unsigned int index)
 {
-	/* Pairs with the release that adds the ring of a hot-added CPU. */
-	return smp_load_acquire(&event->rings[index]);
+	return rcu_dereference_check(event->rings[index],
+				     lockdep_is_held(&event->lock) ||
+				     event->origin == PERSISTENT_ORIGIN_PROCESS);
 }
 
 /* A boot event can record, and freeze, before it has any. */

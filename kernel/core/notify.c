@@ -41,6 +41,7 @@ static u64 set_state(struct persistent_notify *notify, enum persistent_notify_st
 	lockdep_assert_held(&notify->lock);
 	notify->state = state;
 	notify->filling = false;
+	rcu_read_lock();
 	for (i = 0; i < event->nr_rings; i++) {
 		struct persistent_ring *ring = persistent_event_ring(event, i);
 		u64 head, dropped;
@@ -59,6 +60,7 @@ static u64 set_state(struct persistent_notify *notify, enum persistent_notify_st
 				   state == PERSISTENT_NOTIFY_TIMING ? filling_at(ring) : 0);
 		}
 	}
+	rcu_read_unlock();
 	return progress;
 }
 

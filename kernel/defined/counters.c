@@ -345,8 +345,7 @@ static int alloc_cpu(struct persistent_event *event, unsigned int cpu,
 	raw_spin_lock_irq(&event->count_lock);
 	counters->of_cpu[cpu] = set;
 	raw_spin_unlock_irq(&event->count_lock);
-	/* Pairs with persistent_event_ring(). */
-	smp_store_release(&event->rings[cpu], ring ? &ring->ring : NULL);
+	rcu_assign_pointer(event->rings[cpu], ring ? &ring->ring : NULL);
 	return 0;
 }
 

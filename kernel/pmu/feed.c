@@ -109,15 +109,26 @@ static bool is_earlier(struct rb_node *a, const struct rb_node *b)
 	       rb_entry(b, struct lane, node)->sample.time;
 }
 
+static bool has_samples(const struct persistent_event *event, unsigned int index)
+{
+	const struct persistent_ring *ring;
+	bool has;
+
+	rcu_read_lock();
+	ring = persistent_event_ring(event, index);
+	has = ring && ring->format != PERSISTENT_FORMAT_SIDEBAND;
+	rcu_read_unlock();
+	return has;
+}
+
 /* Read more of the ring. Returns 1 if there was any, 0 or an errno. */
 static int refill(struct persistent_feed *feed, struct lane *lane, unsigned int index)
 {
 	const struct persistent_event *event = feed->hold.event;
-	const struct persistent_ring *ring = persistent_event_ring(event, index);
 	bool begin = !lane->cursor.in_pass;
 	int err;
 
-	if (!ring || ring->format == PERSISTENT_FORMAT_SIDEBAND)
+	if (!has_samples(event, index))
 		return 0;
 	if (begin && (!lane->may_begin || !persistent_cursor_has_news(&lane->cursor, event, index)))
 		return 0;
@@ -169,6 +180,7 @@ static int advance(struct persistent_feed *feed, struct lane *lane)
 		}
 	}
 
+	/* Only an adopted event's samples can lack it, and its rings stay. */
 	if (lane->sample.cpu == U32_MAX)
 		lane->sample.cpu = persistent_event_ring(event, index)->cpu;
 	lane->started = true;

@@ -15,10 +15,14 @@
  * head. A gap is the difference of two such numbers, and so it is exact. perf's
  * rings have no count: there a record's number is its offset, and the size of
  * a gap is unknown.
+ *
+ * A resize keeps offsets and numbers. So a cursor holds no ring between calls,
+ * and a pass goes on in whichever is in the slot.
  */
 #include <linux/slab.h>
 
 #include "core/event.h"
+#include "core/rings.h"
 #include "read/cursor.h"
 #include "ring/compact.h"
 #include "ring/expand.h"
@@ -72,9 +76,21 @@ static bool stands_alone(const struct persistent_ring *ring, const struct perf_e
 	return !is_compact(ring) || READ_ONCE(header->misc) & PERSISTENT_RECORD_TASK;
 }
 
-static unsigned int max_marks(const struct persistent_ring *ring)
+/* Between passes. */
+static int make_room_for_marks(struct persistent_cursor *cursor, const struct persistent_ring *ring)
 {
-	return ring->size / CHUNK_SIZE + 2;
+	unsigned int nr = ring->size / CHUNK_SIZE + 2;
+	struct persistent_mark *marks;
+
+	if (nr == cursor->max_marks)
+		return 0;
+	marks = kvmalloc_array(nr, sizeof(*marks), GFP_KERNEL_ACCOUNT);
+	if (!marks)
+		return -ENOMEM;
+	kvfree(cursor->marks);
+	cursor->marks = marks;
+	cursor->max_marks = nr;
+	return 0;
 }
 
 static void mark_chunks(struct persistent_cursor *cursor, const struct persistent_ring *ring)
@@ -191,11 +207,24 @@ static void commit(struct reading *r, u64 number, u64 next, size_t size)
 	r->cursor->position.next = next;
 }
 
+/* Report what was dropped before record @number, by a full ring that then grew. */
+static bool put_hole(struct reading *r, u64 number)
+{
+	struct persistent_position to = r->cursor->position;
+
+	to.next = number;
+	to.dropped = persistent_compact_dropped_before(to_compact(r->ring), number);
+	return to.dropped <= r->cursor->position.dropped || put_gap(r, &to, 0);
+}
+
 static bool put_compact(struct reading *r, const struct persistent_record *record,
 			const struct persistent_task *task, u64 number)
 {
-	size_t skip = frame_room(r, number), size;
+	size_t skip, size;
 
+	if (!put_hole(r, number))
+		return false;
+	skip = frame_room(r, number);
 	if (room(r) < skip)
 		return false;
 	size = persistent_record_expand(record, task, r->event->sources[record->source].config,
@@ -227,6 +256,8 @@ static unsigned int copy_chunk(struct reading *r, u64 start, u64 end)
 	unsigned int n = 0, at, size;
 	u64 intact;
 
+	/* The pass may have begun in a larger ring. */
+	start = max(start, end - min(end, r->ring->size));
 	memcpy(scratch->copy, persistent_ring_at(r->ring, end), end - start);
 	intact = end - clamp(r->ring->ops->horizon(r->ring), start, end);
 
@@ -356,6 +387,20 @@ static bool put_cpu_lost(struct reading *r)
 	return true;
 }
 
+static bool has_news(const struct persistent_cursor *cursor, const struct persistent_event *event,
+		     const struct persistent_ring *ring, unsigned int index)
+{
+	struct persistent_span span;
+
+	if (cursor->in_pass || (is_cpu_lost(event, ring, index) && !cursor->cpu_lost))
+		return true;
+	if (!ring)
+		return false;
+	ring->ops->span(ring, &span);
+	return memcmp(cursor->placed ? &cursor->position : &span.start, &span.end,
+		      sizeof(span.end));
+}
+
 static void read_pass(void *arg)
 {
 	struct reading *r = arg;
@@ -384,52 +429,54 @@ int persistent_cursor_read(struct persistent_cursor *cursor, const struct persis
 	struct reading r = {
 		.cursor = cursor,
 		.event = event,
-		.ring = persistent_event_ring(event, index),
 		.index = index,
 		.scratch = scratch,
 		.out = out,
 	};
+	struct persistent_ring *ring;
+	int err = 0;
 
 	if (!cursor->in_pass && !begin)
 		return 0;
-	if (r.ring && !cursor->marks) {
-		cursor->marks = kvmalloc_array(max_marks(r.ring), sizeof(*cursor->marks),
-					       GFP_KERNEL_ACCOUNT);
-		if (!cursor->marks)
-			return -ENOMEM;
-	}
+	ring = persistent_ring_get(event, index);
+	r.ring = ring;
+	if (ring && !cursor->in_pass)
+		err = make_room_for_marks(cursor, ring);
+	if (err)
+		goto out;
 
 	if (!r.ring || !r.ring->ops->call) {
 		read_pass(&r);
-	} else if (!cursor->placed || persistent_cursor_has_news(cursor, event, index)) {
+	} else if (!cursor->placed || has_news(cursor, event, ring, index)) {
 		/* That interrupts the ring's CPU, which is why a quiet ring is left alone. */
 		r.ring->ops->call(r.ring, read_pass, &r);
 	}
-	return 0;
+out:
+	persistent_ring_put(ring);
+	return err;
 }
 
 /* Would a read give anything? */
 bool persistent_cursor_has_news(const struct persistent_cursor *cursor,
 				const struct persistent_event *event, unsigned int index)
 {
-	const struct persistent_ring *ring = persistent_event_ring(event, index);
-	struct persistent_span span;
+	bool news;
 
-	if (cursor->in_pass || (is_cpu_lost(event, ring, index) && !cursor->cpu_lost))
-		return true;
-	if (!ring)
-		return false;
-	ring->ops->span(ring, &span);
-	return memcmp(cursor->placed ? &cursor->position : &span.start, &span.end,
-		      sizeof(span.end));
+	rcu_read_lock();
+	news = has_news(cursor, event, persistent_event_ring(event, index), index);
+	rcu_read_unlock();
+	return news;
 }
 
-int persistent_cursor_seek(struct persistent_cursor *cursor, const struct persistent_ring *ring,
-			   const struct persistent_position *position)
+/* The slot must have a ring. */
+int persistent_cursor_seek(struct persistent_cursor *cursor, const struct persistent_event *event,
+			   unsigned int index, const struct persistent_position *position)
 {
+	struct persistent_ring *ring = persistent_ring_get(event, index);
 	struct persistent_span span;
 
 	ring->ops->span(ring, &span);
+	persistent_ring_put(ring);
 	if (position->next > span.end.next || position->dropped > span.end.dropped ||
 	    position->clears > span.end.clears)
 		return -ERANGE;

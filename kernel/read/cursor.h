@@ -18,6 +18,7 @@ struct persistent_mark {
  * @position: what has been delivered
  * @span: the ring when the pass began
  * @marks: where the pass's unread chunks meet, newest first
+ * @max_marks: the room there
  * @nr_marks: how many are left
  * @placed: @position is set. Until then it follows the last clear.
  * @in_pass: a pass has begun and is not complete
@@ -27,6 +28,7 @@ struct persistent_cursor {
 	struct persistent_position position;
 	struct persistent_span span;
 	struct persistent_mark *marks;
+	unsigned int max_marks;
 	unsigned int nr_marks;
 	bool placed;
 	bool in_pass;
@@ -47,8 +49,8 @@ int persistent_cursor_read(struct persistent_cursor *cursor, const struct persis
 			   struct persistent_buffer *out);
 bool persistent_cursor_has_news(const struct persistent_cursor *cursor,
 				const struct persistent_event *event, unsigned int index);
-int persistent_cursor_seek(struct persistent_cursor *cursor, const struct persistent_ring *ring,
-			   const struct persistent_position *position);
+int persistent_cursor_seek(struct persistent_cursor *cursor, const struct persistent_event *event,
+			   unsigned int index, const struct persistent_position *position);
 void persistent_cursor_release(struct persistent_cursor *cursor);
 
 #endif /* _PERSISTENT_READ_CURSOR_H */

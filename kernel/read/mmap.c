@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Read-only mappings of the rings. A mapping holds its file, the file holds the
- * event, and the event holds the pages. So they are mapped as bare frames,
- * which also leaves alone what perf keeps in its own pages' struct page.
+ * Read-only mappings of the rings. A mapping holds its ring, also one that has
+ * been replaced, and its file holds the event. So the pages are mapped as bare
+ * frames, which also leaves alone what perf keeps in its own pages' struct page.
  */
 #include <linux/mm.h>
 
 #include "core/event.h"
+#include "core/rings.h"
 #include "read/mmap.h"
 #include "ring/ring.h"
 
@@ -27,7 +28,21 @@ static vm_fault_t ring_fault(struct vm_fault *vmf)
 	return vmf_insert_pfn(vmf->vma, vmf->address, page_to_pfn(ring->pages[page]));
 }
 
+static void ring_open(struct vm_area_struct *vma)
+{
+	struct persistent_ring *ring = vma->vm_private_data;
+
+	refcount_inc(&ring->refs);
+}
+
+static void ring_close(struct vm_area_struct *vma)
+{
+	persistent_ring_put(vma->vm_private_data);
+}
+
 static const struct vm_operations_struct ring_vm_ops = {
+	.open = ring_open,
+	.close = ring_close,
 	.fault = ring_fault,
 };
 
@@ -39,11 +54,13 @@ int persistent_mmap(const struct persistent_event *event, struct vm_area_struct 
 
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EACCES;
-	ring = index < event->nr_rings ? persistent_event_ring(event, index) : NULL;
+	ring = index < event->nr_rings ? persistent_ring_get(event, index) : NULL;
 	if (!ring)
 		return -ENXIO;
-	if (page_in_ring(vma->vm_pgoff) + vma_pages(vma) > persistent_ring_nr_pages(ring))
+	if (page_in_ring(vma->vm_pgoff) + vma_pages(vma) > persistent_ring_nr_pages(ring)) {
+		persistent_ring_put(ring);
 		return -EINVAL;
+	}
 
 	/* Without VM_MAYWRITE, neither mprotect() nor a debugger can make it writable. */
 	vm_flags_mod(vma, VM_PFNMAP | VM_IO | VM_DONTEXPAND | VM_DONTDUMP,

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/rings.h"
 #include "read/cursor.h"
 #include "read/mmap.h"
 #include "read/query.h"
@@ -151,12 +152,13 @@ static int ring_stats(const struct persistent_event *event, const struct persist
 
 int persistent_query_ring(const struct persistent_event *event, struct persistent_ring_info *info)
 {
-	const struct persistent_ring *ring;
+	struct persistent_ring *ring;
+	int err = 0;
 
 	if (info->flags & ~PERSISTENT_RING_STATS || info->reserved ||
 	    info->index >= event->nr_rings)
 		return -EINVAL;
-	ring = persistent_event_ring(event, info->index);
+	ring = persistent_ring_get(event, info->index);
 	if (!ring)
 		return -ENXIO;
 
@@ -170,8 +172,9 @@ int persistent_query_ring(const struct persistent_event *event, struct persisten
 		.mmap_size = PAGE_SIZE + ring->size,
 	};
 	if (ring->format == PERSISTENT_FORMAT_COMPACT)
-		info->throttled = local64_read(&to_compact(ring)->throttled);
-	if (!(info->flags & PERSISTENT_RING_STATS) || ring->format == PERSISTENT_FORMAT_SIDEBAND)
-		return 0;
-	return ring_stats(event, ring, info);
+		info->throttled = persistent_compact_throttled(to_compact(ring));
+	if (info->flags & PERSISTENT_RING_STATS && ring->format != PERSISTENT_FORMAT_SIDEBAND)
+		err = ring_stats(event, ring, info);
+	persistent_ring_put(ring);
+	return err;
 }

@@ -125,6 +125,7 @@ static ssize_t read_ring(struct persistent_reader *reader, unsigned int index, b
 	if (copy_to_user(buf, out.data, out.len)) {
 		/* Nothing was delivered, so the next read must not skip it. */
 		before.marks = cursor->marks;
+		before.max_marks = cursor->max_marks;
 		if (!before.in_pass)
 			reader->rings[index].tick--;
 		*cursor = before;
@@ -199,18 +200,17 @@ int persistent_reader_read_ring(struct persistent_reader *reader, struct persist
 int persistent_reader_seek(struct persistent_reader *reader, const struct persistent_seek *arg)
 {
 	const struct persistent_event *event = reader->hold.event;
-	const struct persistent_ring *ring;
 	int err;
 
 	if (arg->flags || arg->reserved || arg->ring >= event->nr_rings)
 		return -EINVAL;
-	ring = persistent_event_ring(event, arg->ring);
-	if (!ring)
+	if (!rcu_access_pointer(event->rings[arg->ring]))
 		return -ENXIO;
 
 	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;
-	err = persistent_cursor_seek(&reader->rings[arg->ring].cursor, ring, &arg->position);
+	err = persistent_cursor_seek(&reader->rings[arg->ring].cursor, event, arg->ring,
+				     &arg->position);
 	reader->rings[arg->ring].tick = ticks(reader) - 1;
 	mutex_unlock(&reader->lock);
 	return err;

@@ -11,6 +11,8 @@
 #define RING_GFP	(GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 static_assert(sizeof(struct perf_event_mmap_page) <= PERSISTENT_STATE_OFFSET);
+/* See persistent_ring_cost(). */
+static_assert(sizeof(struct persistent_compact) <= SZ_1K);
 
 /*
  * Forget the records. No writer may be running. Readers may: offsets and
@@ -36,6 +38,7 @@ void persistent_compact_clear(struct persistent_compact *compact)
 	compact->keep_until = -ring->page->data_head + ring->size;
 	compact->task_until = 0;
 	local64_set(&compact->throttled, 0);
+	WRITE_ONCE(compact->throttled_before, 0);
 }
 
 static void get_span(const struct persistent_ring *ring, struct persistent_span *span)
@@ -45,7 +48,7 @@ static void get_span(const struct persistent_ring *ring, struct persistent_span 
 
 	for (;; cpu_relax()) {
 		lock = READ_ONCE(state->lock);
-		smp_rmb(); /* pairs with publish() and persistent_compact_clear() */
+		smp_rmb(); /* pairs with persistent_compact_publish() and _clear() */
 		span->head = -READ_ONCE(ring->page->data_head);
 		span->tail = -READ_ONCE(ring->page->data_tail);
 		span->start.next = READ_ONCE(state->tail_stored);
@@ -65,8 +68,8 @@ static u64 get_horizon(const struct persistent_ring *ring)
 	u64 reserved;
 
 	smp_rmb(); /* the data first; pairs with the reservations in write.c */
-	reserved = -READ_ONCE(to_compact(ring)->state->reserved_head);
-	return reserved - min(reserved, ring->size);
+	reserved = persistent_compact_reserved(to_compact(ring));
+	return max(reserved - min(reserved, ring->size), to_compact(ring)->floor);
 }
 
 /* Not from a span: we may have interrupted the writer that it would wait for. */

@@ -8,6 +8,24 @@
 
 #include "ring/ring.h"
 
+/* Added to the reserved offset of a ring that takes no more. Records are multiples of 8. */
+#define PERSISTENT_SEAL		1
+/* Enough for a ring that fills at every size, from the least to the greatest. */
+#define PERSISTENT_MAX_HOLES	24
+
+/* Whether rings in keep mode are to shrink. The resize and the writers race to decide. */
+enum persistent_verdict {
+	PERSISTENT_VERDICT_OPEN,
+	PERSISTENT_VERDICT_AGREED,
+	PERSISTENT_VERDICT_VETOED,
+};
+
+/* Where a full ring in keep mode went on: @dropped in all came before record @next. */
+struct persistent_hole {
+	u64 next;
+	u64 dropped;
+};
+
 /**
  * struct persistent_compact - a ring of struct persistent_record
  * @ring: the part that all rings have
@@ -23,9 +41,15 @@
  * @task: the task that was last named in a record
  * @task_until: the offset after which a record must name its task regardless
  * @throttled: how often perf throttled a source since the last clear
+ * @throttled_before: the same, for the rings that this one has replaced
+ * @successor: where writers go once this ring is sealed
+ * @verdict: set while @keep_until is lowered for a resize
+ * @floor: the offset before which nothing was moved here
+ * @nr_holes: how many of @holes are in use
+ * @holes: oldest first. They and @floor are constant once readers can see the ring.
  *
- * The fields from @nest on are written by the overflow handlers of the ring's
- * CPU, and by a clear, during which no handler runs.
+ * The fields from @nest to @throttled are written by the overflow handlers of the
+ * ring's CPU; by a clear, during which no handler runs; and by ring/move.c.
  */
 struct persistent_compact {
 	struct persistent_ring ring;
@@ -42,11 +66,60 @@ struct persistent_compact {
 	struct persistent_task task;
 	u64 task_until;
 	local64_t throttled;
+
+	u64 throttled_before;
+	struct persistent_compact *successor;
+	atomic_t *verdict;
+	u64 floor;
+	unsigned int nr_holes;
+	struct persistent_hole holes[PERSISTENT_MAX_HOLES];
 };
 
 static inline struct persistent_compact *to_compact(const struct persistent_ring *ring)
 {
 	return container_of(ring, struct persistent_compact, ring);
+}
+
+static __always_inline local64_t *persistent_reserved_head(struct persistent_ring_state *state)
+{
+	return (local64_t *)&state->reserved_head;
+}
+
+/* The offset of the end of the newest record, finished or not. */
+static __always_inline u64 persistent_compact_reserved(const struct persistent_compact *compact)
+{
+	return -READ_ONCE(compact->state->reserved_head) & ~(u64)PERSISTENT_SEAL;
+}
+
+/* Show readers a head and its count. Nothing that interrupts this may do the same. */
+static __always_inline void persistent_compact_publish(struct persistent_ring_state *state,
+						       u64 head, u64 stored)
+{
+	struct perf_event_mmap_page *page = (void *)state - PERSISTENT_STATE_OFFSET;
+	u64 lock = state->lock;
+
+	WRITE_ONCE(state->lock, lock + 1);
+	smp_wmb(); /* the records and the lock, then the head; see get_span() */
+	WRITE_ONCE(page->data_head, head);
+	WRITE_ONCE(state->stored, stored);
+	smp_wmb(); /* the head, then the lock */
+	WRITE_ONCE(state->lock, lock + 2);
+}
+
+static inline u64 persistent_compact_throttled(const struct persistent_compact *compact)
+{
+	return READ_ONCE(compact->throttled_before) + local64_read(&compact->throttled);
+}
+
+/* How many drops are known to have come before record @number. */
+static inline u64 persistent_compact_dropped_before(const struct persistent_compact *compact,
+						    u64 number)
+{
+	unsigned int i = compact->nr_holes;
+
+	while (i && compact->holes[i - 1].next > number)
+		i--;
+	return i ? compact->holes[i - 1].dropped : 0;
 }
 
 struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep,

@@ -3,6 +3,7 @@
 #define _PERSISTENT_RING_RING_H
 
 #include <linux/perf_event.h>
+#include <linux/refcount.h>
 
 #include "uapi/perf_persistent.h"
 
@@ -14,6 +15,7 @@
  * perf's side-band rings run forward.
  */
 
+struct persistent_event;
 struct persistent_ring;
 struct persistent_span;
 
@@ -44,6 +46,8 @@ struct persistent_ring_ops {
  * @wake_at: our own writer wakes the readers when the head reaches this offset
  * @tick_head: the head when readers were last woken
  * @pages: the header page, the data pages, and the data pages again
+ * @refs: one for its slot in the event, and one for each mapping and running read
+ * @payer: once it is in no slot, the event that it is still charged to
  */
 struct persistent_ring {
 	const struct persistent_ring_ops *ops;
@@ -55,12 +59,14 @@ struct persistent_ring {
 	u64 wake_at;
 	u64 tick_head;
 	struct page **pages;
+	refcount_t refs;
+	struct persistent_event *payer;
 };
 
 /**
  * struct persistent_span - a ring at one instant
  * @head: the offset of the end of the newest finished record
- * @tail: the offset at the last clear
+ * @tail: the offset at the last clear, or of the oldest record that a resize kept
  * @start: the position at the last clear
  * @end: the position at @head
  */

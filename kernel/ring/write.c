@@ -29,16 +29,13 @@ static_assert(sizeof(local64_t) == sizeof(u64));
  * The writer. It runs on the ring's CPU with preemption off, in any context up
  * to NMI, so the only concurrency is that of one writer interrupting another.
  * The inner one always finishes first, and they share "current".
+ *
+ * A resize seals the ring, but never between a writer's enter() and its leave().
  */
 
-static __always_inline local64_t *reserved_head(struct persistent_ring_state *state)
+static __always_inline bool is_sealed(u64 head)
 {
-	return (local64_t *)&state->reserved_head;
-}
-
-static __always_inline struct perf_event_mmap_page *header_of(struct persistent_ring_state *state)
-{
-	return (void *)state - PERSISTENT_STATE_OFFSET;
+	return head & PERSISTENT_SEAL;
 }
 
 static __always_inline void wake_if_due(struct persistent_compact *compact, u64 offset)
@@ -56,6 +53,15 @@ static __always_inline void enter(struct persistent_compact *compact)
 	barrier();
 }
 
+/* Undo enter() if the ring is sealed, which leaves nothing to publish. */
+static __always_inline bool back_out(struct persistent_compact *compact)
+{
+	if (likely(!is_sealed(local64_read(persistent_reserved_head(compact->state)))))
+		return false;
+	WRITE_ONCE(compact->nest, READ_ONCE(compact->nest) - 1);
+	return true;
+}
+
 /*
  * Show readers a head and its count, and leave. Only the outermost writer gets
  * here. Returns false if another has come in meanwhile, and left publishing to us.
@@ -63,18 +69,11 @@ static __always_inline void enter(struct persistent_compact *compact)
 static __always_inline bool publish(struct persistent_compact *compact,
 				    struct persistent_ring_state *state, u64 head, u64 stored)
 {
-	u64 lock = state->lock;
-
-	WRITE_ONCE(state->lock, lock + 1);
-	smp_wmb(); /* the records and the lock, then the head; see get_span() */
-	WRITE_ONCE(header_of(state)->data_head, head);
-	WRITE_ONCE(state->stored, stored);
-	smp_wmb(); /* the head, then the lock */
-	WRITE_ONCE(state->lock, lock + 2);
+	persistent_compact_publish(state, head, stored);
 	barrier();
 	WRITE_ONCE(compact->nest, 0);
 	barrier();
-	return head == local64_read(reserved_head(state));
+	return head == local64_read(persistent_reserved_head(state));
 }
 
 static __always_inline void leave(struct persistent_compact *compact)
@@ -91,12 +90,14 @@ static __always_inline void leave(struct persistent_compact *compact)
 
 	for (;;) {
 		do {
-			head = local64_read(reserved_head(state));
+			head = local64_read(persistent_reserved_head(state));
 			stored = local64_read(&compact->stored);
-		} while (unlikely(head != local64_read(reserved_head(state))));
+		} while (unlikely(head != local64_read(persistent_reserved_head(state))));
 		if (likely(publish(compact, state, head, stored)))
 			break;
 		enter(compact);
+		if (back_out(compact))
+			return;
 	}
 	wake_if_due(compact, -head);
 }
@@ -108,6 +109,18 @@ static __always_inline u64 limit(const struct persistent_compact *compact)
 		return READ_ONCE(compact->keep_until);
 	/* Inner writers must not lap a record that an outer one is still writing. */
 	return compact->ring.size - READ_ONCE(compact->ring.page->data_head);
+}
+
+/* Is only the cap of a resize in the way of @end, and can that still be called off? */
+static __always_inline bool vetoes_cap(const struct persistent_compact *compact, u64 end)
+{
+	atomic_t *verdict = READ_ONCE(compact->verdict);
+
+	if (!compact->keep || !READ_ONCE(compact->keep_until) ||
+	    end > compact->ring.size - READ_ONCE(compact->ring.page->data_tail))
+		return false;
+	return !verdict || atomic_cmpxchg(verdict, PERSISTENT_VERDICT_OPEN,
+					  PERSISTENT_VERDICT_VETOED) != PERSISTENT_VERDICT_AGREED;
 }
 
 static __always_inline void drop(struct persistent_compact *compact)
@@ -192,6 +205,7 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 	unsigned int base = sizeof(struct persistent_record), size, depth = 0;
 	struct persistent_record *record;
 	u64 head, end, *next;
+	local64_t *reserved;
 	bool with_task;
 	u16 misc = 0;
 
@@ -209,9 +223,11 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 		base += ALIGN(trace->size - PERSISTENT_RAW_SKIP, sizeof(u64));
 	}
 
+again:
+	reserved = persistent_reserved_head(compact->state);
 	enter(compact);
 	do {
-		head = local64_read(reserved_head(compact->state));
+		head = local64_read(reserved);
 		barrier();
 		/* After the head, so that a trigger that interrupts us stays the last. */
 		if (is_shut(compact, source))
@@ -219,13 +235,19 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 		/* A writer that interrupted us is ahead in the ring: keep time in order. */
 		time = max(time, compact->last_time);
 		with_task = -head + base > compact->task_until || !is_named(compact);
-		size = base + (with_task ? sizeof(struct persistent_task) : 0);
+		size = base;
+		if (with_task) {
+			/* A sealed ring's task_until is 0, so the others need not look. */
+			if (unlikely(is_sealed(head)))
+				goto refused;
+			size += sizeof(struct persistent_task);
+		}
 		end = -head + size;
-		if (unlikely(end > limit(compact))) {
+		if (unlikely(end > limit(compact)) && !vetoes_cap(compact, end)) {
 			drop(compact);
 			goto refused;
 		}
-	} while (unlikely(local64_cmpxchg(reserved_head(compact->state), head, -end) != head));
+	} while (unlikely(local64_cmpxchg(reserved, head, -end) != head));
 	WRITE_ONCE(compact->last_time, time);
 	local64_inc(&compact->stored);
 	smp_wmb(); /* the reservation, then the data; see get_horizon() */
@@ -262,6 +284,10 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 	return time;
 
 refused:
+	if (back_out(compact)) {
+		compact = compact->successor;
+		goto again;
+	}
 	leave(compact);
 	return 0;
 }
@@ -280,10 +306,76 @@ u64 persistent_record_write(struct persistent_compact *compact, unsigned int sou
 	return write_any(compact, source, period, regs, chain, trace, ktime_get_boot_fast_ns());
 }
 
+/**
+ * persistent_record_write_for() - write a user-mode record in the name of any task
+ * @compact: no resize may be under way
+ * @source: the source's index
+ * @task: who the record is to belong to
+ * @ip: its address
+ * @trace: a tracepoint's record
+ *
+ * Call it in an interrupt on the ring's CPU, or anywhere while that is kept offline.
+ *
+ * Return: the record's time; 0 if the ring is full or frozen, which counts as no
+ * loss; or U64_MAX if this has interrupted a writer, and must be tried again.
+ */
+u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int source,
+				const struct persistent_task *task, unsigned long ip,
+				const struct perf_raw_frag *trace)
+{
+	local64_t *reserved = persistent_reserved_head(compact->state);
+	size_t raw_size = trace->size - PERSISTENT_RAW_SKIP;
+	u64 time = ktime_get_boot_fast_ns(), head, end;
+	struct persistent_record *record;
+	size_t size;
+
+	/* That writer may be about to note its own task as the last one named. */
+	if (READ_ONCE(compact->nest))
+		return U64_MAX;
+
+	size = sizeof(*record) + sizeof(*task) + ALIGN(raw_size, sizeof(u64));
+	preempt_disable();
+	enter(compact);
+	do {
+		head = local64_read(reserved);
+		barrier();
+		end = -head + size;
+		if (is_shut(compact, source) || end > limit(compact)) {
+			time = 0;
+			goto out;
+		}
+		time = max(time, compact->last_time);
+		/* Before the exchange, since an NMI may write straight after it. */
+		WRITE_ONCE(compact->task_until, 0);
+		barrier();
+	} while (local64_cmpxchg(reserved, head, -end) != head);
+	WRITE_ONCE(compact->last_time, time);
+	local64_inc(&compact->stored);
+	smp_wmb(); /* the reservation, then the data; see get_horizon() */
+
+	record = persistent_ring_at(&compact->ring, end);
+	*record = (struct persistent_record) {
+		.source = source,
+		.misc = PERF_RECORD_MISC_USER | PERSISTENT_RECORD_TASK | PERSISTENT_RECORD_RAW,
+		.size = size,
+		.time = time,
+		.ip = ip,
+	};
+	*(struct persistent_task *)(record + 1) = *task;
+	put_raw(record, (void *)(record + 1) + sizeof(*task), trace->data, raw_size);
+out:
+	leave(compact);
+	preempt_enable();
+	return time;
+}
+
+NOKPROBE_SYMBOL(persistent_record_write_for);
+
+/* For a writer that has entered, but whose last look at the head came before that. */
 static noinline __cold void leave_late(struct persistent_compact *compact)
 {
-	enter(compact);
-	leave(compact);
+	if (!back_out(compact))
+		leave(compact);
 }
 
 NOKPROBE_SYMBOL(leave_late);
@@ -302,7 +394,7 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 	size_t size = sizeof(struct persistent_record) + raw_size;
 	struct persistent_record *record;
 
-	head = local64_read(reserved_head(state));
+	head = local64_read(persistent_reserved_head(state));
 	barrier();
 	/* All that is read from here on is still true if the head is. */
 	stored = local64_read(&compact->stored) + 1;
@@ -314,8 +406,8 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 
 	WRITE_ONCE(compact->nest, 1);
 	barrier();
-	if (unlikely(local64_cmpxchg(reserved_head(state), head, -end) != head)) {
-		leave(compact);
+	if (unlikely(local64_cmpxchg(persistent_reserved_head(state), head, -end) != head)) {
+		leave_late(compact);
 		goto any;
 	}
 	WRITE_ONCE(compact->last_time, time);
@@ -326,10 +418,12 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 	put_header(record, source, PERSISTENT_RECORD_RAW, size, time, regs);
 	put_raw(record, (u64 *)(record + 1), trace->data, raw_size);
 	barrier();
-	if (likely(publish(compact, state, -end, stored)))
+	if (likely(publish(compact, state, -end, stored))) {
 		wake_if_due(compact, end);
-	else
+	} else {
+		enter(compact);
 		leave_late(compact);
+	}
 	return;
 
 any:

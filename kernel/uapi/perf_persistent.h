@@ -462,7 +462,8 @@ struct persistent_command {
  * @dropped: samples that did not fit, and were never stored
  * @lock: odd while data_head, data_tail or the fields below are changing
  * @stored: samples stored before data_head
- * @tail_stored: @stored at the last clear, which is where data_tail is
+ * @tail_stored: @stored at the last clear. That is where data_tail is, unless
+ *	a change of size has since moved it up to the oldest record that it kept.
  * @tail_dropped: @dropped at the last clear
  * @clears: how often the event has been cleared
  * @replaced: 1 once a change of size has moved the records to another ring, and
