@@ -39,6 +39,7 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
+#include <linux/uprobes.h>
 #include <linux/workqueue.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
@@ -270,6 +271,50 @@ static inline long get_mapped_pages(struct vm_area_struct *vma, unsigned long nr
 #else
 	return get_user_pages_remote(vma->vm_mm, vma->vm_start, nr, 0, pages, NULL, NULL);
 #endif
+}
+
+#define HAVE_KPROBE_EVENTS	IS_ENABLED(CONFIG_KPROBE_EVENTS)
+#define HAVE_UPROBES		IS_ENABLED(CONFIG_UPROBES)
+
+/* The parameters of a struct uprobe_consumer's two handlers, and of its filter. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define UPROBE_HANDLER_ARGS(...)	__VA_ARGS__, __u64 *cookie
+#else
+#define UPROBE_HANDLER_ARGS(...)	__VA_ARGS__
+#endif
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#define UPROBE_FILTER_ARGS(consumer, mm)	consumer, mm
+#else
+#define UPROBE_FILTER_ARGS(consumer, mm)	consumer, enum uprobe_filter_ctx context, mm
+#endif
+
+/* Returns an ERR_PTR(), or a handle, which older kernels do without. */
+static inline struct uprobe *uprobe_attach(struct inode *inode, loff_t offset,
+					   struct uprobe_consumer *consumer)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	return uprobe_register(inode, offset, 0, consumer);
+#else
+	return ERR_PTR(uprobe_register(inode, offset, consumer));
+#endif
+}
+
+/* Waits for the handlers that are running. */
+static inline void uprobe_detach(struct uprobe *uprobe, struct inode *inode, loff_t offset,
+				 struct uprobe_consumer *consumer)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	uprobe_unregister_nosync(uprobe, consumer);
+	uprobe_unregister_sync();
+#else
+	uprobe_unregister(inode, offset, consumer);
+#endif
+}
+
+/* Where a long has its @size least significant bytes. */
+static inline size_t low_bytes_offset(size_t size)
+{
+	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? sizeof(long) - size : 0;
 }
 
 /* Registers from which perf will take this address and CPU mode for a sample. */

@@ -18,6 +18,7 @@
 #include "fs/transfer.h"
 #include "lib/work.h"
 #include "pmu/pmu.h"
+#include "source/source.h"
 
 static int __init init_recording(void)
 {
@@ -48,9 +49,12 @@ static int __init init_files(void)
 {
 	int err;
 
-	err = persistent_device_init();
+	err = persistent_source_init();
 	if (err)
 		return err;
+	err = persistent_device_init();
+	if (err)
+		goto out_source;
 	err = persistent_pmu_init();
 	if (err)
 		goto out_device;
@@ -73,6 +77,8 @@ out_pmu:
 out_device:
 	persistent_device_exit();
 	persistent_transfer_exit();
+out_source:
+	persistent_source_exit();
 	return err;
 }
 
@@ -128,6 +134,7 @@ static void __exit persistent_exit(void)
 	persistent_control_exit();
 	persistent_pmu_exit();
 	persistent_device_exit();
+	persistent_source_exit();
 	exit_recording();
 	persistent_transfer_exit();
 	persistent_registry_exit();

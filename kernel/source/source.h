@@ -82,10 +82,21 @@ void persistent_source_put(struct persistent_source *source);
 /* Would the two record the same hits? */
 bool persistent_source_same(const struct persistent_source *a, const struct persistent_source *b);
 
+/*
+ * Refuse a tracepoint whose hits never reach perf; NULL passes. One that is given by
+ * number can be checked only when it has a counter, whose tp_event it is.
+ */
+int persistent_source_check_call(const struct trace_event_call *call, const char *blame,
+				 struct persistent_refusal *why);
+
 /* Fill in the record of a mark, in the writer's own context. Returns its size. */
 unsigned int persistent_source_fill_mark(const struct persistent_source *source, void *record,
 					 const char *text, size_t length);
 /* The room that this needs. */
 #define PERSISTENT_MARK_RECORD_SIZE(length)	(ALIGN((length) + 13, 8) + 8)
+
+/* Until this, there is no mark, no probe and no PMU/TERMS/. */
+int persistent_source_init(void);
+void persistent_source_exit(void);
 
 #endif /* _PERSISTENT_SOURCE_SOURCE_H */
