@@ -70,10 +70,12 @@ static bool is_compact(const struct persistent_ring *ring)
 	return ring->format == PERSISTENT_FORMAT_COMPACT;
 }
 
-/* Can reading start at this record? */
-static bool stands_alone(const struct persistent_ring *ring, const struct perf_event_header *header)
+/* Can reading start at this record, which ends at @offset? */
+static bool stands_alone(const struct persistent_ring *ring, const struct perf_event_header *header,
+			 u64 offset)
 {
-	return !is_compact(ring) || READ_ONCE(header->misc) & PERSISTENT_RECORD_TASK;
+	return !is_compact(ring) || READ_ONCE(header->misc) & PERSISTENT_RECORD_TASK ||
+	       offset <= to_compact(ring)->first_task_until;
 }
 
 /* Between passes. */
@@ -109,7 +111,7 @@ static void mark_chunks(struct persistent_cursor *cursor, const struct persisten
 			break;
 		at.offset -= size;
 		at.next -= is_compact(ring) ? 1 : size;
-		if (!stands_alone(ring, header))
+		if (!stands_alone(ring, header, at.offset + size))
 			continue;
 		oldest = at;
 		if (last->offset - at.offset >= CHUNK_SIZE) {
@@ -285,6 +287,9 @@ static bool put_chunk(struct reading *r, const struct persistent_mark *start,
 
 		if (is_compact(r->ring) && record->misc & PERSISTENT_RECORD_TASK)
 			task = (const void *)(record + 1);
+		else if (is_compact(r->ring) &&
+			 end->offset - at <= to_compact(r->ring)->first_task_until)
+			task = &to_compact(r->ring)->first_task;
 		if (number < r->cursor->position.next)
 			continue;
 		if (is_compact(r->ring) ? task && !put_compact(r, record, task, number) :

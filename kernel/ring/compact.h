@@ -45,11 +45,14 @@ struct persistent_hole {
  * @successor: where writers go once this ring is sealed
  * @verdict: set while @keep_until is lowered for a resize
  * @floor: the offset before which nothing was moved here
+ * @first_task: the task of the oldest records, whose name was not moved with them
+ * @first_task_until: the offset at which those end, or 0
  * @nr_holes: how many of @holes are in use
- * @holes: oldest first. They and @floor are constant once readers can see the ring.
+ * @holes: oldest first
  *
  * The fields from @nest to @throttled are written by the overflow handlers of the
  * ring's CPU; by a clear, during which no handler runs; and by ring/move.c.
+ * Those from @floor on are constant once readers can see the ring.
  */
 struct persistent_compact {
 	struct persistent_ring ring;
@@ -71,6 +74,8 @@ struct persistent_compact {
 	struct persistent_compact *successor;
 	atomic_t *verdict;
 	u64 floor;
+	struct persistent_task first_task;
+	u64 first_task_until;
 	unsigned int nr_holes;
 	struct persistent_hole holes[PERSISTENT_MAX_HOLES];
 };

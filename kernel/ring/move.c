@@ -203,29 +203,72 @@ static void visit_writer(struct move *move)
 	cpus_read_unlock();
 }
 
-/*
- * The start of the oldest whole record in the copy. The walk goes astray only at
- * a header that has been overwritten since, and then no tail matters any more.
- */
-static u64 find_tail(const struct move *move)
+/* The record that ends at @offset, or NULL if no whole one lies between @floor and there. */
+static const struct persistent_record *step_back(const struct persistent_compact *compact,
+						 u64 *offset, u64 floor)
 {
-	const struct persistent_ring *ring = &move->to->ring;
-	u64 floor = max(move->floor, move->copied - min(move->copied, ring->size));
-	u64 at = move->copied;
+	const struct persistent_record *record = persistent_ring_at(&compact->ring, *offset);
+	unsigned int size = READ_ONCE(record->size);
 
-	if (floor == tail_of(move->from))
-		return floor;
-	while (at > floor) {
-		const struct persistent_record *record = persistent_ring_at(ring, at);
-		unsigned int size = READ_ONCE(record->size);
+	if (!size || *offset < floor + size || !IS_ALIGNED(size, sizeof(u64)))
+		return NULL;
+	if (*offset / STEP != (*offset - size) / STEP)
+		cond_resched();
+	*offset -= size;
+	return record;
+}
 
-		if (!size || size > at - floor || !IS_ALIGNED(size, sizeof(u64)))
-			break;
-		if (at / STEP != (at - size) / STEP)
-			cond_resched();
-		at -= size;
+static u64 oldest_in(const struct persistent_compact *compact, u64 head)
+{
+	return head - min(head, compact->ring.size);
+}
+
+/* The task that was last named before @offset, if the sealed ring still tells. */
+static const struct persistent_task *task_before(const struct move *move, u64 offset)
+{
+	const struct persistent_compact *from = move->from;
+	u64 floor = max(tail_of(from), oldest_in(from, move->copied));
+
+	while (offset > from->first_task_until) {
+		const struct persistent_record *record = step_back(from, &offset, floor);
+
+		if (!record)
+			return NULL;
+		if (record->misc & PERSISTENT_RECORD_TASK)
+			return (const void *)(record + 1);
 	}
-	return at;
+	return from->first_task_until ? &from->first_task : NULL;
+}
+
+/*
+ * Find the oldest whole record in the copy, and the task of those whose name was
+ * left behind. The walk goes astray only at a header that has been overwritten
+ * since, and what it finds from there on is about records that nobody will read.
+ */
+static void find_oldest(const struct move *move)
+{
+	struct persistent_compact *to = move->to;
+	u64 floor = max(move->floor, oldest_in(to, move->copied));
+	u64 at = move->copied, first_named = at;
+	const struct persistent_record *record;
+	const struct persistent_task *task;
+
+	if (floor == tail_of(move->from)) {
+		to->floor = floor;
+		to->first_task = move->from->first_task;
+		to->first_task_until = move->from->first_task_until;
+		return;
+	}
+
+	while ((record = step_back(to, &at, floor)))
+		if (READ_ONCE(record->misc) & PERSISTENT_RECORD_TASK)
+			first_named = at;
+	to->floor = at;
+	task = task_before(move, first_named);
+	if (task) {
+		to->first_task = *task;
+		to->first_task_until = first_named;
+	}
 }
 
 /* A ring in keep mode drops only once it is full, and so after its newest record. */
@@ -271,7 +314,7 @@ void persistent_compact_move(struct persistent_compact *from, struct persistent_
 		cond_resched();
 	}
 
-	to->floor = find_tail(&move);
+	find_oldest(&move);
 	to->ring.page->data_tail = -to->floor;
 	to->state->tail_stored = from->state->tail_stored;
 	to->state->tail_dropped = from->state->tail_dropped;
