@@ -317,6 +317,21 @@ static inline size_t low_bytes_offset(size_t size)
 	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? sizeof(long) - size : 0;
 }
 
+#ifdef CONFIG_CGROUPS
+#define HAVE_CGROUPS
+#include <linux/cgroup.h>
+
+/* The last name in a cgroup's path, with preemption off. Later kernels guard it by RCU. */
+static inline const char *cgroup_own_name(const struct cgroup *cgroup)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 15, 0)
+	return rcu_dereference_sched(cgroup->kn->name);
+#else
+	return cgroup->kn->name;
+#endif
+}
+#endif
+
 /* Registers from which perf will take this address and CPU mode for a sample. */
 static inline void perf_fake_regs(struct pt_regs *regs, unsigned long ip, bool user)
 {

@@ -126,6 +126,38 @@ void persistent_event_clear(struct persistent_event *event)
 	persistent_notify_now(&event->notify);
 }
 
+int persistent_event_change(struct persistent_event *event, const char *text, bool only_try,
+			    struct persistent_refusal *why)
+{
+	if (!event->producer->change)
+		return persistent_refuse(why, -EOPNOTSUPP, event->name,
+					 "an adopted event cannot be changed; release it, and make it anew");
+	return event->producer->change(event, text, only_try, why);
+}
+
+/* @text needs no terminator. A newline at its end, as echo adds, is no part of it. */
+int persistent_event_mark(struct persistent_event *event, const char *text, size_t length,
+			  struct persistent_refusal *why)
+{
+	int err;
+
+	if (!event->producer->mark)
+		return persistent_refuse(why, -EOPNOTSUPP, event->name,
+					 "an adopted event takes no mark, since only perf writes to its rings");
+	length -= length && text[length - 1] == '\n';
+	if (length > PERSISTENT_MARK_MAX)
+		return persistent_refuse(why, -E2BIG, event->name, "a mark is at most %d bytes long",
+					 PERSISTENT_MARK_MAX);
+	if (!length || memchr(text, '\0', length))
+		return persistent_refuse(why, -EINVAL, event->name,
+					 length ? "the mark holds a NUL byte" : "the mark is empty");
+
+	mutex_lock(&event->lock);
+	err = event->producer->mark(event, text, length, why);
+	mutex_unlock(&event->lock);
+	return err;
+}
+
 /* The count since the last clear. @zero, if not NULL, gets the count before it. */
 u64 persistent_event_count(struct persistent_event *event, u64 *zero)
 {

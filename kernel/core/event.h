@@ -40,11 +40,13 @@ struct trace_event_call;
  * @layout: the parts of a sample that a ring gave. False if it has no source.
  * @definition: optional: a line that would make the event again, or an empty one.
  *	Returns a string to kvfree(), or NULL when out of memory.
+ * @change: optional: do as the words for instances/NAME/change say, or only check them
+ * @mark: optional: write a user's text as a record
  * @destroy: undo @setup, even one that failed or never ran, and wait for the
  *	writers. The caller frees @rings.
  *
- * @cpu_down, @peek, @layout and @definition must do without the event's lock. So
- * does @destroy, by when nobody else can reach the event. The rest hold it.
+ * @cpu_down, @peek, @layout and @change are called without the event's lock. So
+ * is @destroy, by when nobody else can reach the event. The rest hold it.
  */
 struct persistent_producer {
 	int (*setup)(struct persistent_event *event, struct persistent_refusal *why);
@@ -65,6 +67,10 @@ struct persistent_producer {
 	bool (*layout)(const struct persistent_event *event, unsigned int ring,
 		       const struct perf_event_header *sample, struct persistent_layout *layout);
 	char *(*definition)(const struct persistent_event *event);
+	int (*change)(struct persistent_event *event, const char *text, bool only_try,
+		      struct persistent_refusal *why);
+	int (*mark)(struct persistent_event *event, const char *text, size_t length,
+		    struct persistent_refusal *why);
 	void (*destroy)(struct persistent_event *event);
 };
 
@@ -82,15 +88,19 @@ struct persistent_files_ops {
 };
 
 /**
- * struct persistent_event_source - what readers and freezing need to know of a source
+ * struct persistent_event_source - what readers need to know of a source; constant
  * @name: as it was written
  * @config: perf_event_attr's config
- * @is_trigger: it freezes the event
+ * @sample_type: the parts of its samples
+ * @format: the format of its records, if that is not in tracefs; else NULL
+ * @format_name: the "system:event" that goes with @format
  */
 struct persistent_event_source {
 	const char *name;
 	u64 config;
-	bool is_trigger;
+	u64 sample_type;
+	const char *format;
+	const char *format_name;
 };
 
 /* Who made or holds an event. */
@@ -131,8 +141,10 @@ struct persistent_hold {
  * @private: the producer's state
  * @clock: the clock of record times
  * @clockid: its name in user space, or -1
- * @nr_sources: how many sources there are
- * @sources: what is known of each, if the rings are compact; the producer owns it
+ * @cgroup: the path of the only cgroup that it records, or NULL; the producer owns it
+ * @pid: or the only process, with its heirs; or 0
+ * @nr_sources: how many sources there are; see persistent_event_nr_sources()
+ * @sources: NULL if the event is adopted; see persistent_event_source()
  * @buffer_size: bytes in a ring
  * @cpus: where it is meant to record
  * @count_lags: a peek can miss counts that only a proper read collects
@@ -161,8 +173,9 @@ struct persistent_hold {
  * @files: that code's state
  * @has_files: they are all there; see persistent_event_has_files()
  *
- * The fields down to @nr_rings are constant once the event is published. The
- * registry's lock guards those from @by_name to @changing.
+ * The fields down to @nr_rings are constant once the event is published, but that a
+ * change, under @lock, may add sources, set @buffer_size and @count_lags, and bring
+ * a @watch. The registry's lock guards those from @by_name to @changing.
  */
 struct persistent_event {
 	char name[PERSISTENT_NAME_SIZE];
@@ -178,6 +191,8 @@ struct persistent_event {
 	void *private;
 	u64 (*clock)(void);
 	clockid_t clockid;
+	const char *cgroup;
+	pid_t pid;
 	unsigned int nr_sources;
 	const struct persistent_event_source *sources;
 	u64 buffer_size;
@@ -225,6 +240,21 @@ static inline struct persistent_ring *persistent_event_ring(const struct persist
 				     event->origin == PERSISTENT_ORIGIN_PROCESS);
 }
 
+/* It only grows. */
+static inline unsigned int persistent_event_nr_sources(const struct persistent_event *event)
+{
+	/* Pairs with persistent_table_append(). */
+	return smp_load_acquire(&event->nr_sources);
+}
+
+/* @index is below that, or comes from a record. The result lasts as long as the event. */
+static inline const struct persistent_event_source *
+persistent_event_source(const struct persistent_event *event, unsigned int index)
+{
+	/* Pairs with persistent_table_commit(). */
+	return &smp_load_acquire(&event->sources)[index];
+}
+
 /* A boot event can record, and freeze, before it has any. */
 static inline bool persistent_event_has_files(const struct persistent_event *event)
 {
@@ -250,6 +280,10 @@ void persistent_event_free(struct persistent_event *event);
 void persistent_event_set_enabled(struct persistent_event *event, bool enabled);
 bool persistent_event_is_enabled(struct persistent_event *event);
 void persistent_event_clear(struct persistent_event *event);
+int persistent_event_change(struct persistent_event *event, const char *text, bool only_try,
+			    struct persistent_refusal *why);
+int persistent_event_mark(struct persistent_event *event, const char *text, size_t length,
+			  struct persistent_refusal *why);
 u64 persistent_event_count(struct persistent_event *event, u64 *zero);
 
 #endif /* _PERSISTENT_CORE_EVENT_H */

@@ -94,14 +94,8 @@ static void kick(struct irq_work *irq_work)
 /* By a work, because the caller holds the registry's lock. */
 void persistent_freeze_published(struct persistent_event *event)
 {
-	unsigned int i;
-
-	for (i = 0; event->sources && i < event->nr_sources; i++) {
-		if (event->sources[i].is_trigger) {
-			queue_work(persistent_wq, &event->freeze.work);
-			return;
-		}
-	}
+	if (READ_ONCE(event->freeze.has_trigger))
+		queue_work(persistent_wq, &event->freeze.work);
 }
 
 void persistent_freeze_init(struct persistent_freeze *freeze)

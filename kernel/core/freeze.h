@@ -26,19 +26,21 @@ struct persistent_cause {
  * @firing: written by the handler that set @fired
  * @kick: gets from that handler to @work
  * @work: stops the counters, and tells user space
+ * @has_trigger: the event has one, or once had
  * @frozen: the counters have been stopped for @fired
  * @announced: user space has been told of that
  * @off: the event is being destroyed
  * @count: how often it has frozen
  * @cause: of the latest time
  *
- * The fields from @frozen on change under the event's lock.
+ * The fields from @has_trigger on change under the event's lock.
  */
 struct persistent_freeze {
 	atomic_t fired;
 	struct persistent_cause firing;
 	struct irq_work kick;
 	struct work_struct work;
+	bool has_trigger;
 	bool frozen;
 	bool announced;
 	bool off;

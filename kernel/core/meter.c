@@ -6,15 +6,24 @@
 #include "core/event.h"
 #include "core/meter.h"
 
-static struct persistent_count read_total(const struct persistent_meter *meter)
+/* What the perf events have counted, as far as that is wanted. */
+static struct persistent_count read_perf(const struct persistent_meter *meter)
 {
 	struct persistent_count now = {};
 
 	if (meter->perf)
 		now.value = perf_event_read_value(meter->perf, &now.enabled, &now.running);
-	now.value += meter->carried.value;
+	now.value = (meter->selects ? 0 : now.value) + meter->carried.value;
 	now.enabled += meter->carried.enabled;
 	now.running += meter->carried.running;
+	return now;
+}
+
+static struct persistent_count read_total(const struct persistent_meter *meter)
+{
+	struct persistent_count now = read_perf(meter);
+
+	now.value += local64_read(&meter->selected);
 	return now;
 }
 
@@ -50,22 +59,35 @@ struct perf_event *persistent_meter_replace(struct persistent_meter *meter,
 	/* It is still alive if the CPU's way down was aborted. */
 	if (old)
 		perf_event_disable(old);
-	total = read_total(meter);
+	total = read_perf(meter);
 
 	raw_spin_lock_irq(&event->count_lock);
 	meter->carried = total;
-	meter->perf = perf;
+	WRITE_ONCE(meter->perf, perf);
 	raw_spin_unlock_irq(&event->count_lock);
 	return old;
+}
+
+/* From now on, and for good, go by @selected. If the counter runs, call this on its CPU. */
+void persistent_meter_select(struct persistent_meter *meter, struct persistent_event *event)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&event->count_lock, flags);
+	if (meter->perf && !meter->selects)
+		meter->carried.value += local64_read(&meter->perf->count);
+	/* Whoever sees this without the lock sees the counter that it applies to. */
+	smp_store_release(&meter->selects, true);
+	raw_spin_unlock_irqrestore(&event->count_lock, flags);
 }
 
 /* The total since creation, without asking the PMU or looking at live children. */
 u64 persistent_meter_peek(const struct persistent_meter *meter)
 {
+	u64 total = meter->carried.value + local64_read(&meter->selected);
 	struct perf_event *perf = meter->perf;
 
-	if (!perf)
-		return meter->carried.value;
-	return meter->carried.value + local64_read(&perf->count) +
-	       atomic64_read(&perf->child_count);
+	if (!perf || meter->selects)
+		return total;
+	return total + local64_read(&perf->count) + atomic64_read(&perf->child_count);
 }

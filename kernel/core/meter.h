@@ -17,14 +17,18 @@ struct persistent_count {
  * @perf: what counts at present, or NULL
  * @carried: what its predecessors counted
  * @zero: the total at the last clear
+ * @selects: only some of what @perf counts is wanted, so its value is ignored
+ * @selected: what has been wanted since then; written on @perf's CPU only
  *
- * Changes need the event's lock. Those to @perf and @carried also take its
- * count_lock, which is enough for a peek.
+ * Changes need the event's lock. Those to @perf, @carried and @selects also take
+ * its count_lock, which is enough for a peek.
  */
 struct persistent_meter {
 	struct perf_event *perf;
 	struct persistent_count carried;
 	struct persistent_count zero;
+	bool selects;
+	local64_t selected;
 };
 
 void persistent_meter_add(const struct persistent_meter *meter, struct persistent_count *total);
@@ -32,6 +36,7 @@ void persistent_meter_zero(struct persistent_meter *meter, struct persistent_eve
 struct perf_event *persistent_meter_replace(struct persistent_meter *meter,
 					    struct persistent_event *event,
 					    struct perf_event *perf);
+void persistent_meter_select(struct persistent_meter *meter, struct persistent_event *event);
 u64 persistent_meter_peek(const struct persistent_meter *meter);
 
 /* Does such an event fire at points in the code, rather than on a timer or counter? */

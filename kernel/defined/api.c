@@ -8,7 +8,7 @@
 #include "core/event.h"
 #include "core/hotplug.h"
 #include "core/registry.h"
-#include "defined/counters.h"
+#include "defined/producer.h"
 #include "include/linux/perf_persistent.h"
 #include "lib/error.h"
 #include "lib/names.h"

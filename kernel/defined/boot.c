@@ -6,7 +6,7 @@
 #include <linux/moduleparam.h>
 
 #include "defined/boot.h"
-#include "defined/counters.h"
+#include "defined/producer.h"
 #include "lib/error.h"
 
 /* More than fit on a kernel command line. */

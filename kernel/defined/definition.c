@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The text of a definition: "NAME WORD...".
+ * The text of a definition, "NAME WORD...", and of a change, "WORD...".
  */
 #include <linux/ctype.h>
 #include <linux/overflow.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
-#include <linux/trace_events.h>
+#include <linux/threads.h>
 
 #include "defined/definition.h"
 #include "lib/error.h"
@@ -17,7 +17,7 @@
 #define MAX_SIZE	SZ_1G
 /* perf's own ceiling, unless it has been raised. */
 #define MAX_FREQ	100000
-#define FREEZE_ON	"freeze_on="
+#define MAX_PATH	1024
 
 const char *const persistent_mode_names[] = {
 	[PERSISTENT_MODE_OVERWRITE]	= "overwrite",
@@ -25,8 +25,8 @@ const char *const persistent_mode_names[] = {
 	[PERSISTENT_MODE_COUNT]		= "count",
 };
 
-enum option { OPT_SIZE, OPT_MODE, OPT_PERIOD, OPT_FREQ, OPT_CPUS, OPT_CALLCHAIN, OPT_DISABLED,
-	      NR_OPTIONS };
+enum option { OPT_SIZE, OPT_MODE, OPT_PERIOD, OPT_FREQ, OPT_CPUS, OPT_CGROUP, OPT_PID,
+	      OPT_CALLCHAIN, OPT_DISABLED, NR_OPTIONS };
 
 static const char *const option_names[NR_OPTIONS] = {
 	[OPT_SIZE]	= "size=",
@@ -34,6 +34,8 @@ static const char *const option_names[NR_OPTIONS] = {
 	[OPT_PERIOD]	= "period=",
 	[OPT_FREQ]	= "freq=",
 	[OPT_CPUS]	= "cpus=",
+	[OPT_CGROUP]	= "cgroup=",
+	[OPT_PID]	= "pid=",
 	[OPT_CALLCHAIN]	= "callchain",
 	[OPT_DISABLED]	= "disabled",
 };
@@ -41,12 +43,16 @@ static const char *const option_names[NR_OPTIONS] = {
 struct parser {
 	struct persistent_definition *def;
 	struct persistent_refusal *why;
+	bool is_change;
 	/* The word that set each option. */
 	const char *seen[NR_OPTIONS];
 	/* The last word that named a trigger. */
 	const char *trigger;
 	/* The last word was part of a CPU list. */
 	bool in_cpus;
+	/* Where the next filter belongs, or NULL after a removal. */
+	struct persistent_clause **filters;
+	unsigned int nr_clauses;
 };
 
 static int parse_cpus(struct parser *p, const char *word, const char *range)
@@ -86,12 +92,65 @@ static int parse_rate(struct parser *p, const char *word, const char *value, u64
 	return 0;
 }
 
+/* The path comes out as "/a/b", or as "/" for the root. */
+static int parse_cgroup(struct parser *p, const char *word, const char *value)
+{
+	const char *end = value + strlen(value);
+	char *to;
+
+	if (*value == '"' && end > value + 1 && end[-1] == '"') {
+		value++;
+		end--;
+	}
+	if (value == end || end - value > MAX_PATH || memchr(value, '"', end - value))
+		return persistent_refuse(p->why, -EINVAL, word,
+					 "cgroup must be a path of 1 to %d bytes, with no '\"' inside",
+					 MAX_PATH);
+	kfree(p->def->cgroup);
+	to = kzalloc(end - value + 2, GFP_KERNEL);
+	p->def->cgroup = to;
+	if (!to)
+		return persistent_refuse_nomem(p->why, word);
+
+	*to = '/';
+	while (value < end) {
+		size_t len = min_t(size_t, strcspn(value, "/"), end - value);
+
+		if (len && len <= 2 && !strncmp(value, "..", len))
+			return persistent_refuse(p->why, -EINVAL, word,
+						 "a cgroup's path cannot have . or .. in it");
+		if (len)
+			to += sprintf(to, "/%.*s", (int)len, value);
+		value += len + 1;
+	}
+	return 0;
+}
+
+static int parse_scope(struct parser *p, enum option which, const char *word, const char *value)
+{
+	unsigned int pid;
+
+	if (p->seen[OPT_CGROUP] && p->seen[OPT_PID])
+		return persistent_refuse(p->why, -EINVAL, word, "cgroup and pid exclude each other");
+	p->def->scope_word = word;
+	if (which == OPT_CGROUP)
+		return parse_cgroup(p, word, value);
+	if (kstrtouint(value, 10, &pid) || !pid || pid > PID_MAX_LIMIT)
+		return persistent_refuse(p->why, -EINVAL, word, "pid must be a number from 1 to %lu",
+					 (unsigned long)PID_MAX_LIMIT);
+	p->def->pid = pid;
+	return 0;
+}
+
 static int parse_option(struct parser *p, enum option which, const char *word)
 {
 	const char *value = word + strlen(option_names[which]);
 	struct persistent_definition *def = p->def;
 	int mode;
 
+	if (p->is_change && which != OPT_SIZE)
+		return persistent_refuse(p->why, -EINVAL, word,
+					 "only size=, sources, triggers and their filters can be changed");
 	if (p->seen[which] && strcmp(p->seen[which], word))
 		return persistent_refuse(p->why, -EINVAL, word,
 					 "the option was already given another value");
@@ -118,117 +177,124 @@ static int parse_option(struct parser *p, enum option which, const char *word)
 		return parse_rate(p, word, value, MAX_FREQ, &def->freq);
 	case OPT_CPUS:
 		return parse_cpus(p, word, value);
+	case OPT_CGROUP:
+	case OPT_PID:
+		return parse_scope(p, which, word, value);
 	default:
 		return 0;
 	}
 }
 
-/* Decimal, or hexadecimal after 0x. */
-static int parse_number(const char *text, u64 *value)
+static int parse_filter(struct parser *p, const char *word)
 {
-	return kstrtou64(text, strncasecmp(text, "0x", 2) ? 10 : 16, value);
-}
+	const char *value = word + strlen(PERSISTENT_FILTER_WORD);
+	struct persistent_clause **link;
+	size_t total = strlen(value);
 
-/* "system:event" or "TYPE:CONFIG". A system's name can start with a digit: 9p. */
-static int resolve_pair(struct persistent_source *source, const char *left, const char *right)
-{
-	struct trace_event_file *trace;
-	u64 type;
-
-	if (!parse_number(left, &type)) {
-		source->type = type;
-		return type > U32_MAX || parse_number(right, &source->config) ? -ERANGE : 0;
-	}
-
-	trace = trace_get_event_file(NULL, left, right);
-	if (IS_ERR(trace))
-		return -ENOENT;
-	source->trace = trace;
-	source->type = PERF_TYPE_TRACEPOINT;
-	source->config = trace->event_call->event.type;
-	return 0;
-}
-
-static void put_source(const struct persistent_source *source)
-{
-	if (source->trace)
-		trace_put_event_file(source->trace);
-}
-
-/* @source's name is the end of @word, which is restored. */
-static int resolve_source(struct parser *p, char *word, struct persistent_source *source)
-{
-	char *colon = strchr(word, ':');
-	int err;
-
-	if (strlen(source->name) >= PERSISTENT_SOURCE_NAME_SIZE)
-		return persistent_refuse(p->why, -EINVAL, word, "the source's name is too long");
-	if (!colon) {
-		if (persistent_generic_event(source->name, &source->type, &source->config))
-			return 0;
-		return persistent_refuse(p->why, -ENOENT, word, "unknown source or option");
-	}
-
-	*colon = '\0';
-	err = resolve_pair(source, source->name, colon + 1);
-	*colon = ':';
-	if (err == -ENOENT)
-		return persistent_refuse(p->why, err, word, "no such tracepoint");
-	if (err)
+	if (*value != '(' || total <= 2 || persistent_text_past_brackets(value) != value + total)
 		return persistent_refuse(p->why, -EINVAL, word,
-					 "TYPE:CONFIG must be a 32-bit and a 64-bit number");
+					 "a filter is filter=(EXPRESSION), with one pair of brackets around it all");
+	if (!p->filters)
+		return persistent_refuse(p->why, -EINVAL, word, "a removal takes no filter");
+
+	for (link = p->filters; *link; link = &(*link)->next) {
+		if (!strcmp((*link)->word, word))
+			return 0;
+		total += strlen((*link)->word) - strlen(PERSISTENT_FILTER_WORD);
+	}
+	/* The compiler would say so too, but this bounds the search above. */
+	if (total - 2 > PERSISTENT_FILTER_MAX)
+		return persistent_refuse(p->why, -E2BIG, word,
+					 "a source's filters may be at most %d bytes long",
+					 PERSISTENT_FILTER_MAX);
+	*link = &p->def->clauses[p->nr_clauses++];
+	(*link)->word = word;
+	(*link)->place = word - p->def->words;
 	return 0;
 }
 
-static int add_source(struct parser *p, const char *word, const struct persistent_source *source)
+/* Takes over @source. Overlapping globs name one twice; it must not be recorded twice. */
+static struct persistent_mention *mention(struct parser *p, const char *word,
+					  struct persistent_source *source)
 {
 	struct persistent_definition *def = p->def;
-	struct persistent_source *same;
+	struct persistent_mention *found, *end = def->mentions + def->nr_mentions;
+	int err = 0;
 
-	/* Overlapping globs name a source twice; it must not be recorded twice. */
-	for (same = def->sources; same < def->sources + def->nr_sources; same++) {
-		if (same->type == source->type && same->config == source->config) {
-			same->trigger = same->trigger ?: source->trigger;
-			same->listed |= source->listed;
-			put_source(source);
-			return 0;
-		}
+	if (IS_ERR(source))
+		return ERR_CAST(source);
+	for (found = def->mentions; found < end; found++)
+		if (persistent_source_same(found->source, source))
+			break;
+
+	if (found == end && def->nr_mentions < PERSISTENT_MAX_SOURCES) {
+		found->source = source;
+		found->word = word;
+		def->nr_mentions++;
+		return found;
 	}
-	if (def->nr_sources == PERSISTENT_MAX_SOURCES) {
-		put_source(source);
-		return persistent_refuse(p->why, -E2BIG, word, "an event has at most %d sources",
-					 PERSISTENT_MAX_SOURCES);
-	}
-	def->sources[def->nr_sources++] = *source;
+	if (found == end)
+		err = persistent_refuse(p->why, -E2BIG, word, "an event has at most %d sources",
+					PERSISTENT_MAX_SOURCES);
+	else if (persistent_has_arguments(source) && !persistent_has_arguments(found->source))
+		swap(found->source, source);
+	else if (persistent_has_arguments(source) && strcmp(source->word, found->source->word))
+		err = persistent_refuse(p->why, -EINVAL, word,
+					"the probe was already given other arguments");
+	persistent_source_put(source);
+	return err ? ERR_PTR(err) : found;
+}
+
+static int parse_source(struct parser *p, const char *word)
+{
+	struct persistent_mention *said = mention(p, word, persistent_source_get(word, word, p->why));
+
+	if (IS_ERR(said))
+		return PTR_ERR(said);
+	said->listed = true;
+	p->filters = &said->filters;
 	return 0;
 }
 
-static int parse_source(struct parser *p, char *word)
+/* As persistent_source_get(), for what follows freeze_on=. */
+struct persistent_source *persistent_trigger_get(const char *word, const char *blame,
+						 struct persistent_refusal *why)
 {
-	struct persistent_source source = { .name = word, .listed = true };
+	if (!strcmp(word, "warn"))
+		word = "error_report:error_report_end";
+	if (strchr(word, ':')) {
+		struct persistent_source *source = persistent_source_get(word, blame, why);
 
-	return resolve_source(p, word, &source) ?: add_source(p, word, &source);
+		if (IS_ERR(source) || source->attr.type == PERF_TYPE_TRACEPOINT)
+			return source;
+		persistent_source_put(source);
+	}
+	return ERR_PTR(persistent_refuse(why, -EINVAL, blame,
+					 "a trigger must be a tracepoint, as system:event, a probe or warn"));
 }
 
-static int parse_trigger(struct parser *p, char *word)
+static int parse_trigger(struct parser *p, const char *word)
 {
-	struct persistent_source source = { .name = word + strlen(FREEZE_ON), .trigger = word };
-	int err = 0;
+	const char *name = word + strlen(PERSISTENT_TRIGGER_WORD);
+	struct persistent_mention *said = mention(p, word, persistent_trigger_get(name, word, p->why));
 
-	if (!strcmp(source.name, "warn")) {
-		source.name = "error_report:error_report_end";
-		if (resolve_pair(&source, "error_report", "error_report_end"))
-			return persistent_refuse(p->why, -ENOENT, word, "no such tracepoint");
-	} else if (strchr(source.name, ':')) {
-		err = resolve_source(p, word, &source);
-	}
-	if (err)
-		return err;
-	if (source.type != PERF_TYPE_TRACEPOINT)
-		return persistent_refuse(p->why, -EINVAL, word,
-					 "a trigger must be a tracepoint, as system:event, or warn");
+	if (IS_ERR(said))
+		return PTR_ERR(said);
+	said->trigger = said->trigger ?: word;
 	p->trigger = word;
-	return add_source(p, word, &source);
+	p->filters = &said->trigger_filters;
+	return 0;
+}
+
+/* What it names is for the change to find among the event's sources. */
+static int parse_removal(struct parser *p, const char *word)
+{
+	if (p->def->nr_removals == 2 * PERSISTENT_MAX_SOURCES)
+		return persistent_refuse(p->why, -E2BIG, word, "an event has at most %d sources",
+					 PERSISTENT_MAX_SOURCES);
+	p->def->removals[p->def->nr_removals++] = word;
+	p->filters = NULL;
+	return 0;
 }
 
 static int parse_word(struct parser *p, char *word)
@@ -245,44 +311,88 @@ static int parse_word(struct parser *p, char *word)
 		if (strchr(name, '=') ? str_has_prefix(word, name) : !strcmp(word, name))
 			return parse_option(p, which, word);
 	}
-	if (str_has_prefix(word, FREEZE_ON))
+	if (p->is_change && *word == '!')
+		return parse_removal(p, word);
+	if (str_has_prefix(word, PERSISTENT_FILTER_WORD))
+		return parse_filter(p, word);
+	if (str_has_prefix(word, PERSISTENT_TRIGGER_WORD))
 		return parse_trigger(p, word);
-	if (strchr(word, '='))
+	if (word[strcspn(word, "=/(\"")] == '=')
 		return persistent_refuse(p->why, -EINVAL, word,
-					 "unknown option: use size=, mode=, period=, freq=, cpus= or freeze_on=");
+					 "unknown option: use size=, mode=, period=, freq=, cpus=, filter=, cgroup=, pid= or freeze_on=");
 	return parse_source(p, word);
+}
+
+/* Returns the one line's text in *@line. */
+static int take_line(struct parser *p, char **line)
+{
+	char *more, *word;
+
+	*line = p->def->words + strspn(p->def->words, PERSISTENT_SEPARATORS);
+	more = strchr(*line, '\n');
+	word = more ? persistent_text_word(&more) : NULL;
+	if (word)
+		return persistent_refuse(p->why, -EINVAL, word, "a write holds one %s, on one line",
+					 p->is_change ? "change" : "definition");
+	return 0;
+}
+
+static int parse_words(struct parser *p, char *rest)
+{
+	const char *unclosed;
+	char *word;
+	int err = 0;
+
+	p->filters = &p->def->filters;
+	while (!err && (word = persistent_text_held_word(&rest, &unclosed))) {
+		if (unclosed) {
+			persistent_refuse(p->why, -EINVAL, word, "this %c is never closed", *unclosed);
+			p->why->place = unclosed - p->def->words + 1;
+			return -EINVAL;
+		}
+		err = parse_word(p, word);
+		cond_resched();
+	}
+	p->def->size_word = p->seen[OPT_SIZE] ?: p->def->name;
+	return err;
+}
+
+/* A filter that nothing obeys would be a trap. */
+static int check_leading_filters(struct parser *p)
+{
+	const struct persistent_definition *def = p->def;
+	unsigned int i;
+
+	for (i = 0; i < def->nr_mentions; i++)
+		if (def->mentions[i].listed)
+			return 0;
+	if (!def->filters)
+		return 0;
+	return persistent_refuse(p->why, -EINVAL, def->filters->word,
+				 "the filter has no source; put it after the source or trigger that it is for");
 }
 
 static int parse(struct parser *p)
 {
 	struct persistent_definition *def = p->def;
-	char *rest = def->words, *more, *word;
-	int err;
+	char *rest;
+	int err = take_line(p, &rest);
 
-	rest += strspn(rest, PERSISTENT_SEPARATORS);
-	more = strchr(rest, '\n');
-	word = more ? persistent_text_word(&more) : NULL;
-	if (word)
-		return persistent_refuse(p->why, -EINVAL, word,
-					 "a write holds one definition, on one line");
-
+	if (err)
+		return err;
 	def->name = persistent_text_word(&rest);
 	if (!def->name)
 		return persistent_refuse(p->why, -EINVAL, NULL,
 					 "the definition is empty: write NAME SOURCE...");
-	err = persistent_check_name(def->name, p->why);
-	while (!err && (word = persistent_text_word(&rest))) {
-		err = parse_word(p, word);
-		cond_resched();
-	}
+	def->size = DEFAULT_SIZE;
+	err = persistent_check_name(def->name, p->why) ?: parse_words(p, rest);
 	if (err)
 		return err;
-	if (!def->nr_sources)
+	if (!def->nr_mentions)
 		return persistent_refuse(p->why, -EINVAL, def->name, "the event has no source");
 
 	def->callchain = p->seen[OPT_CALLCHAIN];
 	def->disabled = p->seen[OPT_DISABLED];
-	def->size_word = p->seen[OPT_SIZE] ?: def->name;
 	if (def->mode == PERSISTENT_MODE_COUNT) {
 		const char *clash = p->seen[OPT_CALLCHAIN] ?: p->seen[OPT_PERIOD] ?:
 				    p->seen[OPT_FREQ] ?: p->trigger;
@@ -292,24 +402,30 @@ static int parse(struct parser *p)
 						 "mode=count takes no samples");
 		def->size = 0;
 	}
-	return 0;
+	return check_leading_filters(p);
+}
+
+static int parse_change(struct parser *p)
+{
+	const struct persistent_definition *def = p->def;
+	char *rest;
+	int err = take_line(p, &rest) ?: parse_words(p, rest) ?: check_leading_filters(p);
+
+	if (!err && !def->size && !def->nr_mentions && !def->nr_removals)
+		return persistent_refuse(p->why, -EINVAL, NULL,
+					 "the change is empty: write size=SIZE, SOURCE or !SOURCE");
+	return err;
 }
 
 /* What to count is the caller's business, and how to record it is ours. */
 static int take_attr(struct parser *p, const struct perf_event_attr *attr)
 {
-	struct perf_event_attr *own;
+	struct perf_event_attr *own = &p->def->mentions[0].source->attr;
 
 	if (!attr)
 		return 0;
-	own = kzalloc(sizeof(*own), GFP_KERNEL);
-	if (!own)
-		return persistent_refuse_nomem(p->why, NULL);
-	p->def->attr = own;
-
+	p->def->has_attr = true;
 	own->size = attr->size;
-	own->type = attr->type;
-	own->config = attr->config;
 	own->config1 = attr->config1;
 	own->config2 = attr->config2;
 	own->bp_type = attr->bp_type;
@@ -328,92 +444,75 @@ static int take_attr(struct parser *p, const struct perf_event_attr *attr)
 	return 0;
 }
 
-static unsigned int count_words(const char *text)
+/* With room for whatever @text may turn out to hold. */
+static struct persistent_definition *alloc_definition(const char *text)
 {
-	unsigned int n;
+	size_t len = strlen(text) + 1, words = 0, filters = 0, removals = 0;
+	struct persistent_definition *def;
+	const char *at;
 
-	for (n = 0; *text; n++) {
-		text += strcspn(text, PERSISTENT_SEPARATORS);
-		text += strspn(text, PERSISTENT_SEPARATORS);
+	for (at = text; *at; words++) {
+		filters += !!str_has_prefix(at, PERSISTENT_FILTER_WORD);
+		removals += *at == '!';
+		at += strcspn(at, PERSISTENT_SEPARATORS);
+		at += strspn(at, PERSISTENT_SEPARATORS);
 	}
-	return n;
+	words = min_t(size_t, words, PERSISTENT_MAX_SOURCES);
+
+	def = kvzalloc(struct_size(def, mentions, words) + filters * sizeof(*def->clauses) +
+		       removals * sizeof(*def->removals) + len, GFP_KERNEL);
+	if (!def || !zalloc_cpumask_var(&def->cpus, GFP_KERNEL)) {
+		kvfree(def);
+		return NULL;
+	}
+	def->clauses = (void *)(def->mentions + words);
+	def->removals = (void *)(def->clauses + filters);
+	def->words = memcpy(def->removals + removals, text, len);
+	return def;
 }
 
+static struct persistent_definition *outcome(struct persistent_definition *def, int err)
+{
+	if (!err)
+		return def;
+	persistent_definition_free(def);
+	return ERR_PTR(err);
+}
+
+/* @attr, unless NULL, tells more of the first source than text can. */
 struct persistent_definition *persistent_definition_parse(const char *text,
 							  const struct perf_event_attr *attr,
 							  struct persistent_refusal *why)
 {
-	unsigned int room = min_t(unsigned int, count_words(text), PERSISTENT_MAX_SOURCES);
-	struct persistent_definition *def;
-	size_t head = struct_size(def, sources, room), len = strlen(text) + 1;
-	struct parser p = { .why = why };
-	int err;
+	struct parser p = { .def = alloc_definition(text), .why = why };
 
-	def = kvzalloc(head + len, GFP_KERNEL);
-	if (!def || !zalloc_cpumask_var(&def->cpus, GFP_KERNEL)) {
-		kvfree(def);
+	if (!p.def)
 		return ERR_PTR(persistent_refuse_nomem(why, NULL));
-	}
-	def->bytes = head + len;
-	def->words = memcpy((char *)def + head, text, len);
-	def->size = DEFAULT_SIZE;
-
-	p.def = def;
-	err = parse(&p) ?: take_attr(&p, attr);
-	if (err) {
-		persistent_definition_free(def);
-		return ERR_PTR(err);
-	}
-	return def;
+	return outcome(p.def, parse(&p) ?: take_attr(&p, attr));
 }
 
-/* A line that parses to the same definition. Returns a string to kvfree(), or NULL. */
-char *persistent_definition_format(const struct persistent_definition *def)
+/* @name is the event's, and must outlast the result. */
+struct persistent_definition *persistent_definition_parse_change(const char *text, const char *name,
+								 struct persistent_refusal *why)
 {
-	/* The sources fit in what held them; a CPU list can come out longer. */
-	size_t size = def->bytes + 8 * nr_cpu_ids + 128, len;
-	unsigned int i;
-	char *text;
+	struct parser p = { .def = alloc_definition(text), .why = why, .is_change = true };
 
-	/* A trigger that is listed too may come out twice in the longer of its spellings. */
-	for (i = 0; i < def->nr_sources; i++)
-		if (def->sources[i].trigger)
-			size += strlen(def->sources[i].name);
-	text = kvmalloc(size, GFP_KERNEL);
-	if (!text)
-		return NULL;
-
-	len = scnprintf(text, size, "%s", def->name);
-	for (i = 0; i < def->nr_sources; i++)
-		if (def->sources[i].listed)
-			len += scnprintf(text + len, size - len, " %s", def->sources[i].name);
-	if (def->size >= SZ_1M)
-		len += scnprintf(text + len, size - len, " size=%lluM", def->size / SZ_1M);
-	else if (def->size)
-		len += scnprintf(text + len, size - len, " size=%lluK", def->size / SZ_1K);
-	len += scnprintf(text + len, size - len, " mode=%s", persistent_mode_names[def->mode]);
-	if (def->period)
-		len += scnprintf(text + len, size - len, " period=%llu", def->period);
-	if (def->freq)
-		len += scnprintf(text + len, size - len, " freq=%llu", def->freq);
-	if (!cpumask_empty(def->cpus))
-		len += scnprintf(text + len, size - len, " cpus=%*pbl", cpumask_pr_args(def->cpus));
-	len += scnprintf(text + len, size - len, "%s%s", def->callchain ? " callchain" : "",
-			 def->disabled ? " disabled" : "");
-	for (i = 0; i < def->nr_sources; i++)
-		if (def->sources[i].trigger)
-			len += scnprintf(text + len, size - len, " %s", def->sources[i].trigger);
-	scnprintf(text + len, size - len, "\n");
-	return text;
+	if (!p.def)
+		return ERR_PTR(persistent_refuse_nomem(why, NULL));
+	p.def->name = name;
+	return outcome(p.def, parse_change(&p));
 }
 
 void persistent_definition_free(struct persistent_definition *def)
 {
 	unsigned int i;
 
-	for (i = 0; i < def->nr_sources; i++)
-		put_source(&def->sources[i]);
-	kfree(def->attr);
+	if (!def)
+		return;
+	for (i = 0; i < def->nr_mentions; i++)
+		if (def->mentions[i].source)
+			persistent_source_put(def->mentions[i].source);
+	kfree(def->cgroup);
 	free_cpumask_var(def->cpus);
 	kvfree(def);
 }

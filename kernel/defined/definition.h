@@ -4,52 +4,68 @@
 
 #include <linux/cpumask.h>
 
+#include "source/source.h"
 #include "uapi/perf_persistent.h"
 
 #define PERSISTENT_MAX_SOURCES	4096
-
-struct perf_event_attr;
-struct trace_event_file;
+#define PERSISTENT_FILTER_WORD	"filter="
+#define PERSISTENT_TRIGGER_WORD	"freeze_on="
 
 /**
- * struct persistent_source - one thing to record
- * @name: as it was written
- * @trace: for a tracepoint given by name, a hold that keeps its id from being
- *	given to another while no CPU has a counter for it
- * @type: perf_event_attr's type
- * @config: perf_event_attr's config
- * @trigger: the word that made it freeze the event, or NULL
- * @listed: it was given as a source, and not only as a trigger
+ * struct persistent_clause - a filter= word
+ * @next: the one after it that has the same owner, or NULL
+ * @word: all of it
+ * @place: where it starts in the command
  */
-struct persistent_source {
-	const char *name;
-	struct trace_event_file *trace;
-	u32 type;
-	u64 config;
-	const char *trigger;
-	bool listed;
+struct persistent_clause {
+	struct persistent_clause *next;
+	const char *word;
+	unsigned int place;
 };
 
 /**
- * struct persistent_definition - a definition, checked; constant once parsed
- * @words: the text, cut up. The strings here point into it, or are constant.
- * @bytes: the memory that all this takes
+ * struct persistent_mention - all that a command says of one source
+ * @source: owned, unless it has been taken and this is NULL
+ * @word: the first word that named it
+ * @listed: it was given as a source, and not only as a trigger
+ * @trigger: the word that made it freeze the event, or NULL
+ * @filters: those that followed it as a source; no two are the same
+ * @trigger_filters: and as a trigger
+ */
+struct persistent_mention {
+	struct persistent_source *source;
+	const char *word;
+	bool listed;
+	const char *trigger;
+	struct persistent_clause *filters;
+	struct persistent_clause *trigger_filters;
+};
+
+/**
+ * struct persistent_definition - a definition or a change, checked
+ * @words: the text, cut up. The strings here point into it.
  * @name: the event's name
  * @size_word: the word to blame if the rings do not fit
- * @size: bytes in each ring: a power of two, or 0 in count mode
+ * @size: bytes in each ring: a power of two. 0 in count mode, or if a change has none.
  * @period: as in perf, or 0 if not given
  * @freq: as in perf, or 0 if not given
  * @mode: what a full ring does
  * @callchain: record call chains
  * @disabled: do not start at once
+ * @has_attr: kernel code has told more of the first source than text can
  * @cpus: where to record; empty for all CPUs
- * @attr: NULL, or what kernel code has told of the first source beyond its number
- * @nr_sources: at least 1
- * @sources: no two are the same
+ * @scope_word: the cgroup= or pid= word, or NULL
+ * @cgroup: its path, tidied, or NULL
+ * @pid: its process, or 0
+ * @filters: those that came before any source
+ * @clauses: room for every filter
+ * @nr_removals: how many words of a change start with '!'
+ * @removals: those words
+ * @nr_mentions: at least 1 in a definition
+ * @mentions: no two have the same source
  */
 struct persistent_definition {
 	char *words;
-	size_t bytes;
 	const char *name;
 	const char *size_word;
 	u64 size;
@@ -58,18 +74,34 @@ struct persistent_definition {
 	enum persistent_mode mode;
 	bool callchain;
 	bool disabled;
+	bool has_attr;
 	cpumask_var_t cpus;
-	struct perf_event_attr *attr;
-	unsigned int nr_sources;
-	struct persistent_source sources[];
+	const char *scope_word;
+	char *cgroup;
+	pid_t pid;
+	struct persistent_clause *filters;
+	struct persistent_clause *clauses;
+	unsigned int nr_removals;
+	const char **removals;
+	unsigned int nr_mentions;
+	struct persistent_mention mentions[];
 };
 
 extern const char *const persistent_mode_names[PERSISTENT_MODE_COUNT + 1];
 
+/* Is it a probe that fetches something? */
+static inline bool persistent_has_arguments(const struct persistent_source *source)
+{
+	return source->is_probe && source->word[strlen(source->word) - 1] == ')';
+}
+
 struct persistent_definition *persistent_definition_parse(const char *text,
 							  const struct perf_event_attr *attr,
 							  struct persistent_refusal *why);
-char *persistent_definition_format(const struct persistent_definition *def);
+struct persistent_definition *persistent_definition_parse_change(const char *text, const char *name,
+								 struct persistent_refusal *why);
+struct persistent_source *persistent_trigger_get(const char *word, const char *blame,
+						 struct persistent_refusal *why);
 void persistent_definition_free(struct persistent_definition *def);
 
 #endif /* _PERSISTENT_DEFINED_DEFINITION_H */

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The command files in the PMU's folder: detached, create and error_log. They
- * are binary attributes because only those see their file and offset, which
- * text longer than a page needs.
+ * The command files in the PMU's folder: detached, create, error_log and features.
+ * They are binary attributes because only those see their file and offset,
+ * which text longer than a page needs.
  */
 #include <linux/sysfs.h>
 
 #include "core/registry.h"
-#include "defined/counters.h"
+#include "defined/producer.h"
 #include "fs/commands.h"
 #include "fs/instance.h"
 #include "fs/transfer.h"
@@ -60,11 +60,23 @@ static ssize_t error_log_write(struct file *file, struct kobject *kobj,
 	return count;
 }
 
+/* What the first release could not do. A word, once here, stays. */
+static ssize_t features_read(struct file *file, struct kobject *kobj,
+			     BIN_ATTR_CONST struct bin_attribute *attr,
+			     char *buf, loff_t pos, size_t count)
+{
+	static const char text[] = "filter\ncgroup\npid\npmu\nprobes\nchange\nmark\n";
+
+	return memory_read_from_buffer(buf, count, &pos, text, strlen(text));
+}
+
+static BIN_ATTR_RO(features, 0);
 static BIN_ATTR_RW(detached, 0);
 static BIN_ATTR_WO(create, 0);
 static BIN_ATTR_ADMIN_RW(error_log, 0);
 
 static BIN_ATTR_CONST struct bin_attribute *command_attrs[] = {
+	&bin_attr_features,
 	&bin_attr_detached,
 	&bin_attr_error_log,
 	&bin_attr_create,	/* last: see init_files() */

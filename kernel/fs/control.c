@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * /dev/persistent-control: makes events that its open file holds.
+ * /dev/persistent-control: makes events that its open file holds, and takes the
+ * commands whose refusal a program wants to be sure is its own.
  */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
@@ -11,7 +12,7 @@
 #include "adopted/adopt.h"
 #include "core/event.h"
 #include "core/registry.h"
-#include "defined/counters.h"
+#include "defined/producer.h"
 #include "fs/control.h"
 #include "fs/ioctl.h"
 #include "fs/transfer.h"
@@ -115,6 +116,45 @@ static int adopt(struct control *control, const void __user *user)
 	return keep_made(control, made, persistent_adopt(&arg, &made->hold, &control->why));
 }
 
+static int run_command(unsigned int cmd, const struct persistent_command *arg, const char *text,
+		       struct persistent_refusal *why)
+{
+	struct persistent_hold hold = { .kind = "control" };
+	int err;
+
+	if (cmd == PERSISTENT_IOC_CHANGE && strlen(text) != arg->length)
+		return persistent_refuse(why, -EINVAL, NULL, "the command holds a NUL byte");
+	if (persistent_hold_take(&hold, arg->id))
+		return persistent_refuse(why, -ENOENT, NULL, "no such event");
+	if (cmd == PERSISTENT_IOC_CHANGE)
+		err = persistent_event_change(hold.event, text, arg->flags, why);
+	else
+		err = persistent_event_mark(hold.event, text, arg->length, why);
+	persistent_hold_drop(&hold);
+	return err;
+}
+
+/* A change or a mark. *@text is set to a copy of its text, for the caller to free. */
+static int command(unsigned int cmd, const void __user *user, char **text,
+		   struct persistent_refusal *why)
+{
+	u32 known = cmd == PERSISTENT_IOC_CHANGE ? PERSISTENT_COMMAND_TRY : 0;
+	struct persistent_command arg;
+	int err = persistent_arg_get(&arg, sizeof(arg), user);
+
+	if (err || arg.flags & ~known)
+		return persistent_refuse(why, err ?: -EINVAL, NULL, "bad struct persistent_command");
+	if (arg.length > PERSISTENT_TEXT_MAX)
+		return persistent_refuse(why, -E2BIG, NULL, "the command is longer than %d bytes",
+					 PERSISTENT_TEXT_MAX);
+	*text = kvzalloc(arg.length + 1, GFP_KERNEL);
+	if (!*text)
+		return persistent_refuse_nomem(why, NULL);
+	if (copy_from_user(*text, u64_to_user_ptr(arg.text), arg.length))
+		return persistent_refuse(why, -EFAULT, NULL, "cannot read the command");
+	return run_command(cmd, &arg, *text, why);
+}
+
 /* Not .write, which would get each part of a writev() as a command. */
 static ssize_t control_write(struct kiocb *iocb, struct iov_iter *from)
 {
@@ -205,13 +245,15 @@ static int get_refusal(struct control *control, void __user *user)
 
 static long control_ioctl(struct file *file, unsigned int cmd, unsigned long address)
 {
+	bool has_text = cmd == PERSISTENT_IOC_CHANGE || cmd == PERSISTENT_IOC_MARK;
 	struct control *control = file->private_data;
+	char *text = NULL;
 	int err;
 
 	if (cmd == PERSISTENT_IOC_REFUSAL)
 		return get_refusal(control, (void __user *)address);
 	if (cmd != PERSISTENT_IOC_DETACH && cmd != PERSISTENT_IOC_ATTACH &&
-	    cmd != PERSISTENT_IOC_ADOPT)
+	    cmd != PERSISTENT_IOC_ADOPT && !has_text)
 		return -ENOTTY;
 	err = control_flush(file, NULL);
 	if (err)
@@ -222,11 +264,14 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long add
 	err = persistent_may_change(file, &control->why);
 	if (!err && cmd == PERSISTENT_IOC_ADOPT)
 		err = adopt(control, (const void __user *)address);
+	else if (!err && has_text)
+		err = command(cmd, (const void __user *)address, &text, &control->why);
 	else if (!err)
 		err = set_detached(control, cmd == PERSISTENT_IOC_DETACH);
 	if (err)
-		persistent_error_log(&control->why, NULL);
+		persistent_error_log(&control->why, text);
 	mutex_unlock(&control->lock);
+	kvfree(text);
 	return err;
 }
 

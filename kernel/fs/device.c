@@ -116,7 +116,8 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		       persistent_arg_put(user, &arg, sizeof(arg.format));
 	case PERSISTENT_IOC_MAPS:
 		return persistent_arg_get(&arg, sizeof(arg.maps), user) ?:
-		       persistent_watch_query(event->watch, &arg.maps) ?:
+		       /* Pairs with persistent_maps_commit(). */
+		       persistent_watch_query(smp_load_acquire(&event->watch), &arg.maps) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.maps));
 	default:
 		return -ENOTTY;
@@ -155,7 +156,8 @@ static int device_uevent(DEVNODE_CONST struct device *dev, struct kobj_uevent_en
 	if (!persistent_freeze_peek(&event->freeze, &source, &count))
 		return 0;
 	return add_uevent_var(env, "PERSISTENT_FROZEN=1") ?:
-	       add_uevent_var(env, "PERSISTENT_FROZEN_BY=%s", event->sources[source].name) ?:
+	       add_uevent_var(env, "PERSISTENT_FROZEN_BY=%s",
+			      persistent_event_source(event, source)->name) ?:
 	       add_uevent_var(env, "PERSISTENT_FREEZES=%lu", count);
 }
 

@@ -51,14 +51,22 @@ VALUE_ATTR(refcount, "%u", READ_ONCE(event->refs));
 VALUE_ATTR(detached, "%d", READ_ONCE(event->detached));
 VALUE_ATTR(origin, "%s", origin_names[event->origin]);
 VALUE_ATTR(mode, "%s", persistent_mode_names[event->mode]);
-VALUE_ATTR(buffer_size, "%llu", event->buffer_size);
+VALUE_ATTR(buffer_size, "%llu", READ_ONCE(event->buffer_size));
 VALUE_ATTR(memory, "%llu", READ_ONCE(event->memory));
 VALUE_ATTR(cpus, "%*pbl", cpumask_pr_args(&event->cpus));
 VALUE_ATTR(lost_cpus, "%*pbl", cpumask_pr_args(&event->lost_cpus));
+VALUE_ATTR(cgroup, "%s", event->cgroup ?: "");
 VALUE_ATTR(created, "%llu", event->created);
 VALUE_ATTR(creator_pid, "%d", pid_nr(event->creator.pid));
 VALUE_ATTR(creator_uid, "%u", event->creator.uid);
 VALUE_ATTR(creator_loginuid, "%u", event->creator_loginuid);
+
+static ssize_t pid_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	pid_t pid = to_event(kobj)->pid;
+
+	return pid ? sysfs_emit(buf, "%d\n", pid) : sysfs_emit(buf, "\n");
+}
 
 static ssize_t creator_comm_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
@@ -150,7 +158,7 @@ FREEZE_ATTR(frozen, true, "%d", frozen);
 FREEZE_ATTR(freezes, true, "%lu", count);
 FREEZE_ATTR(frozen_time, count, "%llu", cause.time);
 FREEZE_ATTR(frozen_cpu, count, "%u", cause.cpu);
-FREEZE_ATTR(frozen_by, count, "%s", event->sources[cause.source].name);
+FREEZE_ATTR(frozen_by, count, "%s", persistent_event_source(event, cause.source)->name);
 
 /* Check a write of 1, or if @allow_zero of 0. Returns the value or an errno. */
 static int get_switch(const struct file *file, struct kobject *kobj,
@@ -194,13 +202,46 @@ static ssize_t clear_write(struct file *file, struct kobject *kobj,
 	return count;
 }
 
+static int execute_change(const char *text, void *event, struct persistent_refusal *why)
+{
+	return persistent_event_change(event, text, false, why);
+}
+
+static ssize_t change_write(struct file *file, struct kobject *kobj,
+			    BIN_ATTR_CONST struct bin_attribute *attr,
+			    char *buf, loff_t pos, size_t count)
+{
+	struct persistent_refusal why = {};
+
+	return persistent_transfer_write(file, buf, pos, count, execute_change, to_event(kobj), &why);
+}
+
+static ssize_t mark_write(struct file *file, struct kobject *kobj,
+			  BIN_ATTR_CONST struct bin_attribute *attr,
+			  char *buf, loff_t pos, size_t count)
+{
+	struct persistent_refusal why = {};
+	int err = persistent_may_change(file, &why);
+
+	/* A newline may come on its own, after the mark that it ends. */
+	if (!err && !(pos && count == 1 && *buf == '\n'))
+		err = persistent_event_mark(to_event(kobj), buf, count, &why);
+	if (err)
+		persistent_error_log(&why, NULL);
+	return err ?: count;
+}
+
 static char *render_definition(void *arg)
 {
-	const struct persistent_event *event = arg;
+	struct persistent_event *event = arg;
+	char *text;
 
 	if (!event->producer->definition)
 		return kzalloc(1, GFP_KERNEL);
-	return event->producer->definition(event);
+	mutex_lock(&event->lock);
+	text = event->producer->definition(event);
+	mutex_unlock(&event->lock);
+	return text;
 }
 
 static ssize_t definition_read(struct file *file, struct kobject *kobj,
@@ -218,6 +259,7 @@ static ssize_t holders_read(struct file *file, struct kobject *kobj,
 					to_event(kobj));
 }
 
+static struct kobj_attribute pid_attr = __ATTR_RO(pid);
 static struct kobj_attribute creator_comm_attr = __ATTR_RO(creator_comm);
 static struct kobj_attribute creator_parent_attr = __ATTR_RO(creator_parent);
 /* Exact system-wide counts are a side channel, which perf too keeps from users. */
@@ -230,6 +272,8 @@ static BIN_ATTR_RO(holders, 0);
 /* And these because only such an attribute learns who opened its file. */
 static BIN_ATTR_RW(enable, 0);
 static BIN_ATTR_WO(clear, 0);
+static BIN_ATTR_WO(change, 0);
+static BIN_ATTR_WO(mark, 0);
 
 static struct attribute *instance_attrs[] = {
 	&id_attr.attr,
@@ -241,6 +285,8 @@ static struct attribute *instance_attrs[] = {
 	&memory_attr.attr,
 	&cpus_attr.attr,
 	&lost_cpus_attr.attr,
+	&cgroup_attr.attr,
+	&pid_attr.attr,
 	&created_attr.attr,
 	&creator_pid_attr.attr,
 	&creator_uid_attr.attr,
@@ -262,6 +308,8 @@ static BIN_ATTR_CONST struct bin_attribute *instance_bin_attrs[] = {
 	&bin_attr_enable,
 	&bin_attr_clear,
 	&bin_attr_definition,
+	&bin_attr_change,
+	&bin_attr_mark,
 	/* Last: it takes the registry's lock, under which a failed add removes the others. */
 	&bin_attr_holders,
 	NULL

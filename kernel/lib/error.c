@@ -48,6 +48,7 @@ int persistent_refuse(struct persistent_refusal *why, int err, const char *word,
 	va_list args;
 
 	why->error = -err;
+	why->place = 0;
 	copy_printable(why->word, word ?: "", sizeof(why->word));
 	va_start(args, fmt);
 	vsnprintf(why->cause, sizeof(why->cause), fmt, args);
@@ -60,20 +61,20 @@ int persistent_refuse_nomem(struct persistent_refusal *why, const char *word)
 	return persistent_refuse(why, -ENOMEM, word, "the kernel is out of memory");
 }
 
-/* Where @word, as copy_printable() left it, stands in @command; or -1. */
-static long find_word(const char *command, const struct persistent_refusal *why)
+/* Where the fault is in @command, or else its word, as copy_printable() left that; or -1. */
+static long find_fault(const char *command, const struct persistent_refusal *why)
 {
-	size_t len = strlen(why->word), i, n;
+	size_t len = strlen(why->word), i;
 	const char *at = command;
 
-	for (; len && *at; at += n) {
+	if (why->place)
+		return min_t(size_t, why->place - 1, strlen(command));
+	for (; len && *at; at += strcspn(at, PERSISTENT_SEPARATORS)) {
 		at += strspn(at, PERSISTENT_SEPARATORS);
-		n = strcspn(at, PERSISTENT_SEPARATORS);
-		if (min(n, sizeof(why->word) - 1) != len)
-			continue;
-		for (i = 0; i < len && printable(at[i]) == why->word[i]; i++)
+		for (i = 0; i < len && at[i] && printable(at[i]) == why->word[i]; i++)
 			;
-		if (i == len)
+		/* A long word has been cut, and perhaps lost blanks at its new end. */
+		if (i == len && (len == sizeof(why->word) - 1 || strchr(PERSISTENT_SEPARATORS, at[i])))
 			return at - command;
 	}
 	return -1;
@@ -95,7 +96,7 @@ void persistent_error_log(const struct persistent_refusal *why, const char *comm
 	len += scnprintf(entry + len, ENTRY_SIZE - len, why->word[0] ? ": '%s'\n" : "%s\n",
 			 why->word);
 	if (command) {
-		long at = find_word(command, why);
+		long at = find_fault(command, why);
 		long skip = max(at - EXCERPT_BEFORE, 0L);
 		char excerpt[EXCERPT_SIZE];
 

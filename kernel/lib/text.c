@@ -20,6 +20,69 @@ char *persistent_text_word(char **rest)
 	return word;
 }
 
+/* Just past the first @close after @open, or NULL if the line has none. */
+static const char *past(const char *open, char close)
+{
+	const char stops[] = { close, '\n', '\0' };
+	const char *end = open + 1 + strcspn(open + 1, stops);
+
+	return *end == close ? end + 1 : NULL;
+}
+
+/* Just past the bracket that closes the one at @at, or NULL. Quotes hide brackets. */
+const char *persistent_text_past_brackets(const char *at)
+{
+	unsigned int depth = 0;
+
+	do {
+		if (!*at || *at == '\n')
+			return NULL;
+		depth += (*at == '(') - (*at == ')');
+		at = *at == '"' || *at == '\'' ? past(at, *at) : at + 1;
+	} while (at && depth);
+	return at;
+}
+
+/* The slash that opens a PMU's terms, if @word names a PMU's event or removes one. */
+static const char *pmu_slash(const char *word)
+{
+	const char *name = word + (*word == '!'), *at = name;
+
+	while (isascii(*at) && (isalnum(*at) || *at == '_' || *at == '.' || *at == '-'))
+		at++;
+	return at > name && *at == '/' ? at : NULL;
+}
+
+/*
+ * As persistent_text_word(), but brackets, double quotes and a PMU's slashes hold
+ * a word together. *@unclosed is one of those that has no partner, or NULL.
+ */
+char *persistent_text_held_word(char **rest, const char **unclosed)
+{
+	const char *at, *slash;
+	char *word;
+
+	*unclosed = NULL;
+	if (!*rest)
+		return NULL;
+	word = *rest + strspn(*rest, PERSISTENT_SEPARATORS);
+	slash = pmu_slash(word);
+	for (at = word; *at && !strchr(PERSISTENT_SEPARATORS, *at);) {
+		const char *next = at + 1;
+
+		if (*at == '(')
+			next = persistent_text_past_brackets(at);
+		else if (*at == '"' || at == slash)
+			next = past(at, *at);
+		if (!next)
+			*unclosed = at;
+		at = next ?: strchrnul(at, '\n');
+	}
+	*rest = *at ? word + (at - word) + 1 : NULL;
+	word[at - word] = '\0';
+	return *word ? word : NULL;
+}
+
 /* A process chooses its own name, so it may hold newlines and terminal escapes. */
 const char *persistent_text_comm(char out[PERSISTENT_COMM_SIZE], const char *comm)
 {

@@ -11,6 +11,8 @@
 #define PERSISTENT_COMM_SIZE	(4 * TASK_COMM_LEN)
 
 char *persistent_text_word(char **rest);
+char *persistent_text_held_word(char **rest, const char **unclosed);
+const char *persistent_text_past_brackets(const char *at);
 const char *persistent_text_comm(char out[PERSISTENT_COMM_SIZE], const char *comm);
 int persistent_parse_size(const char *text, u64 *bytes);
 

@@ -229,7 +229,8 @@ static bool put_compact(struct reading *r, const struct persistent_record *recor
 	skip = frame_room(r, number);
 	if (room(r) < skip)
 		return false;
-	size = persistent_record_expand(record, task, r->event->sources[record->source].config,
+	size = persistent_record_expand(record, task,
+					persistent_event_source(r->event, record->source)->config,
 					skip || memcmp(task, &r->named, sizeof(*task)),
 					r->ring->cpu, r->out->data + r->out->len + skip,
 					room(r) - skip);

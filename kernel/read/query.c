@@ -23,7 +23,7 @@ int persistent_query_event(const struct persistent_event *event, struct persiste
 		.id = event->id,
 		.origin = event->origin,
 		.mode = event->mode,
-		.nr_sources = event->nr_sources,
+		.nr_sources = persistent_event_nr_sources(event),
 		.nr_rings = event->nr_rings,
 		.clockid = event->clockid,
 		.created = event->created,
@@ -65,7 +65,7 @@ int persistent_query_source(struct persistent_event *event, struct persistent_so
 	struct perf_event_attr attr;
 
 	if (info->flags & ~PERSISTENT_SOURCE_COUNT || info->reserved ||
-	    info->index >= event->nr_sources || info->attr_size > PAGE_SIZE ||
+	    info->index >= persistent_event_nr_sources(event) || info->attr_size > PAGE_SIZE ||
 	    cpu < -1 || cpu >= (int)nr_cpu_ids)
 		return -EINVAL;
 

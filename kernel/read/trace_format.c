@@ -82,6 +82,14 @@ static struct file *open_format(struct trace_event_call *call)
 	return file;
 }
 
+static int put_own_format(const struct persistent_event_source *source,
+			  struct persistent_trace_format *arg)
+{
+	strscpy(arg->name, source->format_name, sizeof(arg->name));
+	arg->length = min_t(size_t, strlen(source->format), arg->buf_size);
+	return copy_to_user(u64_to_user_ptr(arg->buf), source->format, arg->length) ? -EFAULT : 0;
+}
+
 int persistent_query_format(struct persistent_event *event, struct persistent_trace_format *arg)
 {
 	char __user *buf = u64_to_user_ptr(arg->buf);
@@ -90,10 +98,14 @@ int persistent_query_format(struct persistent_event *event, struct persistent_tr
 	loff_t pos = 0;
 	ssize_t ret;
 
-	if (arg->flags || arg->reserved || arg->index >= event->nr_sources)
+	if (arg->flags || arg->reserved || arg->index >= persistent_event_nr_sources(event))
 		return -EINVAL;
+	memset(arg->name, 0, sizeof(arg->name));
+	if (event->origin != PERSISTENT_ORIGIN_PROCESS &&
+	    persistent_event_source(event, arg->index)->format)
+		return put_own_format(persistent_event_source(event, arg->index), arg);
 
-	/* Some counter of the event holds the tracepoint from here to the event's end. */
+	/* The event holds the tracepoint from here to its end. */
 	if (mutex_lock_interruptible(&event->lock))
 		return -ERESTARTSYS;
 	call = event->producer->tracepoint(event, arg->index);
@@ -101,7 +113,6 @@ int persistent_query_format(struct persistent_event *event, struct persistent_tr
 	if (!call)
 		return -ENODATA;
 
-	memset(arg->name, 0, sizeof(arg->name));
 	snprintf(arg->name, sizeof(arg->name), "%s:%s", call->class->system,
 		 trace_event_name(call));
 	file = open_format(call);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_DEFINED_COUNTERS_H
-#define _PERSISTENT_DEFINED_COUNTERS_H
+#ifndef _PERSISTENT_DEFINED_PRODUCER_H
+#define _PERSISTENT_DEFINED_PRODUCER_H
 
 #include "uapi/perf_persistent.h"
 
@@ -12,4 +12,4 @@ int persistent_create_for_kernel(const char *text, const struct perf_event_attr 
 				 struct persistent_refusal *why);
 int persistent_create(const char *text, void *hold, struct persistent_refusal *why);
 
-#endif /* _PERSISTENT_DEFINED_COUNTERS_H */
+#endif /* _PERSISTENT_DEFINED_PRODUCER_H */

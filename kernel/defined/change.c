@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Giving an event sources, taking them away and resizing it, whole or not at
+ * all. A new event gets its first sources this way too.
+ *
+ * All that can fail comes first, and leaves the event recording as it was. The
+ * commit trades the new for the old, and the last stage frees whichever is left.
+ */
+#include <linux/slab.h>
+
+#include "core/budget.h"
+#include "core/resize.h"
+#include "defined/change.h"
+#include "defined/counter.h"
+#include "defined/furnish.h"
+#include "defined/plan.h"
+#include "defined/role.h"
+#include "defined/slices.h"
+#include "defined/table.h"
+#include "defined/tap.h"
+#include "lib/error.h"
+
+/**
+ * struct change - one that is under way
+ * @event: what changes; its lock is held
+ * @def: what was asked
+ * @why: the refusal
+ * @plan: what that comes to
+ * @nr_old: how many sources the event had
+ * @taps_cost: what has been charged for new taps
+ * @maps_size: the store of process maps that the event is to have, or 0 for none
+ * @table: a larger list of sources, or NULL
+ * @resize: the new rings, or NULL
+ */
+struct change {
+	struct persistent_event *event;
+	struct persistent_definition *def;
+	struct persistent_refusal *why;
+	struct persistent_plan *plan;
+	unsigned int nr_old;
+	u64 taps_cost;
+	u64 maps_size;
+	struct persistent_table *table;
+	struct persistent_resize *resize;
+};
+
+#define for_each_step(step, change) \
+	for (step = (change)->plan->steps; step < (change)->plan->steps + (change)->plan->nr_steps; \
+	     step++)
+
+static bool is_touched(const struct persistent_step *step)
+{
+	return !step->keeps_listed || !step->keeps_trigger;
+}
+
+static int prepare_room(struct change *change)
+{
+	struct persistent_event *event = change->event;
+	const struct persistent_defined *defined = defined_of(event);
+	unsigned int nr_cpus = cpumask_weight(&defined->furnished);
+	u64 size = change->def->size ?: event->buffer_size, cost = 0;
+	const char *word = change->def->size_word;
+	bool needs_maps = defined->watch;
+	struct persistent_step *step;
+	int err;
+
+	for_each_step(step, change) {
+		if (step->tap)
+			continue;
+		cost += persistent_tap_cost(step_source(step), nr_cpus);
+		needs_maps |= persistent_needs_maps(event, step_source(step));
+	}
+	err = cost ? persistent_budget_charge(event, cost, word, change->why) : 0;
+	if (err)
+		return err;
+	change->taps_cost = cost;
+
+	if (needs_maps) {
+		change->maps_size = persistent_maps_size(size, nr_cpus);
+		err = persistent_maps_prepare(event, change->maps_size, word, change->why);
+		if (err)
+			return err;
+	}
+	change->table = persistent_table_prepare(event, change->plan->nr_steps, word, change->why);
+	if (IS_ERR(change->table) || size == event->buffer_size)
+		return PTR_ERR_OR_ZERO(change->table);
+	change->resize = persistent_resize_prepare(event, size, word, change->why);
+	return PTR_ERR_OR_ZERO(change->resize);
+}
+
+static int make_role(struct change *change, const struct persistent_tap *tap, const char *word,
+		     const struct persistent_clause *leading, const struct persistent_clause *own,
+		     struct persistent_role **made)
+{
+	struct persistent_fields fields = tap->source->fields;
+	struct persistent_role *role;
+	int err;
+
+	fields.call = persistent_tap_tracepoint(tap);
+	role = persistent_role_make(word, tap->source->name, leading, own, &fields, change->why);
+	if (IS_ERR(role))
+		return PTR_ERR(role);
+	err = persistent_budget_charge(change->event, role->cost, tap->source->word, change->why);
+	if (err)
+		persistent_role_free(role);
+	else
+		*made = role;
+	return err;
+}
+
+static int make_roles(struct change *change, struct persistent_step *step)
+{
+	const struct persistent_mention *mention = step->mention;
+	int err = 0;
+
+	if (mention->listed)
+		err = make_role(change, step->tap, "", change->def->filters, mention->filters,
+				&step->listed);
+	if (!err && mention->trigger)
+		err = make_role(change, step->tap, mention->trigger, NULL, mention->trigger_filters,
+				&step->trigger);
+	return err;
+}
+
+/* The fields of a tracepoint that was given by number are known only to its counters. */
+static bool has_fields(const struct persistent_source *source)
+{
+	return !source_is_trace(source) || source->fields.call || source->format;
+}
+
+static int prepare_steps(struct change *change)
+{
+	struct persistent_step *step;
+	int err;
+
+	/* Filters first: a mistake in one should not cost hundreds of counters. */
+	for_each_step(step, change) {
+		if (!step->tap) {
+			step->tap = persistent_tap_alloc(change->event, step->mention->source,
+							 step - change->plan->steps);
+			if (!step->tap)
+				return persistent_refuse_nomem(change->why, step->mention->word);
+			step->mention->source = NULL;
+		}
+		err = step->mention && has_fields(step->tap->source) ? make_roles(change, step) : 0;
+		if (err)
+			return err;
+		cond_resched();
+	}
+	for_each_step(step, change) {
+		if (!step->mention)
+			continue;
+		err = persistent_tap_prepare(step->tap, step->selects, change->why);
+		if (!err && !has_fields(step->tap->source))
+			err = make_roles(change, step);
+		if (err)
+			return err;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* The old rings pass on what they are given until persistent_resize_finish(). */
+static void follow_rings(struct change *change)
+{
+	struct persistent_step *step;
+	unsigned int cpu;
+
+	for_each_step(step, change)
+		for_each_furnished_cpu(cpu, change->event)
+			/* A handler on another CPU finds the ring whole. */
+			smp_store_release(&step->tap->of_cpu[cpu]->ring,
+					  defined_ring(change->event, cpu));
+}
+
+static void commit_step(struct persistent_step *step)
+{
+	struct persistent_tap *tap = step->tap;
+	unsigned int cpu;
+
+	if (!step_lives(step))
+		persistent_tap_shut(tap);
+	/* What has been counted so far goes by the old filter. */
+	for_each_furnished_cpu(cpu, tap->event)
+		persistent_slices_settle(tap, cpu);
+
+	if (step->trigger)
+		WRITE_ONCE(tap->event->freeze.has_trigger, true);
+	if (!step->keeps_trigger)
+		step->trigger = rcu_replace_pointer(tap->trigger, step->trigger, true);
+	if (!step->keeps_listed)
+		step->listed = rcu_replace_pointer(tap->listed, step->listed, true);
+
+	if (step->mention)
+		persistent_tap_commit(tap, step->selects);
+}
+
+static void commit(struct change *change)
+{
+	struct persistent_event *event = change->event;
+	struct persistent_step *step;
+
+	if (change->resize)
+		follow_rings(change);
+	if (change->maps_size)
+		persistent_maps_commit(event, change->maps_size);
+	persistent_table_commit(event, change->table);
+	change->table = NULL;
+	change->taps_cost = 0;
+
+	for_each_step(step, change) {
+		if (step - change->plan->steps >= change->nr_old) {
+			persistent_table_append(step->tap);
+			if (!source_is_discrete(step->tap->source))
+				WRITE_ONCE(event->count_lags, true);
+		}
+		if (is_touched(step))
+			commit_step(step);
+		cond_resched();
+	}
+}
+
+static void free_role(struct persistent_event *event, struct persistent_role *role)
+{
+	if (role)
+		persistent_budget_refund(event, role->cost);
+	persistent_role_free(role);
+}
+
+/* After the commit this frees what was replaced, and otherwise what was prepared. */
+static void finish(struct change *change, bool committed)
+{
+	struct persistent_event *event = change->event;
+	struct persistent_step *step;
+
+	/* A new event has replaced nothing, and must not wait for a grace period. */
+	if (!committed || change->nr_old) {
+		persistent_counters_begin_release();
+		for_each_step(step, change) {
+			if (step->tap && is_touched(step))
+				persistent_tap_tidy(step->tap);
+			cond_resched();
+		}
+		persistent_counters_end_release();
+	}
+
+	for_each_step(step, change) {
+		free_role(event, step->listed);
+		free_role(event, step->trigger);
+		if (!committed && step->tap && step->tap->index >= change->nr_old)
+			persistent_tap_free(step->tap);
+	}
+	if (!IS_ERR_OR_NULL(change->resize))
+		persistent_resize_finish(change->resize);
+	persistent_table_discard(event, change->table);
+	persistent_maps_discard(event);
+	persistent_budget_refund(event, change->taps_cost);
+}
+
+/* Takes from @def the sources that it keeps. With @only_try, it keeps none and changes nothing. */
+int persistent_change_apply(struct persistent_event *event, struct persistent_definition *def,
+			    bool only_try, struct persistent_refusal *why)
+{
+	struct change change = { .event = event, .def = def, .why = why, .nr_old = event->nr_sources };
+	int err;
+
+	lockdep_assert_held(&event->lock);
+	change.plan = persistent_plan_make(event, def, why);
+	if (IS_ERR(change.plan))
+		return PTR_ERR(change.plan);
+
+	err = prepare_room(&change) ?: prepare_steps(&change);
+	if (!err && !only_try && change.resize)
+		err = persistent_resize_commit(change.resize, why);
+	if (!err && !only_try)
+		commit(&change);
+	finish(&change, !err && !only_try);
+	kvfree(change.plan);
+	return err;
+}

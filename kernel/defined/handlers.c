@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From a hit to its record. All this runs on the counter's CPU with preemption
+ * off, in any context up to NMI, and may be interrupted by itself.
+ *
+ * A plain source leaves counting and the choice of samples to perf. One that
+ * "selects" has perf deliver every hit, and does both here, after its filter and
+ * scope: otherwise a period would count the hits that nobody wants.
+ */
+#include <linux/jiffies.h>
+#include <linux/math64.h>
+
+#include "defined/handlers.h"
+#include "defined/role.h"
+#include "defined/scope.h"
+#include "maps/watch.h"
+#include "ring/write.h"
+
+/* hw.interrupts of a counter that perf has just throttled. */
+#define THROTTLED	(~0ULL)
+/* After this many intervals with no record, the rate has fallen. */
+#define OVERDUE		4
+
+/* @trace is a tracepoint's record, or NULL. Returns the sample's time, or 0. */
+static __always_inline u64 write_sample(const struct persistent_counter *counter, u64 period,
+					struct pt_regs *regs,
+					const struct perf_callchain_entry *chain,
+					const struct perf_raw_frag *trace)
+{
+	u64 time = persistent_record_write(READ_ONCE(counter->ring), counter->source, period, regs,
+					   chain, trace);
+
+	if (counter->lookout && time)
+		persistent_watch_sample(counter->lookout, time);
+	return time;
+}
+
+/*
+ * perf's unwinder is not exported. Its own handler runs it, finds that the
+ * counter has no buffer, and leaves the chain in the sample. That must be a
+ * private one, because all listeners to a software event share theirs.
+ */
+static noinline u64 write_with_chain(struct perf_event *perf, u64 period, struct pt_regs *regs,
+				     const struct perf_raw_frag *trace)
+{
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+	struct perf_sample_data own;
+
+	perf_sample_data_init(&own, 0, period);
+	counter->fill_sample(perf, &own, regs);
+	return write_sample(counter, period, regs, own.callchain, trace);
+}
+
+static __always_inline u64 write_as_asked(struct perf_event *perf, u64 period, struct pt_regs *regs,
+					  const struct perf_raw_frag *trace)
+{
+	if (perf->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		return write_with_chain(perf, period, regs, trace);
+	return write_sample(perf->overflow_handler_context, period, regs, NULL, trace);
+}
+
+/* For other software events, @data->raw is whatever another listener left. */
+static __always_inline const struct perf_raw_frag *trace_of(const struct persistent_counter *counter,
+							    const struct perf_sample_data *data)
+{
+	return counter->is_trace ? &data->raw->frag : NULL;
+}
+
+static __always_inline void note_throttling(const struct perf_event *perf)
+{
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+
+	if (unlikely(perf->hw.interrupts == THROTTLED))
+		local64_inc(&READ_ONCE(counter->ring)->throttled);
+}
+
+static void on_sample(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	note_throttling(perf);
+	write_as_asked(perf, data->period, regs, trace_of(perf->overflow_handler_context, data));
+}
+
+/* For a tracepoint at period 1, which perf never throttles, and with no maps to keep. */
+static notrace void on_hit(struct perf_event *perf, struct perf_sample_data *data,
+			   struct pt_regs *regs)
+{
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+
+	if (likely(data->period == 1))
+		persistent_record_write_hit(READ_ONCE(counter->ring), counter->source, regs,
+					    &data->raw->frag);
+	else
+		on_sample(perf, data, regs);
+}
+
+static __always_inline bool passes(const struct persistent_role *role,
+				   const struct perf_raw_frag *trace)
+{
+	if (!role)
+		return false;
+	return !role->filter || persistent_filter_matches(role->filter, trace ? trace->data : NULL,
+							  trace ? trace->size : 0);
+}
+
+static __always_inline bool in_scope(const struct persistent_tap *tap,
+				     const struct perf_raw_frag *trace)
+{
+	if (!tap->scope || persistent_scope_has_current(tap->scope))
+		return true;
+	return tap->subject_at && trace &&
+	       persistent_scope_has_thread(tap->scope, *(pid_t *)(trace->data + tap->subject_at));
+}
+
+/* For a source that has no record, such as a clock. */
+bool persistent_tap_wants_current(const struct persistent_tap *tap)
+{
+	return in_scope(tap, NULL) && passes(rcu_dereference_sched(tap->listed), NULL);
+}
+
+/* Its count is kept by time slices, since a sample stands for more than one task's share. */
+static void on_selected_sample(struct perf_event *perf, struct perf_sample_data *data,
+			       struct pt_regs *regs)
+{
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+
+	note_throttling(perf);
+	if (persistent_tap_wants_current(counter->tap))
+		write_as_asked(perf, data->period, regs, NULL);
+}
+
+/* By hits rather than by time, or the first hit after a pause would stand for the burst before. */
+static void steer(struct persistent_pace *pace, u64 interval, u64 hits)
+{
+	u64 now = ktime_get_boot_fast_ns();
+	u64 fitting = div64_u64(hits * interval, max_t(s64, now - pace->last, 1));
+
+	WRITE_ONCE(pace->every, clamp(hits < pace->every ? fitting : (hits + fitting + 1) / 2,
+				      1ULL, 2 * hits));
+	pace->last = now;
+	pace->overdue = jiffies + 1 + div_u64(OVERDUE * interval, TICK_NSEC);
+}
+
+/* Returns what this hit's record stands for, or 0 if it is to have none. */
+static noinline u64 keep_pace(struct persistent_pace *pace, u64 interval, u64 weight)
+{
+	u64 hits;
+	bool due;
+
+	local64_add(weight, &pace->weight);
+	do {
+		hits = local64_read(&pace->hits);
+		due = hits + 1 >= READ_ONCE(pace->every) ||
+		      (interval && time_after(jiffies, pace->overdue));
+	} while (local64_cmpxchg(&pace->hits, hits, due ? 0 : hits + 1) != hits);
+	if (!due)
+		return 0;
+	if (interval)
+		steer(pace, interval, hits + 1);
+	return local64_xchg(&pace->weight, 0) ?: 1;
+}
+
+static noinline void fire(struct perf_event *perf, u64 weight, struct pt_regs *regs,
+			  const struct perf_raw_frag *trace)
+{
+	struct persistent_counter *counter = perf->overflow_handler_context;
+	struct persistent_freeze *freeze = &counter->tap->event->freeze;
+	u64 time;
+
+	local64_add(weight, &counter->meter.selected);
+	if (!persistent_freeze_claim(freeze, counter->source))
+		return;
+	time = write_as_asked(perf, weight, regs, trace);
+	/* A full ring in keep mode has no room even for this one. */
+	persistent_freeze_fire(freeze, counter->source, time ?: ktime_get_boot_fast_ns());
+}
+
+/* @weight is what the hit counts for: 1, but nanoseconds for sched_stat_runtime and its like. */
+static __always_inline void select_hit(struct perf_event *perf, u64 weight, struct pt_regs *regs,
+				       const struct perf_raw_frag *trace)
+{
+	struct persistent_counter *counter = perf->overflow_handler_context;
+	const struct persistent_tap *tap = counter->tap;
+	const struct persistent_role *trigger = rcu_dereference_sched(tap->trigger);
+
+	if (unlikely(passes(trigger, trace))) {
+		fire(perf, weight, regs, trace);
+		return;
+	}
+	if (!in_scope(tap, trace) || !passes(rcu_dereference_sched(tap->listed), trace))
+		return;
+	local64_add(weight, &counter->meter.selected);
+	/* A ring that is shut still admits the source that shut it. */
+	if (!counter->ring || (trigger && atomic_read(&tap->event->freeze.fired)))
+		return;
+	if (tap->paced) {
+		weight = keep_pace(&counter->pace, tap->interval, weight);
+		if (!weight)
+			return;
+	}
+	if (trace && weight == 1 && !counter->lookout)
+		persistent_record_write_hit(READ_ONCE(counter->ring), counter->source, regs, trace);
+	else
+		write_as_asked(perf, weight, regs, trace);
+}
+
+static notrace void on_selected_hit(struct perf_event *perf, struct perf_sample_data *data,
+				    struct pt_regs *regs)
+{
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+
+	select_hit(perf, data->period, regs, trace_of(counter, data));
+}
+
+/* The counter is a dummy, which has the event's state on this CPU, and perf's unwinder. */
+static void on_own_hit(struct persistent_hook *hook, struct pt_regs *regs, void *record,
+		       unsigned int size)
+{
+	const struct persistent_tap *tap = container_of(hook, typeof(*tap), hook);
+	/* Pairs with the release in persistent_tap_install(). */
+	const struct persistent_counter *counter = smp_load_acquire(&tap->of_cpu[smp_processor_id()]);
+	struct perf_event *perf = counter ? READ_ONCE(counter->meter.perf) : NULL;
+	const struct perf_raw_frag trace = { .data = record, .size = size };
+
+	/* It is made active by an interrupt on this CPU, after it has its handler. */
+	if (!perf || READ_ONCE(perf->state) != PERF_EVENT_STATE_ACTIVE)
+		return;
+	barrier();
+	select_hit(perf, 1, regs, &trace);
+}
+
+/* A process can join a cgroup at any time, but can never become another's heir. */
+static bool wants_process(struct persistent_hook *hook)
+{
+	const struct persistent_tap *tap = container_of(hook, typeof(*tap), hook);
+
+	if (!tap->scope || !persistent_scope_pid(tap->scope))
+		return true;
+	return !rcu_access_pointer(tap->listed) || rcu_access_pointer(tap->trigger) ||
+	       persistent_scope_has_thread(tap->scope, current->tgid);
+}
+
+void persistent_handlers_init(struct persistent_tap *tap)
+{
+	tap->hook = (struct persistent_hook) { .wants = wants_process, .hit = on_own_hit };
+}
+
+/* For its kernel counter, if that samples. */
+perf_overflow_handler_t persistent_handler_for(const struct persistent_counter *counter)
+{
+	if (counter->tap->selects)
+		return source_is_discrete(counter->tap->source) ? on_selected_hit :
+								  on_selected_sample;
+	/* Call chains come with a lookout. */
+	return counter->is_trace && !counter->lookout ? on_hit : on_sample;
+}

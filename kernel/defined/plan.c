@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Matching the words of a change to an event's sources, and refusing what
+ * cannot be. Nothing here touches the event.
+ */
+#include <linux/slab.h>
+
+#include "defined/plan.h"
+#include "defined/role.h"
+#include "defined/scope.h"
+#include "lib/error.h"
+#include "pmu/pmu.h"
+
+static bool has_role(const struct persistent_step *step, bool as_trigger)
+{
+	return as_trigger ? tap_trigger(step->tap) : tap_listed(step->tap);
+}
+
+static struct persistent_step *find_spelling(struct persistent_plan *plan, const char *text,
+					     bool as_trigger)
+{
+	struct persistent_step *step;
+
+	for (step = plan->steps; step < plan->steps + plan->nr_steps; step++)
+		if (has_role(step, as_trigger) && (!strcmp(step->tap->source->word, text) ||
+						   !strcmp(step->tap->source->name, text)))
+			return step;
+	return NULL;
+}
+
+/* cs is context-switches. A probe has one name only, and to resolve it would be to make it. */
+static struct persistent_step *find_meaning(struct persistent_plan *plan, const char *text,
+					    bool as_trigger)
+{
+	struct persistent_step *step, *found = NULL;
+	struct persistent_refusal ignored;
+	struct persistent_source *source;
+
+	if (strstr(text, "probe:"))
+		return NULL;
+	source = as_trigger ? persistent_trigger_get(text, text, &ignored) :
+			      persistent_source_get(text, text, &ignored);
+	if (IS_ERR(source))
+		return source == ERR_PTR(-ENOMEM) ? ERR_CAST(source) : NULL;
+	for (step = plan->steps; step < plan->steps + plan->nr_steps; step++)
+		if (has_role(step, as_trigger) && persistent_source_same(step->tap->source, source))
+			found = step;
+	persistent_source_put(source);
+	return found;
+}
+
+static int plan_removal(struct persistent_plan *plan, const char *word,
+			struct persistent_refusal *why)
+{
+	size_t prefix = str_has_prefix(word + 1, PERSISTENT_TRIGGER_WORD);
+	const char *text = word + 1 + prefix;
+	struct persistent_step *step;
+
+	step = find_spelling(plan, text, prefix) ?: find_meaning(plan, text, prefix);
+	if (IS_ERR(step))
+		return persistent_refuse_nomem(why, word);
+	if (!step && !prefix && find_spelling(plan, text, true))
+		return persistent_refuse(why, -ENOENT, word,
+					 "the event has that only as a trigger, which is !freeze_on=");
+	if (!step)
+		return persistent_refuse(why, -ENOENT, word, "the event has no such %s",
+					 prefix ? "trigger" : "source");
+	if (prefix)
+		step->keeps_trigger = false;
+	else
+		step->keeps_listed = false;
+	return 0;
+}
+
+/* The step that @source belongs in, or NULL for a new one. Removals have been planned. */
+static struct persistent_step *find_place(struct persistent_plan *plan, unsigned int nr_old,
+					  const struct persistent_source *source)
+{
+	struct persistent_step *step, *vacant = NULL;
+
+	for (step = plan->steps; step < plan->steps + nr_old; step++) {
+		const struct persistent_source *own = step->tap->source;
+
+		if (step->tap->is_mark || !persistent_source_same(own, source))
+			continue;
+		if (step_lives(step) || !own->is_probe)
+			return step;
+		/* A path may name another file by now, and other arguments make another format. */
+		if (!own->in_user_space && !strcmp(own->word, source->word))
+			vacant = step;
+	}
+	return vacant;
+}
+
+static int plan_mention(struct persistent_plan *plan, const struct persistent_event *event,
+			struct persistent_mention *mention, struct persistent_refusal *why)
+{
+	const struct persistent_source *source = mention->source;
+	struct persistent_step *step = find_place(plan, event->nr_sources, source);
+
+	if (step && persistent_has_arguments(source) && strcmp(step->tap->source->word, source->word))
+		return persistent_refuse(why, -EINVAL, mention->word,
+					 "the event has that probe with other arguments; remove it in the same change");
+	if (mention->trigger && event->mode == PERSISTENT_MODE_COUNT)
+		return persistent_refuse(why, -EINVAL, mention->trigger, "mode=count takes no samples");
+	if (!step && plan->nr_steps - !!defined_of(event)->mark >= PERSISTENT_MAX_SOURCES)
+		return persistent_refuse(why, -E2BIG, mention->word,
+					 "an event has at most %d sources, with those that it once had",
+					 PERSISTENT_MAX_SOURCES);
+
+	step = step ?: &plan->steps[plan->nr_steps++];
+	step->mention = mention;
+	step->keeps_listed &= !mention->listed;
+	step->keeps_trigger &= !mention->trigger;
+	return 0;
+}
+
+/* Is there more to decide about a hit than perf can? */
+static bool must_select(const struct persistent_event *event, const struct persistent_definition *def,
+			const struct persistent_step *step)
+{
+	const struct persistent_defined *defined = defined_of(event);
+	const struct persistent_mention *mention = step->mention;
+	const struct persistent_source *source = step_source(step);
+
+	if ((step->tap && step->tap->selects) || defined->scope || source->ops->attach)
+		return true;
+	/* perf's period is of what the hits count for, and can make many records of one. */
+	if (source_is_trace(source) && (defined->freq || defined->period > 1))
+		return true;
+	return mention->trigger || mention->filters || def->filters;
+}
+
+static int check_source(const struct persistent_event *event, const struct persistent_step *step,
+			struct persistent_refusal *why)
+{
+	const struct persistent_scope *scope = defined_of(event)->scope;
+	const struct persistent_source *source = step_source(step);
+	u32 type = source->attr.type;
+
+	if (persistent_pmu_is_type(type))
+		return persistent_refuse(why, -EINVAL, source->word,
+					 "a persistent event cannot be a source");
+	if ((event->buffer_size || step->selects) && !perf_can_take_samples(type))
+		return persistent_refuse(why, -EOPNOTSUPP, source->word,
+					 "this machine cannot sample a breakpoint made in the kernel; it takes mode=count");
+	if (source->is_shared && step->selects)
+		return persistent_refuse(why, -EOPNOTSUPP, source->word,
+					 "the PMU serves several CPUs at once, so it takes no filter, cgroup or pid");
+	/* It would keep a scarce register on every CPU, and an address is one process's. */
+	if (scope && persistent_scope_pid(scope) && type != PERF_TYPE_TRACEPOINT &&
+	    type != PERF_TYPE_SOFTWARE)
+		return persistent_refuse(why, -EOPNOTSUPP, source->word,
+					 "pid= takes no hardware event or breakpoint; 'persist-ctl create -p' can adopt one");
+	return 0;
+}
+
+static int fill(struct persistent_plan *plan, const struct persistent_event *event,
+		struct persistent_definition *def, struct persistent_refusal *why)
+{
+	struct persistent_step *step;
+	bool lives = false;
+	unsigned int i;
+	int err = 0;
+
+	for (i = 0; !err && i < def->nr_removals; i++) {
+		err = plan_removal(plan, def->removals[i], why);
+		cond_resched();
+	}
+	for (i = 0; !err && i < def->nr_mentions; i++) {
+		err = plan_mention(plan, event, &def->mentions[i], why);
+		cond_resched();
+	}
+	for (step = plan->steps; !err && step < plan->steps + plan->nr_steps; step++) {
+		lives |= step_lives(step);
+		if (!step->mention)
+			continue;
+		step->selects = must_select(event, def, step);
+		err = check_source(event, step, why);
+	}
+	if (!err && !lives)
+		return persistent_refuse(why, -EINVAL, def->removals[def->nr_removals - 1],
+					 "the event would have no source left; release it instead");
+	if (!err && def->size && event->mode == PERSISTENT_MODE_COUNT)
+		return persistent_refuse(why, -EINVAL, def->size_word, "mode=count has no rings");
+	return err;
+}
+
+/* Returns an ERR_PTR(), or a plan to kvfree(). It holds for as long as the event's lock does. */
+struct persistent_plan *persistent_plan_make(const struct persistent_event *event,
+					     struct persistent_definition *def,
+					     struct persistent_refusal *why)
+{
+	struct persistent_plan *plan;
+	unsigned int i;
+	int err;
+
+	lockdep_assert_held(&event->lock);
+	plan = kvzalloc(struct_size(plan, steps, event->nr_sources + def->nr_mentions), GFP_KERNEL);
+	if (!plan)
+		return ERR_PTR(persistent_refuse_nomem(why, event->name));
+	plan->nr_steps = event->nr_sources;
+	for (i = 0; i < event->nr_sources; i++)
+		plan->steps[i] = (struct persistent_step) {
+			.tap = defined_of(event)->taps[i],
+			.keeps_listed = true,
+			.keeps_trigger = true,
+		};
+	err = fill(plan, event, def, why);
+	if (!err)
+		return plan;
+	kvfree(plan);
+	return ERR_PTR(err);
+}

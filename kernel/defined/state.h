@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_DEFINED_STATE_H
+#define _PERSISTENT_DEFINED_STATE_H
+
+#include "core/event.h"
+#include "ring/compact.h"
+#include "source/source.h"
+
+struct persistent_definition;
+struct persistent_lookout;
+struct persistent_role;
+struct persistent_scope;
+struct persistent_table;
+
+/**
+ * struct persistent_pace - picks the hits to record, where perf cannot
+ * @hits: how many have come since the last record
+ * @weight: what they counted for
+ * @every: how many make a record
+ * @last: for a frequency: the time of the last record
+ * @overdue: and the jiffies at which the next is taken regardless
+ */
+struct persistent_pace {
+	local64_t hits;
+	local64_t weight;
+	u64 every;
+	u64 last;
+	unsigned long overdue;
+};
+
+/**
+ * struct persistent_counter - one source on one CPU
+ * @ring: where the samples go, or NULL in count mode
+ * @source: the source's index
+ * @is_trace: its samples have a tracepoint's record
+ * @tap: the whole
+ * @lookout: is told of each stored sample, or is NULL
+ * @fill_sample: perf's own overflow handler
+ * @meter: its kernel counter, which is NULL until the CPU has been online
+ * @spare: one that is about to take that place, or has just left it
+ * @pace: used by this CPU's handlers only
+ * @sliced: the kernel counter that was read at the last task switch; only compared
+ * @slice_start: its value then
+ */
+struct persistent_counter {
+	struct persistent_compact *ring;
+	u16 source;
+	bool is_trace;
+	struct persistent_tap *tap;
+	struct persistent_lookout *lookout;
+	perf_overflow_handler_t fill_sample;
+	struct persistent_meter meter;
+	struct perf_event *spare;
+	struct persistent_pace pace;
+	const struct perf_event *sliced;
+	u64 slice_start;
+};
+
+/**
+ * struct persistent_tap - one source of an event, on all its CPUs
+ * @listed: its being recorded, or NULL
+ * @trigger: its freezing the event, or NULL. With neither, it has been removed.
+ * @scope: the event's, or NULL
+ * @subject_at: see persistent_scope_subject_at()
+ * @paced: the handlers record only some of the hits that they want
+ * @interval: and aim at these nanoseconds between two; or 0 for a fixed period
+ * @event: its owner
+ * @source: owned
+ * @index: its place in the event, for life
+ * @is_mark: it is persistent:mark, and has no role and no kernel counter
+ * @selects: the handlers decide which hits are wanted, and count them. Never unset.
+ * @attached: @hook has been given to @source
+ * @hook: for a source that perf does not know
+ * @switches: the tracepoint by which time slices are counted, if that is hooked
+ * @of_cpu: NULL for a CPU that the event has not furnished
+ *
+ * Changes need the event's lock. Handlers read the roles with preemption off.
+ */
+struct persistent_tap {
+	struct persistent_role __rcu *listed;
+	struct persistent_role __rcu *trigger;
+	struct persistent_scope *scope;
+	unsigned int subject_at;
+	bool paced;
+	u64 interval;
+	struct persistent_event *event;
+	struct persistent_source *source;
+	unsigned int index;
+	bool is_mark;
+	bool selects;
+	bool attached;
+	struct persistent_hook hook;
+	struct tracepoint *switches;
+	struct persistent_counter *of_cpu[];
+};
+
+/**
+ * struct persistent_defined - the private data of an event that was made from a definition
+ * @def: the definition, until the event has been set up
+ * @from_user: its pid or cgroup is in the creator's namespaces
+ * @period: as in the definition
+ * @freq: likewise
+ * @callchain: likewise
+ * @disabled: likewise
+ * @has_attr: likewise
+ * @has_cpus: it named its CPUs
+ * @max_stack: the deepest call chain that perf lets us ask for
+ * @scope: its pid or cgroup, or NULL
+ * @enabled: whether the counters run
+ * @furnished: the CPUs that have a ring, if any do, and a counter in every tap
+ * @table: behind the event's @sources
+ * @taps: one for each of those; changed with the event's count_lock held too
+ * @mark: the one for marks, once there has been any
+ * @watch: the event's, or that which a change is about to give it
+ * @maps_size: what has been charged for its store
+ * @maps_extra: and what a change has, beyond that
+ * @lookouts: each furnished CPU's part of it
+ *
+ * The fields from @enabled on are guarded by the event's lock. The rest are constant.
+ */
+struct persistent_defined {
+	struct persistent_definition *def;
+	bool from_user;
+	u64 period;
+	u64 freq;
+	bool callchain;
+	bool disabled;
+	bool has_attr;
+	bool has_cpus;
+	u16 max_stack;
+	struct persistent_scope *scope;
+
+	bool enabled;
+	struct cpumask furnished;
+	struct persistent_table *table;
+	struct persistent_tap **taps;
+	struct persistent_tap *mark;
+	struct persistent_watch *watch;
+	u64 maps_size;
+	u64 maps_extra;
+	struct persistent_lookout *lookouts[];
+};
+
+static inline struct persistent_defined *defined_of(const struct persistent_event *event)
+{
+	return event->private;
+}
+
+/* NULL in count mode, and for a CPU that is not furnished. The event's lock is held. */
+static inline struct persistent_compact *defined_ring(const struct persistent_event *event,
+						      unsigned int cpu)
+{
+	struct persistent_ring *ring = persistent_event_ring(event, cpu);
+
+	return ring ? to_compact(ring) : NULL;
+}
+
+/* For the holder of the event's lock, or its last user. */
+static inline struct persistent_role *tap_listed(const struct persistent_tap *tap)
+{
+	return rcu_dereference_protected(tap->listed, true);
+}
+
+static inline struct persistent_role *tap_trigger(const struct persistent_tap *tap)
+{
+	return rcu_dereference_protected(tap->trigger, true);
+}
+
+static inline bool tap_is_live(const struct persistent_tap *tap)
+{
+	return tap_listed(tap) || tap_trigger(tap);
+}
+
+static inline bool source_is_discrete(const struct persistent_source *source)
+{
+	return persistent_is_discrete(source->attr.type, source->attr.config);
+}
+
+static inline bool source_is_trace(const struct persistent_source *source)
+{
+	return source->attr.type == PERF_TYPE_TRACEPOINT;
+}
+
+#define for_each_furnished_cpu(cpu, event)	for_each_cpu(cpu, &defined_of(event)->furnished)
+
+#endif /* _PERSISTENT_DEFINED_STATE_H */

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Probes of our own on the kernel's tracepoints, whose symbols are not exported.
+ */
+#include <linux/string.h>
+#include <linux/tracepoint.h>
+
+#include "lib/error.h"
+#include "lib/tracepoint.h"
+
+struct search {
+	const char *name;
+	struct tracepoint *found;
+};
+
+static void compare(struct tracepoint *tracepoint, void *arg)
+{
+	struct search *search = arg;
+
+	if (!strcmp(tracepoint->name, search->name))
+		search->found = tracepoint;
+}
+
+/* @probe takes @data, and then what the tracepoint passes. A refusal blames @word. */
+struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, void *data,
+					      const char *word, struct persistent_refusal *why)
+{
+	struct search search = { .name = name };
+
+	for_each_kernel_tracepoint(compare, &search);
+	if (!search.found)
+		return ERR_PTR(persistent_refuse(why, -EOPNOTSUPP, word,
+						 "this needs the tracepoint %s, which the kernel lacks",
+						 name));
+	if (tracepoint_probe_register(search.found, probe, data))
+		return ERR_PTR(persistent_refuse_nomem(why, word));
+	return search.found;
+}
+
+/* On return, @probe is not running with @data. */
+void persistent_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data)
+{
+	tracepoint_probe_unregister(tracepoint, probe, data);
+	tracepoint_synchronize_unregister();
+}
