@@ -100,6 +100,20 @@ per_cpu() {
 	refute grep -i lost record.log script.log
 }
 
+@test "perf record goes on across resizes" {
+	create k "$EMIT" size=16k
+	emit -c 1 -t "$TAG" 100
+	change_size() {
+		echo size=1M >"$P/instances/k/change"
+		emit -c 1 -t "$TAG" 1000
+		echo size=128k >"$P/instances/k/change"
+		emit -c 0 -t "$TAG" 50
+	}
+	live=change_size record k 1150 -m 8 --sample-cpu
+	assert_equal "$(per_cpu "$(ring_holds 8)")" '50 [000] 1100 [001]'
+	refute grep -i lost record.log script.log
+}
+
 @test "perf record reads an adopted event, and holds it meanwhile" {
 	opener a "$(emit_spec),cpu=0,pages=16" "$(emit_spec),cpu=1,pages=16"
 	emit -c 0 -t "$TAG" 300

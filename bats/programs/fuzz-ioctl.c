@@ -28,6 +28,7 @@
 #define SLACK 64
 #define CANARY 0xc5
 #define MAX_EVENTS 8
+#define COMMAND_LENGTH 8
 
 union argument {
 	struct {
@@ -40,6 +41,7 @@ union argument {
 	struct persistent_trace_format format;
 	struct persistent_maps maps;
 	struct persistent_adopt adopt;
+	struct persistent_command command;
 	__u32 words[128];
 };
 
@@ -70,11 +72,28 @@ static struct request {
 	{ "REFUSAL", PERSISTENT_IOC_REFUSAL, SIZE(refusal), .reserved = AT(refusal, reserved) },
 	{ "ADOPT", PERSISTENT_IOC_ADOPT, SIZE(adopt), PERSISTENT_ADOPT_KEEP,
 	  .reserved = AT(adopt, reserved) },
+	{ "CHANGE", PERSISTENT_IOC_CHANGE, SIZE(command), .flags = PERSISTENT_COMMAND_TRY },
+	{ "MARK", PERSISTENT_IOC_MARK, SIZE(command), .flags = 0 },
 };
 
 static char *argument_end, *buffer_end;
 static int perf_fds[3];
+/* The event that this round is about. */
+static __u32 event_id;
 static struct text input;
+
+static bool is_command(const struct request *request)
+{
+	return request->number == PERSISTENT_IOC_CHANGE || request->number == PERSISTENT_IOC_MARK;
+}
+
+/* What the structure had when it was released. */
+static size_t least_size(const struct request *request)
+{
+	if (request->number == PERSISTENT_IOC_SOURCE)
+		return AT(source_info, state);
+	return request->number == PERSISTENT_IOC_REFUSAL ? AT(refusal, place) : request->size;
+}
 
 /* Returns the end of the memory, where an inaccessible page starts. */
 static char *fenced(size_t size)
@@ -137,7 +156,22 @@ static void make_valid(const struct request *request, union argument *arg)
 		strcpy(arg->adopt.name, "taken");
 	} else if (request->number == PERSISTENT_IOC_SEEK) {
 		arg->seek.position.next = below(300);
+	} else if (is_command(request)) {
+		arg->command.id = event_id;
+		arg->command.length = COMMAND_LENGTH;
 	}
+}
+
+/* The text is a good one only with the right length. */
+static void give_text(struct persistent_command *command)
+{
+	static const char texts[][COMMAND_LENGTH + 1] = {
+		"size=4k ", "size=16k", "size=64k", "size=1G ", "faults  ", "!faults ", "filter=(",
+		"size=8k\0", "\n\n\n\n\n\n\n\n",
+	};
+	char *text = memcpy(buffer_end - COMMAND_LENGTH, PICK(texts), COMMAND_LENGTH);
+
+	command->text = one_in(12) ? bad_address() : (uintptr_t)text;
 }
 
 static void damage(const struct request *request, union argument *arg)
@@ -149,7 +183,7 @@ static void damage(const struct request *request, union argument *arg)
 	if (at > 10 && !one_in(4))
 		at = below(11);
 	if (one_in(8))
-		arg->size = request->size + below(SLACK);
+		arg->size = least_size(request) + below(SLACK);
 	else if (one_in(16))
 		arg->words[request->size / sizeof(__u32)] = 1;
 	else if (request->number == PERSISTENT_IOC_ADOPT && one_in(8))
@@ -196,7 +230,7 @@ static bool is_malformed(const struct request *request, union argument *arg)
 	for (size_t i = request->size; i < arg->size && i < request->size + SLACK; i++)
 		if (bytes[i])
 			return true;
-	return arg->size < request->size || arg->size > request->size + SLACK ||
+	return arg->size < least_size(request) || arg->size > request->size + SLACK ||
 	       arg->flags & ~request->flags ||
 	       (request->reserved && *word_at(arg, request->reserved));
 }
@@ -214,15 +248,13 @@ static bool is_expected(int error)
 	return false;
 }
 
-static void check_adoption(int control, int error, unsigned int events)
+static void check_refusal(const struct request *request, int control, int error)
 {
 	struct persistent_refusal why = { .size = sizeof(why) };
 
 	check(!ioctl(control, PERSISTENT_IOC_REFUSAL, &why) && (int)why.error == error &&
-	      !*why.cause == !error, "ADOPT: errno %d, but refusal %u: %s", error, why.error,
-	      why.cause);
-	check(count_entries(PMU "/instances") == events + !error, "ADOPT: errno %d, wrong events",
-	      error);
+	      !*why.cause == !error, "%s: errno %d, but refusal %u: %s", request->name, error,
+	      why.error, why.cause);
 }
 
 static int try_request(struct request *request, int fd, bool is_valid)
@@ -240,10 +272,12 @@ static int try_request(struct request *request, int fd, bool is_valid)
 		canary = give_buffer(request, &arg);
 	if (request->number == PERSISTENT_IOC_ADOPT)
 		give_descriptors(&arg.adopt, fd);
+	if (is_command(request))
+		give_text(&arg.command);
 	text_splice(&input, 0, input.length, (char *)&arg, size);
 
 	if (one_in(30)) {
-		size = below(request->size);
+		size = below(least_size(request));
 		place = memcpy(argument_end - size, &arg, size);
 		check(ioctl(fd, request->number, one_in(2) ? (uintptr_t)place : bad_address()),
 		      "%s took an argument that it could not read", request->name);
@@ -263,7 +297,8 @@ static int try_request(struct request *request, int fd, bool is_valid)
 		return error;
 	}
 	check(!is_malformed(request, &arg), "%s took a malformed argument", request->name);
-	check(after.size == request->size || request->number == PERSISTENT_IOC_ADOPT,
+	check(after.size == (arg.size < request->size ? arg.size : request->size) ||
+	      request->number == PERSISTENT_IOC_ADOPT || is_command(request),
 	      "%s gave the size %u", request->name, after.size);
 	check(!request->length ||
 	      *word_at(&after, request->length) <= *word_at(&arg, request->buf_size),
@@ -320,14 +355,18 @@ int main(int argc, char **argv)
 			control = open("/dev/persistent-control", O_WRONLY);
 		if (one_in(20))
 			try_bare(fd, control);
-		if (adopts || request->number == PERSISTENT_IOC_REFUSAL)
+		event_id = event_info(fd).id;
+		if (adopts || is_command(request) || request->number == PERSISTENT_IOC_REFUSAL)
 			fd = control;
 		error = try_request(request, fd, one_in(adopts ? 50 : 10));
-		check(!error || is_expected(error), "%s: %s", request->name, strerror(error));
+		check(!error || is_expected(error) || (is_command(request) && error == ENOMEM),
+		      "%s: %s", request->name, strerror(error));
 		fuzz.refused += !!error;
 		fuzz.accepted += !error;
-		if (adopts)
-			check_adoption(control, error, events);
+		if (adopts || is_command(request))
+			check_refusal(request, control, error);
+		check(!adopts || count_entries(PMU "/instances") == events + !error,
+		      "ADOPT: errno %d, wrong events", error);
 		if (adopts && !error) {
 			close(control);
 			control = -1;

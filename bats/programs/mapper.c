@@ -3,7 +3,8 @@
  * mapper NAME [COMMAND]
  *
  * Try to map an event's first ring in every way, and print how each went. With
- * a command: map it, close the device, run that, and print the ring's head.
+ * a command: map it, close the device, run that, and print the ring's head;
+ * and if the ring has been replaced, how many records the mapping still has.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -54,6 +55,26 @@ static void try_all(int fd, const struct persistent_ring_info *ring, void *map)
 	close(memory);
 }
 
+/* The ring has not wrapped. */
+static void tell_replaced(const struct perf_event_mmap_page *page)
+{
+	const struct persistent_ring_state *state = (const void *)page + PERSISTENT_STATE_OFFSET;
+	const void *data = (const void *)page + page->data_offset;
+	const struct persistent_record *record;
+	unsigned int found = 0;
+
+	if (!state->replaced)
+		return;
+	if (state->reserved_head != page->data_head)
+		errx(1, "the heads of a replaced ring differ");
+	for (__u64 at = page->data_head; at != page->data_tail; at += record->size, found++) {
+		record = data + at % page->data_size;
+		if (!record->size)
+			errx(1, "an empty record in a replaced ring");
+	}
+	printf("replaced stored=%llu found=%u\n", state->stored, found);
+}
+
 int main(int argc, char **argv)
 {
 	struct persistent_ring_info ring = { .size = sizeof(ring) };
@@ -77,5 +98,6 @@ int main(int argc, char **argv)
 	if (system(argv[2]))
 		errx(1, "failed: %s", argv[2]);
 	printf("written %llu\n", -map->data_head);
+	tell_replaced(map);
 	return 0;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * tally [-b BYTES] [-f | -p PASSES] NAME
+ * tally [-b BYTES] [-c COMMAND | -f | -p PASSES] NAME
  *
  * Read an event, check every record, and print a line for each CPU that had any:
  *
@@ -11,6 +11,7 @@
  * follows a task is CPU -1, and a loss of unknown size is -1 too.
  *
  *   -b  the size of a read
+ *   -c  run this after one read of ring 0, and so in the middle of a pass
  *   -f  follow with read() until SIGTERM, then take what is left
  *   -p  open and read it this many times; print only the least that was shown
  */
@@ -28,6 +29,7 @@
 #include "lib/tally.h"
 
 static volatile sig_atomic_t stopped;
+static const char *command;
 
 static void stop(int signal)
 {
@@ -61,6 +63,8 @@ static __u64 read_event(const char *name, bool live)
 	__u64 shown = 0;
 
 	begin_tally(fd);
+	if (command && (!read_once(fd, 0) || system(command)))
+		errx(1, "could not run in mid-pass: %s", command);
 	if (live)
 		follow(fd);
 	read_passes(fd);
@@ -77,9 +81,11 @@ int main(int argc, char **argv)
 	bool live = false;
 	int option, passes = 0;
 
-	while ((option = getopt(argc, argv, "b:fp:")) != -1) {
+	while ((option = getopt(argc, argv, "b:c:fp:")) != -1) {
 		if (option == 'b')
 			buffer_size = atoi(optarg);
+		else if (option == 'c')
+			command = optarg;
 		else if (option == 'f')
 			live = true;
 		else if (option == 'p')
@@ -89,7 +95,7 @@ int main(int argc, char **argv)
 	}
 	buffer = malloc(buffer_size);
 	if (!buffer || optind != argc - 1)
-		errx(2, "usage: tally [-b BYTES] [-f | -p PASSES] NAME");
+		errx(2, "usage: tally [-b BYTES] [-c COMMAND | -f | -p PASSES] NAME");
 
 	for (int i = 0; i < (passes ?: 1); i++) {
 		__u64 shown = read_event(argv[optind], live);

@@ -41,5 +41,6 @@ load ../lib/follow
 	adopt_emit adopted 4
 	emit -c 0 1000
 	emit -c 1 20
+	echo 16M >"$PARAMETERS/max_memory"
 	fuzz-ioctl 2500 compact counter adopted
 }

@@ -11,7 +11,7 @@ BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0} + 300))
 @test "all operations race, and the records are whole and add up" {
 	local counts count
 
-	requires /sys/devices/system/cpu/cpu2/online
+	requires /sys/devices/system/cpu/cpu2/online kprobes uprobes
 	set_cpu 2 1
 	set -o pipefail
 	race "${SEED:-1}" "${STRESS:-8}" "$EMIT" "$(<"$T/events/${EMIT/://}/id")" \

@@ -13,6 +13,7 @@
 #include <linux/perf_event.h>
 #include <linux/perf_persistent.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,43 @@ static void print_records(int cpu, const char *copy, __u64 intact)
 	}
 }
 
+/* Fills in @ring. Some numbers are unused. */
+static bool has_samples(int fd, struct persistent_ring_info *ring)
+{
+	if (!ioctl(fd, PERSISTENT_IOC_RING, ring))
+		return ring->format != PERSISTENT_FORMAT_SIDEBAND;
+	if (errno != ENXIO)
+		err(1, "PERSISTENT_IOC_RING");
+	return false;
+}
+
+/* Returns false if the ring was resized before we had a copy of it. */
+static bool print_ring(int fd, const struct persistent_ring_info *ring)
+{
+	void *map = mmap(NULL, ring->mmap_size, PROT_READ, MAP_SHARED, fd, ring->mmap_offset);
+	const struct perf_event_mmap_page *page = map;
+	bool compact = ring->format == PERSISTENT_FORMAT_COMPACT;
+	char *copy;
+
+	if (map == MAP_FAILED && compact && errno == EINVAL)
+		return false;
+	if (map == MAP_FAILED)
+		err(1, "ring %u", ring->index);
+	if (compact && page->data_size != ring->data_size) {
+		munmap(map, ring->mmap_size);
+		return false;
+	}
+
+	/* One that is replaced from here on keeps what it has, which will do for a snapshot. */
+	copy = malloc(ring->data_size);
+	if (!copy)
+		err(1, "ring %u", ring->index);
+	print_records(ring->cpu, copy, copy_ring(ring, map, copy));
+	free(copy);
+	munmap(map, ring->mmap_size);
+	return true;
+}
+
 int main(int argc, char **argv)
 {
 	struct persistent_info info = { .size = sizeof(info) };
@@ -93,23 +131,9 @@ int main(int argc, char **argv)
 
 	for (__u32 i = 0; i < info.nr_rings; i++) {
 		struct persistent_ring_info ring = { .size = sizeof(ring), .index = i };
-		void *map, *copy;
 
-		if (ioctl(fd, PERSISTENT_IOC_RING, &ring)) {
-			if (errno != ENXIO)
-				err(1, "PERSISTENT_IOC_RING");
-			continue;
-		}
-		if (ring.format == PERSISTENT_FORMAT_SIDEBAND)
-			continue;
-
-		map = mmap(NULL, ring.mmap_size, PROT_READ, MAP_SHARED, fd, ring.mmap_offset);
-		copy = malloc(ring.data_size);
-		if (map == MAP_FAILED || !copy)
-			err(1, "ring %u", i);
-		print_records(ring.cpu, copy, copy_ring(&ring, map, copy));
-		free(copy);
-		munmap(map, ring.mmap_size);
+		while (has_samples(fd, &ring) && !print_ring(fd, &ring))
+			;
 	}
 	return 0;
 }

@@ -26,6 +26,7 @@ void *buffer;
 size_t buffer_size = 1 << 20;
 
 static struct perf_event_attr attr;
+static int event_fd;
 
 static void check_emitted(struct tally *t, const struct emitted *e, __u32 tid)
 {
@@ -96,6 +97,8 @@ void check_frames(size_t length)
 	const struct persistent_frame *frame;
 	const struct sample *record;
 
+	/* A change or a mark may have added one before these records were written. */
+	info.nr_sources = event_info(event_fd).nr_sources;
 	for (size_t at = 0; at < length; at += frame->size) {
 		struct tally *t;
 
@@ -145,6 +148,7 @@ void begin_tally(int fd)
 		.attr_size = sizeof(attr),
 	};
 
+	event_fd = fd;
 	info = event_info(fd);
 	if (ioctl(fd, PERSISTENT_IOC_SOURCE, &source))
 		err(1, "PERSISTENT_IOC_SOURCE");

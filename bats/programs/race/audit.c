@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #define _GNU_SOURCE
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_persistent.h>
 #include <stdbool.h>
@@ -15,6 +16,7 @@
 #include "lib/tally.h"
 #include "race/audit.h"
 #include "race/change.h"
+#include "race/live.h"
 #include "race/shared.h"
 
 /* The last that this process has made. */
@@ -25,6 +27,7 @@ static unsigned int emit_some(long tag)
 {
 	const unsigned int count = 1 + below(1 << below(11));
 
+	probed_function();
 	for (unsigned int i = 0; i < count; i++) {
 		number++;
 		syscall(SYS_fadvise64, tag, number, number * 7 + tag, 0L);
@@ -69,22 +72,29 @@ static void audit_cpu0(int fd, __u64 made)
 	const bool exact = info.origin != PERSISTENT_ORIGIN_PROCESS ||
 			   info.mode == PERSISTENT_MODE_KEEP;
 	const struct tally *t = &tallies[1];
+	__u64 all = made;
 
+	for (__u32 i = 1; info.origin != PERSISTENT_ORIGIN_PROCESS && i < info.nr_sources; i++)
+		all += count_on(fd, i, 0);
 	must(ioctl(fd, PERSISTENT_IOC_RING, &ring));
 	expect_equal("the count on CPU 0", count_on(fd, 0, 0), made);
 	if (exact || t->lost != PERSISTENT_UNKNOWN) {
-		expect_equal("shown + lost on CPU 0", t->shown + t->lost, made);
-		shared->ticks[MADE] += made;
+		expect_equal("shown + lost on CPU 0", t->shown + t->lost, all);
+		shared->ticks[MADE] += all;
 		shared->ticks[LOST] += t->lost;
 	}
 	if (exact || ring.lost != PERSISTENT_UNKNOWN)
-		expect_equal("records + lost of ring 0", ring.records + ring.lost, made);
-	if (info.mode == PERSISTENT_MODE_KEEP) {
-		expect_equal("the first number", t->first, number - made + 1);
-		expect_equal("the last number", t->last, t->first + t->shown - 1);
-	} else {
+		expect_equal("records + lost of ring 0", ring.records + ring.lost, all);
+	if (info.mode != PERSISTENT_MODE_KEEP) {
 		expect_equal("the last number", t->last, number);
+		return;
 	}
+	expect_equal("the first number", t->first, number - made + 1);
+	/* A full ring goes on once it is resized. */
+	if (info.origin == PERSISTENT_ORIGIN_PROCESS || licence_of(info.name) == LEAVE_ALONE)
+		expect_equal("the last number", t->last, t->first + t->shown - 1);
+	else if (all == made)
+		expect_equal("the last number + the last gap", t->last + t->slack, number);
 }
 
 /* The roamer's hits are missed while a CPU is coming up, but what was counted must be there. */
@@ -116,6 +126,9 @@ static void audit(const char *name)
 	begin_reading(fd);
 	do {
 		made += emit_some(1000);
+		if (licence_of(name) == CHANGE_ALL && one_in(8) &&
+		    worked(write_mark(name), EOPNOTSUPP, ENOSPC))
+			tick(MARKED);
 		if (one_in(2))
 			read_once(fd, below(info.nr_rings));
 		nap(10);
@@ -145,8 +158,9 @@ static void make_ledger(int control, const char *name, bool adopted)
 		must(write_file(attr_path(name, "enable"), "1"));
 		return;
 	}
-	snprintf(line, sizeof(line), "%s %s size=%uk mode=%s %s\n", name, tracepoint, 4U << below(7),
-		 keep ? "keep" : "overwrite", one_in(8) ? "callchain" : "");
+	snprintf(line, sizeof(line), "%s %s %s size=%uk mode=%s %s\n", name, tracepoint,
+		 one_in(2) ? words_for(FILTERED + below(KPROBED - FILTERED), getpid()) : "",
+		 4U << below(7), keep ? "keep" : "overwrite", one_in(8) ? "callchain" : "");
 	must(write(control, line, strlen(line)));
 }
 

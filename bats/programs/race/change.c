@@ -15,6 +15,7 @@
 #include "lib/pmu.h"
 #include "lib/seeded.h"
 #include "race/change.h"
+#include "race/live.h"
 #include "race/shared.h"
 
 int adopt_tracepoint(int control, const char *name, pid_t pid, bool keep, bool running)
@@ -65,6 +66,24 @@ static void leave_control(int control)
 		tick(RELEASED);
 }
 
+/* One of FILTERED to UPROBED, or NR_TICKS for none. The race waits for each, so those come first. */
+static enum tick choose_kind(void)
+{
+	const enum tick kind = FILTERED + below(NR_TICKS - FILTERED);
+
+	for (enum tick unseen = FILTERED; unseen < NR_TICKS; unseen++)
+		if (!shared->ticks[unseen])
+			return unseen;
+	return one_in(2) ? kind : NR_TICKS;
+}
+
+static void note_created(enum tick kind)
+{
+	tick(CREATED);
+	if (kind != NR_TICKS)
+		tick(kind);
+}
+
 void step_create(void)
 {
 	static const char *const shapes[] = {
@@ -74,20 +93,22 @@ void step_create(void)
 	};
 	static const char *const places[] = { "", "", "", "cpus=0", "cpus=2", "cpus=1-2" };
 	const char *name = pool_name(), *shape = ANY_OF(shapes);
-	char line[256];
+	const enum tick kind = choose_kind();
+	char line[512];
 	int control;
 
-	snprintf(line, sizeof(line), "%s %s %s %s\n", name, tracepoint, shape, ANY_OF(places));
+	snprintf(line, sizeof(line), "%s %s %s %s %s\n", name, tracepoint,
+		 kind == NR_TICKS ? "" : words_for(kind, shared->roamer), shape, ANY_OF(places));
 	if (one_in(2)) {
 		if (worked(write_file(PMU "create", line), EEXIST))
-			tick(CREATED);
+			note_created(kind);
 		return;
 	}
 	control = try_control(O_WRONLY);
 	if (control < 0)
 		return;
 	if (write(control, line, strlen(line)) > 0) {
-		tick(CREATED);
+		note_created(kind);
 		leave_control(control);
 	} else if (errno != EEXIST) {
 		err(1, "cannot create %s", line);

@@ -41,6 +41,9 @@ static void await_recording(int cpu)
 		return;
 	set_cpus(shared->roamer, 1U << cpu);
 	info = event_info(fd);
+	/* A ledger that is not adopted may follow only the auditor, and its other sources may go. */
+	if (info.origin != PERSISTENT_ORIGIN_PROCESS)
+		info.nr_sources = read_number(attr_path(info.name, "pid")) <= 0;
 	for (__u32 i = 0; i < info.nr_sources; i++) {
 		struct persistent_source_info source = { .size = sizeof(source), .index = i };
 		__u64 before;

@@ -4,8 +4,8 @@
  *
  * Run every kind of operation at once, each in a process of its own, and kill
  * those at random. TRACEPOINT and ID are emit's, and MODULE is the file to load
- * again. CPUs 0 to 2 must be online. It goes on for SECONDS, and then until every
- * operation has succeeded, or there is no hope of that.
+ * again. CPUs 0 to 2 must be online, and lib/emit.bash must have been read. It goes on
+ * for SECONDS, and then until every operation has succeeded, or there is no hope of that.
  *
  * It prints how often each operation has succeeded, as '# NAME=COUNT ...', every
  * half minute and at the end. A torn record, a sum that is off or an unexpected
@@ -28,6 +28,7 @@
 #include "lib/tally.h"
 #include "race/audit.h"
 #include "race/change.h"
+#include "race/live.h"
 #include "race/machine.h"
 #include "race/perf.h"
 #include "race/read.h"
@@ -41,7 +42,8 @@ static const char *const tick_names[NR_TICKS] = {
 	"create", "adopt", "detach", "release", "start", "stop", "clear", "query", "read", "map",
 	"follow", "perf-fd", "perf-record", "perf-stat", "sigkill", "hotplug", "cpu-resumed",
 	"unload", "unload-raced", "unload-refused", "module-absent", "audit", "audit-made",
-	"audit-lost", "records-checked",
+	"audit-lost", "records-checked", "resize", "add-source", "remove-source", "mark",
+	"cgroup-restart", "with-filter", "with-cgroup", "with-pid", "with-kprobe", "with-uprobe",
 };
 
 enum {
@@ -68,6 +70,10 @@ static struct worker {
 	{ "adopt", step_adopt, 200, USER, 0 },
 	{ "detach", step_detach, 100, USER, 0 },
 	{ "switch", step_switch, 100, USER, 0 },
+	{ "resize", step_resize, 100, USER, 0 },
+	{ "sources", step_sources, 200, USER | GREEDY, 0 },
+	{ "mark", step_mark, 100, USER, 0 },
+	{ "cgroup", step_cgroup, 200, 0, 0 },
 	{ "query", step_query, 50, USER, 0 },
 	{ "read", step_read, 100, USER, 0 },
 	{ "follow", step_follow, 100, USER, 0 },

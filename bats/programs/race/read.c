@@ -17,6 +17,7 @@
 #include "lib/pmu.h"
 #include "lib/seeded.h"
 #include "lib/tally.h"
+#include "race/live.h"
 #include "race/read.h"
 #include "race/shared.h"
 
@@ -125,7 +126,7 @@ static const struct emitted *find_emitted(const struct persistent_ring_info *rin
 		/* After the id, the task, the time and the CPU. */
 		return header->type == PERF_RECORD_SAMPLE ? (const void *)(word + 2) : NULL;
 	}
-	if (record->source >= info.nr_sources)
+	if (record->source >= MAX_SOURCES)
 		errx(1, "a mapped record of %s has source %u", info.name, record->source);
 	if (record->source)
 		return NULL;
@@ -156,7 +157,7 @@ static void check_mapping(const struct persistent_ring_info *ring, const void *m
 			continue;
 		if (!is_whole(e))
 			errx(1, "torn record in a mapping of %s", info.name);
-		/* A clear between the loads of the tail and the head lets a full ring go on. */
+		/* A resize lets a full ring go on, as does a clear between our loads. */
 		if (newer && (t->loose || info.mode == PERSISTENT_MODE_KEEP ? e->number >= newer :
 									      e->number != newer - 1))
 			errx(1, "number %llu comes before %llu in a mapping of %s", e->number,
@@ -184,10 +185,17 @@ void step_map(void)
 		return;
 	}
 	map = mmap(NULL, ring.mmap_size, PROT_READ, MAP_SHARED, fd, ring.mmap_offset);
-	if (map == MAP_FAILED)
+	if (map == MAP_FAILED && (errno != EINVAL || ring.format != PERSISTENT_FORMAT_COMPACT))
 		err(1, "mmap of %s", info.name);
 	/* From here on, the mapping may be all that holds the event. */
 	close(fd);
+	/* It has shrunk or grown since the ioctl. */
+	if (map == MAP_FAILED)
+		return;
+	if (((const struct perf_event_mmap_page *)map)->data_size != ring.data_size) {
+		munmap(map, ring.mmap_size);
+		return;
+	}
 	set_cpus(0, ring.format == PERSISTENT_FORMAT_PERF ? 1 : ~0U);
 	do {
 		nap(50);

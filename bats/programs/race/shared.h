@@ -16,7 +16,10 @@
 enum tick {
 	CREATED, ADOPTED, DETACHED, RELEASED, STARTED, STOPPED, CLEARED, QUERIED, READ, MAPPED,
 	FOLLOWED, FED, PERF_RECORD, PERF_STAT, KILLED, CPU_CYCLES, CPU_RESUMED, UNLOADED,
-	UNLOAD_RACED, UNLOAD_REFUSED, FOUND_NO_MODULE, AUDITED, MADE, LOST, CHECKED, NR_TICKS
+	UNLOAD_RACED, UNLOAD_REFUSED, FOUND_NO_MODULE, AUDITED, MADE, LOST, CHECKED,
+	RESIZED, SOURCE_ADDED, SOURCE_REMOVED, MARKED, RESTARTED,
+	/* Events made with such words. */
+	FILTERED, OF_CGROUP, OF_PID, KPROBED, UPROBED, NR_TICKS
 };
 
 /* Any worker may be killed at any point, so there are no locks in here. */
@@ -77,7 +80,7 @@ void set_cpus(pid_t pid, unsigned int mask);
 /* Anybody may do anything to these, and there are few so that the workers meet. */
 const char *pool_name(void);
 
-/* The event that is being audited. Others only read it. */
+/* The event that is being audited. Others read it, and change it as licence_of() says. */
 const char *ledger_name(void);
 
 const char *any_name(void);
