@@ -72,8 +72,8 @@ use_sysfs() {
 	local file row=$1 wanted=1
 
 	[[ $row == *\`* ]] || row=${rows[0]} wanted=0
-	for file in "$P"/{detached,error_log,cpumask,type} "$P"/{events,format,instances/a}/* "$PARAMETERS"/*; do
-		[[ $file != */clear ]] || continue
+	for file in "$P"/{detached,error_log,features,cpumask,type} "$P"/{events,format,instances/a}/* "$PARAMETERS"/*; do
+		[[ $file != */@(clear|change|mark) ]] || continue
 		if [[ $row == *"\`${file##*/}\`"* ]]; then
 			((!wanted)) || use r "$file" read-nonblock
 		else
@@ -107,6 +107,8 @@ plan_requests() {
 			use w "$P/create" write=d,cs
 			use w "$P/detached" write=a 'write=!a'
 			use w "$P/error_log" write=1
+			use w "$P/instances/a/change" write=size=1M
+			use w "$P/instances/a/mark" write=note
 			use w "$P/instances/a/enable" write=0
 			use w "$P/instances/a/clear" write=1
 			;;
@@ -242,7 +244,7 @@ check_column() {
 
 	make_subject
 	for write in "b,cs $P/create" 'b,cs /dev/persistent-control' "a $P/detached" "1 $P/error_log" \
-		"0 $P/instances/a/enable" "1 $P/instances/a/clear"; do
+		"0 $P/instances/a/enable" "1 $P/instances/a/"{clear,mark} "cs $P/instances/a/change"; do
 		assert_equal "$write $(poke 0 "open-weak=${write#* }" "write=${write% *}")" "$write EPERM"
 	done
 	assert_equal "$(poke 0 open-weak=/dev/persistent/a detach)" EPERM
@@ -255,7 +257,7 @@ check_column() {
 
 	create a "$EMIT"
 	for write in "b cs >$P/create" "b cs >/dev/persistent-control" "!a >$P/detached" \
-		"0 >$P/instances/a/enable" "1 >$P/instances/a/clear"; do
+		"0 >$P/instances/a/enable" "1 >$P/instances/a/"{clear,mark} "cs >$P/instances/a/change"; do
 		run ! setpriv --bounding-set=-sys_admin sh -c "echo $write"
 		assert_output --partial 'not permitted'
 		run ! unshare -Ur sh -c "echo $write"

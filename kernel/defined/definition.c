@@ -221,8 +221,12 @@ static struct persistent_mention *mention(struct parser *p, const char *word,
 	struct persistent_mention *found, *end = def->mentions + def->nr_mentions;
 	int err = 0;
 
-	if (IS_ERR(source))
+	if (IS_ERR(source)) {
+		/* So far it counts from the start of the word. */
+		if (p->why->place)
+			p->why->place += word - def->words;
 		return ERR_CAST(source);
+	}
 	for (found = def->mentions; found < end; found++)
 		if (persistent_source_same(found->source, source))
 			break;
