@@ -58,6 +58,16 @@ void *xreallocarray(void *old, size_t count, size_t size)
 	return allocated(reallocarray(old, count ? count : 1, size));
 }
 
+void *xextend(void *table, u32 *count, u32 wanted, size_t size)
+{
+	if (wanted <= *count)
+		return table;
+	table = xreallocarray(table, wanted, size);
+	memset((char *)table + *count * size, 0, (wanted - *count) * size);
+	*count = wanted;
+	return table;
+}
+
 char *xstrdup(const char *text)
 {
 	return allocated(strdup(text));

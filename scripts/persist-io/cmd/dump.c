@@ -24,7 +24,9 @@ struct dump {
 	struct perfdata_summary summary;
 	struct loss *losses;	/* by ring */
 	const struct source *stand_in;	/* for sources that the dump leaves out */
+	u32 nr_kinds;		/* that the dump's header has settled */
 	u64 samples;
+	u64 too_new;
 	u64 too_large;
 };
 
@@ -47,6 +49,11 @@ static void add_record(struct dump *dump, const struct item *item)
 	/* The stream has told of this loss as a gap; see report_losses(). */
 	if (item->record->type == PERF_RECORD_LOST)
 		return;
+	/* Its source came after the dump began, and so did the record. */
+	if (item->sample.source->kind->index >= dump->nr_kinds) {
+		dump->too_new++;
+		return;
+	}
 	if (!item->sample.source->kind->in_dump)
 		placed.sample.source = dump->stand_in;
 	tasks_introduce(&dump->tasks, &dump->data.out, &placed);
@@ -76,6 +83,8 @@ static void report_losses(const struct dump *dump, struct buf *command)
 		if (gap_is_empty(&loss->gap))
 			continue;
 		words.length = 0;
+		if (dump->recording->nr_parts)
+			buf_printf(&words, "%s: ", recording_ring_event(dump->recording, i)->info.name);
 		gap_describe(&words, &loss->gap, loss->cpu);
 		note("%s", buf_string(&words));
 		if (command->length >= MAX_COMMAND_LENGTH)
@@ -102,6 +111,7 @@ static int save(struct input *input, const char *output)
 	dump.losses = xcalloc(dump.recording->info.nr_rings, sizeof(*dump.losses));
 
 	dump.stand_in = recast_kinds(dump.recording);
+	dump.nr_kinds = dump.recording->nr_kinds;
 	tasks_init(&dump.tasks, dump.recording);
 	perfdata_begin(&dump.data, dump.recording, &file);
 	maps_add_kernel(&dump.data.out, dump.stand_in);
@@ -112,7 +122,9 @@ static int save(struct input *input, const char *output)
 			add_record(&dump, item);
 	}
 
-	buf_printf(&command, "persist-ctl dump %s", dump.recording->info.name);
+	buf_str(&command, "persist-ctl dump");
+	for (int i = 0; i < input->names.count && command.length < MAX_COMMAND_LENGTH; i++)
+		buf_printf(&command, " %s", input->names.each[i]);
 	report_losses(&dump, &command);
 	dump.summary.command = buf_string(&command);
 	perfdata_finish(&dump.data, &dump.summary);
@@ -124,8 +136,11 @@ static int save(struct input *input, const char *output)
 	if (dump.too_large)
 		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
 		     dump.too_large, plural(dump.too_large));
+	if (dump.too_new)
+		note("left out %llu record%s of a source that was added during the dump", dump.too_new,
+		     plural(dump.too_new));
 	if (!dump.samples && !is_partial)
-		note("'%s' has no records, so the dump has no samples", dump.recording->info.name);
+		note("'%s' has no records, so the dump has no samples", recording_name(dump.recording));
 
 	buf_free(&command);
 	free(dump.losses);
@@ -136,7 +151,10 @@ static int save(struct input *input, const char *output)
 
 int dump_whole(const char *name, const char *output)
 {
-	return save(&(struct input){ .name = name }, output);
+	struct input input = { .names = { xcalloc(1, sizeof(name)), 1 } };
+
+	input.names.each[0] = name;
+	return save(&input, output);
 }
 
 int command_dump(const struct arguments *arguments)

@@ -6,11 +6,10 @@
 #include "cmd/commands.h"
 #include "cmd/input.h"
 #include "follow/follower.h"
-#include "module/device.h"
 #include "print/item.h"
 
 struct printer {
-	struct names names;
+	struct input input;
 	bool json;
 	bool wall_clock;
 	bool once;
@@ -23,10 +22,13 @@ struct printer {
 static void start(void *context)
 {
 	struct printer *printer = context;
+	const int count = printer->input.names.count;
 
-	for (int i = 0; i < printer->names.count; i++)
+	for (int i = 0; i < count; i++) {
 		renderer_init(&printer->renderers[i], &printer->events[i], printer->json,
 			      printer->wall_clock);
+		renderer_tell_events(&printer->renderers[i], printer->events, count);
+	}
 	if (printer->cursor)
 		follower_mend_output(&printer->out);
 }
@@ -34,8 +36,12 @@ static void start(void *context)
 static bool add_item(void *context, struct recording *recording, const struct item *item)
 {
 	struct printer *printer = context;
+	struct renderer *renderer = &printer->renderers[recording - printer->events];
 
-	render_item(&printer->out, &printer->renderers[recording - printer->events], item);
+	if (item->is_unselected)
+		comms_learn(&renderer->comms, item);
+	else
+		render_item(&printer->out, renderer, item);
 	return printer->out.length >= BUF_FLUSH_SIZE;
 }
 
@@ -46,53 +52,55 @@ static void flush(void *context)
 	buf_print(&printer->out);
 }
 
-static struct printer parse(const struct arguments *arguments)
+static void parse(struct printer *printer, const struct arguments *arguments)
 {
-	struct printer printer = {};
 	const struct option_rule rules[] = {
-		OPTION_FLAG("json", 0, &printer.json),
-		OPTION_FLAG("wall-clock", 'T', &printer.wall_clock),
-		OPTION_FLAG("once", 0, &printer.once),
-		OPTION_VALUE("cursor", 0, "a file name", &printer.cursor),
+		OPTION_FLAG("json", 0, &printer->json),
+		OPTION_FLAG("wall-clock", 'T', &printer->wall_clock),
+		OPTION_FLAG("once", 0, &printer->once),
+		OPTION_VALUE("cursor", 0, "a file name", &printer->cursor),
 		{}
 	};
 
-	printer.names = options_parse(arguments, rules, NULL);
-	if (!printer.names.count)
-		usage_error("the event's name is missing");
-	for (int i = 0; i < printer.names.count; i++)
-		need_event(printer.names.each[i]);
-	printer.events = xcalloc(printer.names.count, sizeof(*printer.events));
-	printer.renderers = xcalloc(printer.names.count, sizeof(*printer.renderers));
-	return printer;
+	input_parse(&printer->input, arguments, rules);
 }
 
-int command_follow(const struct arguments *arguments)
+/* Each event is followed by itself, and not merged into one: it has its own wakeups and cursor. */
+static void run(struct printer *printer)
 {
-	struct printer printer = parse(arguments);
+	struct input *input = &printer->input;
 	const struct following following = {
-		.events = printer.events,
-		.nr_events = printer.names.count,
-		.cursor = printer.cursor,
-		.once = printer.once,
+		.events = printer->events,
+		.nr_events = input->names.count,
+		.selection = input->selection.is_partial ? &input->selection : NULL,
+		.cursor = printer->cursor,
+		.once = printer->once,
 		.output = STDOUT_FILENO,
-		.context = &printer,
+		.context = printer,
 		.start = start,
 		.item = add_item,
 		.flush = flush,
 	};
 
-	for (int i = 0; i < printer.names.count; i++)
-		device_open(&printer.events[i], printer.names.each[i]);
 	follower_run(&following);
+}
+
+int command_follow(const struct arguments *arguments)
+{
+	struct printer printer = {};
+
+	parse(&printer, arguments);
+	printer.events = input_open_each(&printer.input);
+	printer.renderers = xcalloc(printer.input.names.count, sizeof(*printer.renderers));
+	run(&printer);
 
 	buf_free(&printer.out);
-	for (int i = 0; i < printer.names.count; i++) {
+	for (int i = 0; i < printer.input.names.count; i++) {
 		renderer_free(&printer.renderers[i]);
 		recording_close(&printer.events[i]);
 	}
 	free(printer.renderers);
 	free(printer.events);
-	free(printer.names.each);
+	input_free(&printer.input);
 	return EXIT_SUCCESS;
 }

@@ -8,6 +8,7 @@
 #include "cmd/input.h"
 #include "module/device.h"
 #include "module/instance.h"
+#include "recording/merge.h"
 
 #define SELECTS(name, letter) { name, letter, true, .take = select_by, .context = &input->selection }
 
@@ -31,7 +32,9 @@ void input_parse(struct input *input, const struct arguments *arguments,
 	};
 
 	*input = (struct input){};
-	input->name = options_parse_one(arguments, rules, selecting);
+	input->names = options_parse(arguments, rules, selecting);
+	if (!input->names.count)
+		usage_error("the event's name is missing");
 }
 
 void need_event(const char *name)
@@ -54,15 +57,39 @@ void need_event(const char *name)
 	    suggest(name, buf_string(&known)) ?: "see 'persist-ctl list'");
 }
 
+struct recording *input_open_each(const struct input *input)
+{
+	struct recording *events = xcalloc(input->names.count, sizeof(*events));
+
+	for (int i = 0; i < input->names.count; i++)
+		need_event(input->names.each[i]);
+	for (int i = 0; i < input->names.count; i++)
+		device_open(&events[i], input->names.each[i]);
+	return events;
+}
+
 void input_open(struct input *input)
 {
-	need_event(input->name);
-	device_open(&input->recording, input->name);
+	struct recording *events = input_open_each(input);
+
+	if (input->names.count > 1) {
+		recording_merge(&input->recording, events, input->names.count);
+	} else {
+		input->recording = *events;
+		free(events);
+	}
 	input->stream = stream_open_selected(&input->recording, &input->selection);
+}
+
+void input_free(struct input *input)
+{
+	selection_free(&input->selection);
+	free(input->names.each);
 }
 
 void input_close(struct input *input)
 {
 	stream_close(input->stream);
 	recording_close(&input->recording);
+	input_free(input);
 }

@@ -3,11 +3,11 @@
 #define PERSIST_IO_CMD_INPUT_H
 
 #include "cmd/options.h"
-#include "select/selection.h"
+#include "select/filter.h"
 
-/* What show, dump and report read: a recording, and the records that were asked for. */
+/* What a reader reads: the named events as one recording, and the records that were asked for. */
 struct input {
-	const char *name;
+	struct names names;
 	struct selection selection;
 	struct recording recording;
 	struct stream *stream;
@@ -18,6 +18,10 @@ void input_parse(struct input *input, const struct arguments *arguments,
 		 const struct option_rule *rules);
 void input_open(struct input *input);
 void input_close(struct input *input);
+
+/* In place of those, for a command that reads each event by itself. Free the array too. */
+struct recording *input_open_each(const struct input *input);
+void input_free(struct input *input);
 
 /* Exits, with the likely name, unless the module has this event. */
 void need_event(const char *name);

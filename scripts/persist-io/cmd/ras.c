@@ -97,6 +97,7 @@ static bool add_item(void *context, struct recording *recording, const struct it
 	struct logger *logger = context;
 	struct ras_event *from = ras_event_of(recording);
 
+	ras_event_update(from);
 	if (item->kind == ITEM_SAMPLE)
 		add_sample(logger, from, item);
 	else if (item->kind == ITEM_GAP)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names threads from perf's COMM and FORK records, or failing those by asking the machine. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "decode/comms.h"
 #include "recording/sideband.h"
@@ -19,26 +20,32 @@ struct thread {
 
 void comms_init(struct comms *comms, const struct recording *recording)
 {
-	*comms = (struct comms){ .era = 1 };
+	const u32 count = recording_nr_events(recording);
+
+	*comms = (struct comms){ .events = xcalloc(count, sizeof(*comms->events)) };
+	for (u32 i = 0; i < count; i++)
+		comms->events[i].era = 1;
 	timebase_init(&comms->time, recording);
 }
 
 void comms_free(struct comms *comms)
 {
-	tidmap_free(&comms->threads);
+	for (u32 i = 0; i < recording_nr_events(comms->time.recording); i++)
+		tidmap_free(&comms->events[i].threads);
+	free(comms->events);
 }
 
-static struct thread *get_thread(struct comms *comms, int tid)
+static struct thread *get_thread(struct event_comms *known, int tid)
 {
-	return tidmap_get(&comms->threads, tid, sizeof(struct thread));
+	return tidmap_get(&known->threads, tid, sizeof(struct thread));
 }
 
-static const char *name_at(struct comms *comms, int tid, u64 time)
+static const char *name_at(struct comms *comms, struct event_comms *known, int tid, u64 time)
 {
-	struct thread *thread = get_thread(comms, tid);
+	struct thread *thread = get_thread(known, tid);
 	u64 now = comms->time.info.now;
 
-	if (thread->era == comms->era)
+	if (thread->era == known->era)
 		return thread->comm;
 	if (time >= thread->next_look) {
 		struct machine *machine = comms->time.recording->machine;
@@ -53,7 +60,7 @@ static const char *name_at(struct comms *comms, int tid, u64 time)
 	return thread->live.comm;
 }
 
-static void learn_comm(struct comms *comms, const struct perf_event_header *record)
+static void learn_comm(struct event_comms *known, const struct perf_event_header *record)
 {
 	char comm[COMM_SIZE];
 	int tid = sideband_comm(record, comm);
@@ -61,12 +68,13 @@ static void learn_comm(struct comms *comms, const struct perf_event_header *reco
 
 	if (tid <= 0)
 		return;
-	thread = get_thread(comms, tid);
-	thread->era = comms->era;
+	thread = get_thread(known, tid);
+	thread->era = known->era;
 	memcpy(thread->comm, comm, COMM_SIZE);
 }
 
-static void learn_fork(struct comms *comms, const struct perf_event_header *record)
+static void learn_fork(struct comms *comms, struct event_comms *known,
+		       const struct perf_event_header *record)
 {
 	const struct fork_record *fork = sideband_fork(record);
 	struct thread child = {};
@@ -74,13 +82,13 @@ static void learn_fork(struct comms *comms, const struct perf_event_header *reco
 
 	if (!fork)
 		return;
-	inherited = fork->ptid > 0 ? name_at(comms, fork->ptid, fork->time) : NULL;
+	inherited = fork->ptid > 0 ? name_at(comms, known, fork->ptid, fork->time) : NULL;
 	child.tid = fork->tid;
 	if (inherited) {
-		child.era = comms->era;
+		child.era = known->era;
 		memcpy(child.comm, inherited, COMM_SIZE);
 	}
-	*get_thread(comms, child.tid) = child;
+	*get_thread(known, child.tid) = child;
 }
 
 static bool ring_has_names(const struct recording *recording, u32 ring)
@@ -94,12 +102,14 @@ static bool ring_has_names(const struct recording *recording, u32 ring)
 
 void comms_learn(struct comms *comms, const struct item *item)
 {
+	struct event_comms *known = &comms->events[item->event->part_index];
+
 	/* A task that forked on a quiet CPU may have run exec() on the one that wrapped. */
 	if (item->kind == ITEM_GAP) {
-		comms->era += item->gap.lost && ring_has_names(comms->time.recording, item->ring);
+		known->era += item->gap.lost && ring_has_names(comms->time.recording, item->ring);
 	} else if (item->kind == ITEM_SIDEBAND) {
-		learn_comm(comms, item->record);
-		learn_fork(comms, item->record);
+		learn_comm(known, item->record);
+		learn_fork(comms, known, item->record);
 	}
 }
 
@@ -110,7 +120,8 @@ const char *comms_find(struct comms *comms, const struct item *item)
 	if (item->comm || sample->tid < 0)
 		return item->comm;
 	if (sample->tid)
-		return name_at(comms, sample->tid, sample->time);
+		return name_at(comms, &comms->events[item->event->part_index], sample->tid,
+			       sample->time);
 
 	memset(comms->idle, 0, COMM_SIZE);
 	if (item->cpu >= 0)

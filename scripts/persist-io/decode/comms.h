@@ -6,11 +6,16 @@
 #include "recording/stream.h"
 #include "recording/timebase.h"
 
+/* One event's records say nothing of another's: it may have missed an exec, or been stopped. */
+struct event_comms {
+	struct tidmap threads;
+	u64 era;		/* counts the gaps in which a new name may have been lost */
+};
+
 /* The names of threads, for rings whose samples have none. */
 struct comms {
 	struct timebase time;
-	struct tidmap threads;
-	u64 era;		/* counts the gaps in which a new name may have been lost */
+	struct event_comms *events;
 	char idle[COMM_SIZE];
 };
 

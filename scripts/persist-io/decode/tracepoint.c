@@ -216,7 +216,7 @@ struct tracepoint *tracepoint_load(const struct source *source)
 	parsed = parse(&format, machine);
 	if (parsed) {
 		tracepoint = xcalloc(1, sizeof(*tracepoint));
-		tracepoint->name = xasprintf("%s:%s", format.system, format.name);
+		tracepoint->name = trace_format_source_name(&format, source);
 		tracepoint->format = parsed;
 		tracepoint->printable = is_printable(parsed);
 		fields_init(&tracepoint->fields, parsed, machine);

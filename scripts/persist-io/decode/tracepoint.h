@@ -7,7 +7,7 @@
 #include "recording/sample.h"
 
 struct tracepoint {
-	char *name;		/* SYSTEM:EVENT, also if the source was given by number */
+	char *name;		/* as trace_format_source_name() gives it */
 	struct fields fields;
 	struct tep_event *format;
 	bool printable;		/* whether libtraceevent can follow the print format */

@@ -30,13 +30,14 @@
 #define FILLING_SIZE 8192
 #define MAX_PIPE_DELAY_MS 128
 
-
 /* One event being followed. */
 struct track {
 	struct recording *recording;
 	struct stream *stream;
 	const struct item *next;
 	struct persistent_position *positions;	/* after the items given so far */
+	struct filter *filter;	/* or NULL */
+	bool *is_past;		/* with it, by ring: the rest lies after the window */
 	bool is_resuming;
 	u64 save_start;		/* the last save, on the event's clock */
 	u64 save_end;
@@ -58,7 +59,8 @@ struct follower {
 	u64 next_save;
 };
 
-static void add_track(struct follower *follower, struct recording *recording)
+static void add_track(struct follower *follower, struct recording *recording,
+		      struct filter *filter)
 {
 	size_t count = follower->nr_tracks;
 	struct track *track;
@@ -71,7 +73,9 @@ static void add_track(struct follower *follower, struct recording *recording)
 	follower->fds = xreallocarray(follower->fds, count + 2, sizeof(*follower->fds));
 	follower->fds[count + 1] = (struct pollfd){ .fd = recording->fd, .events = POLLIN };
 	track = &follower->tracks[follower->nr_tracks++];
-	*track = (struct track){ .recording = recording };
+	*track = (struct track){ .recording = recording, .filter = filter };
+	if (filter)
+		track->is_past = xcalloc(recording->info.nr_rings, sizeof(*track->is_past));
 
 	if (follower->job->cursor)
 		track->positions = cursor_positions(&follower->cursor, recording, &is_new);
@@ -87,7 +91,7 @@ static void add_track(struct follower *follower, struct recording *recording)
 
 void follower_add(struct follower *follower, struct recording *recording)
 {
-	add_track(follower, recording);
+	add_track(follower, recording, NULL);
 
 	/* Or the next run would not know of a clear, nor that a stale place was replaced. */
 	follower->has_moved = follower->job->cursor;
@@ -98,6 +102,9 @@ static void close_track(const struct follower *follower, struct track *track)
 {
 	stream_note_throttling(track->stream);
 	stream_close(track->stream);
+	if (track->filter)
+		filter_close(track->filter);
+	free(track->is_past);
 	if (!follower->job->cursor)
 		free(track->positions);
 }
@@ -115,8 +122,26 @@ void follower_remove(struct follower *follower, const struct recording *recordin
 	}
 }
 
+/* One for each event, or else NULLs. */
+static struct filter **open_filters(const struct following *job)
+{
+	struct filter **filters = xcalloc(job->nr_events, sizeof(*filters));
+
+	if (!job->selection)
+		return filters;
+	for (size_t i = 0; i < job->nr_events; i++)
+		recording_load_sources(&job->events[i]);
+	filter_prepare(job->selection, job->events, job->nr_events);
+	for (size_t i = 0; i < job->nr_events; i++)
+		filters[i] = filter_open(&job->events[i], job->selection);
+	return filters;
+}
+
 static void open_follower(struct follower *follower, const struct following *job)
 {
+	/* First, so that a bad selection leaves no cursor behind. */
+	struct filter **filters = open_filters(job);
+
 	*follower = (struct follower){
 		.job = job,
 		.fds = xcalloc(1, sizeof(*follower->fds)),
@@ -129,7 +154,8 @@ static void open_follower(struct follower *follower, const struct following *job
 	}
 	follower->fds[0].fd = job->output;
 	for (size_t i = 0; i < job->nr_events; i++)
-		add_track(follower, &job->events[i]);
+		add_track(follower, &job->events[i], filters[i]);
+	free(filters);
 
 	/* If it cannot be saved, fail now, and not after output that would be repeated. */
 	if (job->cursor)
@@ -248,6 +274,33 @@ static struct track *earliest(const struct follower *follower)
 	return first;
 }
 
+/* What lies after the window is left for the next run with this cursor. */
+static bool is_past(struct track *track, const struct item *item)
+{
+	const u64 time = item->kind == ITEM_GAP ? item->gap_from : item->sample.time;
+
+	if (filter_is_past(track->filter, time))
+		track->is_past[item->ring] = true;
+	return track->is_past[item->ring];
+}
+
+/* Returns true if a flush is asked for. */
+static bool pass_on(struct follower *follower, struct track *track)
+{
+	const struct following *job = follower->job;
+	struct item copy;
+
+	weigh(follower, track->next);
+	if (track->filter && is_past(track, track->next))
+		return false;
+	if (job->cursor)
+		move_cursor(follower, track, track->next);
+	if (!track->filter)
+		return job->item(job->context, track->recording, track->next);
+	copy = *track->next;
+	return filter_takes(track->filter, &copy) && job->item(job->context, track->recording, &copy);
+}
+
 /* Returns false if a signal cut the pass short. */
 static bool run_pass(struct follower *follower)
 {
@@ -263,10 +316,7 @@ static bool run_pass(struct follower *follower)
 		track->next = stream_next(track->stream);
 	}
 	while ((track = earliest(follower))) {
-		if (job->cursor)
-			move_cursor(follower, track, track->next);
-		weigh(follower, track->next);
-		if (job->item(job->context, track->recording, track->next)) {
+		if (pass_on(follower, track)) {
 			flush(follower);
 			if (stop_is_asked() && !job->finishes_pass)
 				return false;
@@ -294,13 +344,34 @@ static u64 longest_wait(const struct follower *follower)
 	return follower->next_save > now ? follower->next_save - now : 0;
 }
 
+/* From the start of the last pass until the selection's window is past for every event. */
+static u64 time_left(const struct follower *follower)
+{
+	u64 longest = 0;
+
+	if (!follower->job->selection || !follower->job->selection->until.base)
+		return FOREVER;
+	for (size_t i = 0; i < follower->nr_tracks; i++) {
+		const struct track *track = &follower->tracks[i];
+		u64 left = filter_time_left(track->filter, track->recording->info.now);
+
+		if (left > longest)
+			longest = left;
+	}
+	return longest;
+}
+
 static void wait_for_news(struct follower *follower)
 {
+	const u64 left = time_left(follower);
+	u64 wait;
+
 	/* With many rings or large samples, one pass's own records may fill a ring. */
 	if (follower->own_bytes >= FILLING_SIZE && follower->own_bytes > follower->other_bytes)
 		stop_poll(NULL, 0, TICK);
 
-	stop_poll(follower->fds, follower->nr_tracks + 1, longest_wait(follower));
+	wait = longest_wait(follower);
+	stop_poll(follower->fds, follower->nr_tracks + 1, wait < left ? wait : left);
 	if (follower->fds[0].revents & POLLNVAL)
 		die("cannot write the output: it is not open");
 	if (follower->fds[0].revents && !stop_is_asked())
@@ -318,7 +389,7 @@ void follower_run(const struct following *following)
 		following->start(following->context);
 
 	/* After a signal comes one more pass, for what has not woken us yet. */
-	while (run_pass(&follower) && !is_last) {
+	while (run_pass(&follower) && !is_last && time_left(&follower)) {
 		wait_for_news(&follower);
 		is_last = stop_is_asked();
 	}

@@ -2,7 +2,7 @@
 #ifndef PERSIST_IO_FOLLOW_FOLLOWER_H
 #define PERSIST_IO_FOLLOW_FOLLOWER_H
 
-#include "recording/stream.h"
+#include "select/filter.h"
 
 struct follower;
 
@@ -10,6 +10,7 @@ struct follower;
 struct following {
 	struct recording *events;	/* open, with their sources not yet loaded */
 	size_t nr_events;
+	struct selection *selection;	/* of their records, or NULL */
 	const char *cursor;	/* the file that keeps the place, or NULL */
 	bool once;		/* stop at the present end */
 	bool finishes_pass;	/* a signal does not cut the backlog short */
@@ -38,7 +39,8 @@ struct following {
 
 /*
  * Gives every item of the events, merged by time, until SIGTERM, SIGINT or
- * SIGHUP, for which it sets handlers. It also takes SIGALRM. Exits on any error.
+ * SIGHUP, for which it sets handlers, or until the selection's window is past.
+ * It also takes SIGALRM. Exits on any error.
  */
 void follower_run(const struct following *following);
 

@@ -9,7 +9,7 @@ static void prepare_wall_time(struct renderer *renderer, u64 time)
 		return;
 	renderer->told_of_suspend = true;
 	note("the clock of '%s' stood still during a suspend, so some records get only the latest time that they can have",
-	     renderer->recording->info.name);
+	     recording_name(renderer->recording));
 }
 
 /* Looks up all that the forms need. Returns @item, or its copy in @named with the task's name. */

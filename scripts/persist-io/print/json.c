@@ -105,4 +105,6 @@ void render_json(struct json *json, const struct renderer *renderer, const struc
 		render_json_gap(json, &item->gap, item->cpu);
 	else
 		add_sample(json, renderer, item);
+	if (renderer->event_width)
+		json_string(json, "event", item->event->info.name);
 }

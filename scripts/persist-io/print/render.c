@@ -5,6 +5,13 @@
 #include "base/escape.h"
 #include "print/render.h"
 
+void renderer_tell_events(struct renderer *renderer, const struct recording *events, size_t count)
+{
+	for (size_t i = 0; count > 1 && i < count; i++)
+		if (renderer->event_width < (int)strlen(events[i].info.name))
+			renderer->event_width = strlen(events[i].info.name);
+}
+
 void renderer_init(struct renderer *renderer, const struct recording *recording, bool json,
 		   bool wall_clock)
 {
@@ -12,15 +19,15 @@ void renderer_init(struct renderer *renderer, const struct recording *recording,
 		.recording = recording,
 		.json = json,
 		.wall_clock = wall_clock,
-		.sources = xcalloc(recording->nr_kinds, sizeof(*renderer->sources)),
 	};
+	renderer_tell_events(renderer, recording->parts, recording->nr_parts);
 	comms_init(&renderer->comms, recording);
 	timebase_init(&renderer->time, recording);
 }
 
 void renderer_free(struct renderer *renderer)
 {
-	for (u32 i = 0; i < renderer->recording->nr_kinds; i++) {
+	for (u32 i = 0; i < renderer->nr_sources; i++) {
 		tracepoint_free(renderer->sources[i].tracepoint);
 		buf_free(&renderer->sources[i].name);
 	}
@@ -31,9 +38,13 @@ void renderer_free(struct renderer *renderer)
 const struct rendered_source *renderer_source(struct renderer *renderer,
 					      const struct source *source)
 {
-	struct rendered_source *rendered = &renderer->sources[source->kind->index];
+	struct rendered_source *rendered;
 	const char *name;
 
+	if (source->kind->index >= renderer->nr_sources)
+		renderer->sources = xextend(renderer->sources, &renderer->nr_sources,
+					    source->recording->nr_kinds, sizeof(*rendered));
+	rendered = &renderer->sources[source->kind->index];
 	if (rendered->name.length)
 		return rendered;
 	if (source_is_tracepoint(source))

@@ -12,7 +12,9 @@ struct renderer {
 	const struct recording *recording;
 	bool json;
 	bool wall_clock;
+	int event_width;	/* of the longest name, if lines tell their event; or 0 */
 	struct rendered_source *sources;	/* by kind */
+	u32 nr_sources;
 	struct comms comms;
 	struct timebase time;
 	bool told_of_suspend;
@@ -38,6 +40,10 @@ void renderer_init(struct renderer *renderer, const struct recording *recording,
 		   bool wall_clock);
 void renderer_free(struct renderer *renderer);
 
+/* Has each line tell its event, since its neighbours may be from any of these. */
+void renderer_tell_events(struct renderer *renderer, const struct recording *events, size_t count);
+
+/* Valid until the next call. */
 const struct rendered_source *renderer_source(struct renderer *renderer,
 					      const struct source *source);
 

@@ -151,6 +151,10 @@ void render_text(struct buf *out, const struct renderer *renderer, const struct 
 	const struct sample *sample = &item->sample;
 	const struct rendered_source *source;
 
+	if (renderer->event_width) {
+		buf_str(out, item->event->info.name);
+		buf_fill(out, ' ', renderer->event_width + 1 - strlen(item->event->info.name));
+	}
 	if (item->kind == ITEM_GAP) {
 		buf_str(out, "-- ");
 		gap_describe(out, &item->gap, item->cpu);

@@ -31,33 +31,44 @@ static bool is_hardware_source(const struct source *source)
 	return result;
 }
 
-static bool load_tracepoints(struct ras_event *entry)
+void ras_event_update(struct ras_event *entry)
 {
-	struct recording *recording = &entry->recording;
-	bool has_any = false;
+	const struct recording *recording = &entry->recording;
+	u32 i = entry->nr_tracepoints;
 
-	recording_load_sources(recording);
-	entry->tracepoints = xcalloc(recording->nr_kinds, sizeof(*entry->tracepoints));
-	for (u32 i = 0; i < recording->nr_kinds; i++) {
+	entry->tracepoints = xextend(entry->tracepoints, &entry->nr_tracepoints, recording->nr_kinds,
+				     sizeof(*entry->tracepoints));
+	for (; i < recording->nr_kinds; i++) {
 		const struct kind *kind = recording->kinds[i];
 
 		if (is_hardware_source(kind->first))
 			entry->tracepoints[i] = tracepoint_load(kind->first);
-		if (entry->tracepoints[i])
-			has_any = true;
-		else if (!kind->hidden)
+		if (!entry->tracepoints[i] && !kind->hidden)
 			entry->is_mixed = true;
 	}
-	return has_any;
+}
+
+static bool load_tracepoints(struct ras_event *entry)
+{
+	recording_load_sources(&entry->recording);
+	ras_event_update(entry);
+	for (u32 i = 0; i < entry->nr_tracepoints; i++)
+		if (entry->tracepoints[i])
+			return true;
+	return false;
 }
 
 static void close_entry(struct ras_event *entry)
 {
 	if (entry->renderer.recording)
 		renderer_free(&entry->renderer);
-	for (u32 i = 0; i < entry->recording.nr_kinds; i++)
+	for (u32 i = 0; i < entry->nr_tracepoints; i++)
 		tracepoint_free(entry->tracepoints[i]);
 	free(entry->tracepoints);
+	entry->tracepoints = NULL;
+	entry->nr_tracepoints = 0;
+	entry->is_mixed = false;
+	entry->renderer.recording = NULL;
 	recording_close(&entry->recording);
 	entry->state = RAS_IGNORED;
 }
@@ -92,9 +103,21 @@ static void open_entry(struct ras_event *entry)
 	entry->state = RAS_FOUND;
 }
 
+/* A change may give any event a source of ours. Reading this takes no hold on the event. */
+static bool has_changed(struct ras_event *entry)
+{
+	char *definition = read_attribute(entry, "definition");
+	const bool changed = definition && (!entry->definition || strcmp(definition, entry->definition));
+
+	free(entry->definition);
+	entry->definition = definition;
+	return changed;
+}
+
 static bool is_open(const struct ras_event *entry)
 {
-	return entry->state != RAS_UNOPENED && entry->state != RAS_IGNORED;
+	return entry->state == RAS_FOUND || entry->state == RAS_READING ||
+	       entry->state == RAS_LEAVING;
 }
 
 static void mark_existing(struct ras_events *events, const struct dirent *file)
@@ -130,6 +153,7 @@ static void forget(struct ras_event **link)
 	*link = entry->next;
 	if (is_open(entry))
 		close_entry(entry);
+	free(entry->definition);
 	free(entry->name);
 	free(entry);
 }
@@ -146,6 +170,8 @@ void ras_events_scan(struct ras_events *events)
 			forget(link);
 			continue;
 		}
+		if (!is_open(entry) && entry->state != RAS_RELEASED && has_changed(entry))
+			entry->state = RAS_UNOPENED;
 		if (entry->state == RAS_UNOPENED)
 			open_entry(entry);
 		entry->exists = false;
@@ -211,6 +237,7 @@ bool ras_events_review(struct ras_events *events, struct follower *follower)
 			note("'%s' was released; it has been read to its end", entry->name);
 			follower_remove(follower, &entry->recording);
 			close_entry(entry);
+			entry->state = RAS_RELEASED;
 		}
 	}
 	return is_one_leaving;

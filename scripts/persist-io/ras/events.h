@@ -19,12 +19,15 @@ struct ras_event {
 		RAS_FOUND,	/* open, and not yet given to the follower */
 		RAS_READING,
 		RAS_LEAVING,	/* released, and on its last pass */
-		RAS_IGNORED,
+		RAS_RELEASED,	/* and read to its end */
+		RAS_IGNORED,	/* it has no source of ours */
 	} state;
+	char *definition;	/* at the last look before it was opened */
 	bool exists;
 	bool is_unreadable;
 
 	struct tracepoint **tracepoints;	/* by kind; NULL for other sources */
+	u32 nr_tracepoints;
 	bool is_mixed;		/* it has other sources too */
 	struct renderer renderer;
 };
@@ -45,6 +48,9 @@ void ras_events_scan(struct ras_events *events);
  */
 bool ras_events_review(struct ras_events *events, struct follower *follower);
 void ras_events_free(struct ras_events *events);
+
+/* Looks at the sources that have been loaded since the last call. */
+void ras_event_update(struct ras_event *entry);
 
 static inline struct ras_event *ras_event_of(struct recording *recording)
 {

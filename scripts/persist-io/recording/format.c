@@ -17,3 +17,21 @@ void trace_format_free(struct trace_format *format)
 	free(format->text);
 	*format = (struct trace_format){};
 }
+
+static bool is_probe(const struct source *source)
+{
+	static const char *const kinds[] = { "kprobe:", "kretprobe:", "uprobe:", "uretprobe:" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (value_of(source->name, kinds[i]))
+			return !recording_is_adopted(source->event);
+	return false;
+}
+
+/* The module makes up the name in a probe's format. Any other source may be a mere number. */
+char *trace_format_source_name(const struct trace_format *format, const struct source *source)
+{
+	if (is_probe(source) || source->state & PERSISTENT_STATE_MARK)
+		return xstrdup(source->name);
+	return xasprintf("%s:%s", format->system, format->name);
+}

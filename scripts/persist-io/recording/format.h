@@ -17,6 +17,9 @@ struct trace_format {
 bool trace_format_load(struct trace_format *format, const struct source *source);
 void trace_format_free(struct trace_format *format);
 
+/* What users call a source that has this format, to be freed. */
+char *trace_format_source_name(const struct trace_format *format, const struct source *source);
+
 /* Whether a field may point to one of the strings in printk_formats. */
 static inline bool trace_format_has_string_pointer(const struct trace_format *format)
 {

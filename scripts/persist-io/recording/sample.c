@@ -61,12 +61,16 @@ static const struct source *find_sampler(const struct words *words,
 					 const struct source *first)
 {
 	int place = sample_id_place(first->attr.sample_type, true);
+	const struct source *source;
 
-	if (place < 0 || recording->nr_sources == 1)
+	if (place < 0 || (recording_is_adopted(first->event) && first->event->nr_sources == 1))
 		return first;
-	return place < words->end - words->next ?
-		       recording_find_source(recording, words->next[place]) :
-		       NULL;
+	if (place >= words->end - words->next)
+		return NULL;
+	if (words->next[place] == first->id)
+		return first;
+	source = recording_find_source(recording, words->next[place]);
+	return source && source->event == first->event ? source : NULL;
 }
 
 static bool asks_for(const struct perf_event_attr *attr, u32 record_type)
@@ -169,8 +173,10 @@ static void parse_parts(struct sample *sample, struct words *words, u64 type)
 		sample->pid = load_u32(pair);
 		sample->tid = load_u32(pair + sizeof(u32));
 	}
-	if (type & PERF_SAMPLE_TIME)
-		sample->time = *take(words, 1);
+	if (type & PERF_SAMPLE_TIME) {
+		sample->time_word = take(words, 1);
+		sample->time = *sample->time_word;
+	}
 	if (type & PERF_SAMPLE_ADDR)
 		take(words, 1);
 	if (type & PERF_SAMPLE_ID)

@@ -21,12 +21,13 @@ struct sample {
 	const u64 *chain;	/* addresses, and PERF_CONTEXT_* marks */
 	const u64 *values;	/* the part for PERF_SAMPLE_READ */
 	const u64 *values_end;
+	const u64 *time_word;	/* where @time came from, if it did */
 };
 
 /*
  * Parses a PERF_RECORD_SAMPLE, or the sample_id at the end of any other record.
  * @usual is any source that writes to the record's ring. Returns false if the
- * record is damaged.
+ * record is damaged, or its source is not loaded.
  */
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,
 		  const struct recording *recording, const struct source *usual);

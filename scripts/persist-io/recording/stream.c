@@ -52,10 +52,12 @@ struct stream {
 	struct stream_filter *filter;
 };
 
-static void __noreturn bad_record(const struct stream *stream, const struct reader *reader)
+static void __noreturn bad_record(const struct reader *reader)
 {
-	die("ring %u of '%s' gave a damaged record", reader->next.ring,
-	    stream->recording->info.name);
+	const struct recording *event = reader->next.event;
+
+	die("ring %u of '%s' gave a damaged record", reader->next.ring - event->first_ring,
+	    event->info.name);
 }
 
 static void look_up_ring(const struct stream *stream, struct reader *reader)
@@ -79,14 +81,14 @@ static void fill(const struct stream *stream, struct reader *reader, u32 flags)
 		look_up_ring(stream, reader);
 }
 
-static void enter_frame(const struct stream *stream, struct reader *reader)
+static void enter_frame(struct reader *reader)
 {
 	const struct persistent_frame *frame = (const void *)(reader->data + reader->offset);
 	u32 left = reader->length - reader->offset;
 
 	if (left < sizeof(*frame) || frame->size > left || frame->header_size > frame->size ||
 	    frame->header_size < sizeof(*frame) || (frame->size | frame->header_size) % 8)
-		bad_record(stream, reader);
+		bad_record(reader);
 	reader->gap.lost = add_lost(reader->gap.lost, frame->lost);
 	reader->gap.flags |= frame->flags;
 	reader->ring.cpu = frame->cpu;
@@ -103,7 +105,7 @@ static const struct perf_event_header *next_record(const struct stream *stream,
 
 	while (reader->offset == reader->frame_end) {
 		if (reader->offset < reader->length)
-			enter_frame(stream, reader);
+			enter_frame(reader);
 		else if (reader->more)
 			fill(stream, reader, 0);
 		else if (reader->is_behind)
@@ -113,7 +115,7 @@ static const struct perf_event_header *next_record(const struct stream *stream,
 	}
 	record = (const void *)(reader->data + reader->offset);
 	if (!record->size || record->size % 8 || record->size > reader->frame_end - reader->offset)
-		bad_record(stream, reader);
+		bad_record(reader);
 	reader->offset += record->size;
 	if (reader->ring.format != PERSISTENT_FORMAT_COMPACT)
 		reader->position.next += record->size;
@@ -140,17 +142,29 @@ static bool take_name(struct reader *reader, const struct perf_event_header *rec
 }
 
 /* Whoever opened an adopted ring can make it give anything. The other records are still good. */
-static void skip_damaged(const struct stream *stream, struct reader *reader)
+static void skip_damaged(struct reader *reader)
 {
+	const struct recording *event = reader->next.event;
 	/* A command may read its event twice. */
 	static bool told;
 
 	if (!told)
-		note("ring %u of '%s' holds damaged records, which count as lost", reader->next.ring,
-		     stream->recording->info.name);
+		note("ring %u of '%s' holds damaged records, which count as lost",
+		     reader->next.ring - event->first_ring, event->info.name);
 	told = true;
 	reader->gap.lost = PERSISTENT_UNKNOWN;
 	reader->after_gap = reader->position;
+}
+
+/* A change or a mark may have added the record's source since the sources were loaded. */
+static bool parse(const struct stream *stream, struct reader *reader)
+{
+	struct item *item = &reader->next;
+
+	while (!sample_parse(&item->sample, item->record, stream->recording, reader->usual))
+		if (recording_is_adopted(item->event) || !recording_load_sources(stream->recording))
+			return false;
+	return true;
 }
 
 static void advance(const struct stream *stream, struct reader *reader)
@@ -164,9 +178,9 @@ static void advance(const struct stream *stream, struct reader *reader)
 			return;
 		if (take_name(reader, item->record))
 			continue;
-		if (sample_parse(&item->sample, item->record, stream->recording, reader->usual))
+		if (parse(stream, reader))
 			break;
-		skip_damaged(stream, reader);
+		skip_damaged(reader);
 	}
 
 	item->kind = item->record->type == PERF_RECORD_SAMPLE ? ITEM_SAMPLE : ITEM_SIDEBAND;
@@ -208,12 +222,19 @@ static void sift_down(struct stream *stream, u32 place)
 	heap[place] = reader;
 }
 
-static const struct source *usual_source(const struct recording *recording, u32 ring)
+static const struct source *usual_source(const struct recording *recording, const struct item *item)
 {
-	for (u32 i = 0; i < recording->nr_sources; i++)
-		if (recording->sources[i]->ring == (int)ring)
-			return recording->sources[i];
-	return recording->sources[0];
+	const struct source *first = NULL;
+
+	for (u32 i = 0; i < recording->nr_sources; i++) {
+		const struct source *source = recording->sources[i];
+
+		if (source->ring == (int)item->ring)
+			return source;
+		if (!first && source->event == item->event)
+			first = source;
+	}
+	return first;
 }
 
 static struct stream *stream_new(struct recording *recording)
@@ -226,6 +247,7 @@ static struct stream *stream_new(struct recording *recording)
 	stream->readers = xcalloc(count, sizeof(*stream->readers));
 	stream->heap = xcalloc(count, sizeof(*stream->heap));
 	for (u32 i = 0; i < count; i++) {
+		stream->readers[i].next.event = recording_ring_event(recording, i);
 		stream->readers[i].next.ring = i;
 		look_up_ring(stream, &stream->readers[i]);
 		in_use += stream->readers[i].exists;
@@ -256,7 +278,7 @@ static void build_heap(struct stream *stream)
 		struct reader *reader = &stream->readers[i];
 
 		if (!reader->usual)
-			reader->usual = usual_source(stream->recording, i);
+			reader->usual = usual_source(stream->recording, &reader->next);
 		if (!reader->next.record)
 			advance(stream, reader);
 		if (!is_finished(stream, reader))
@@ -293,8 +315,7 @@ struct stream *stream_open_at(struct recording *recording, const struct persiste
 			return NULL;
 		}
 	}
-	if (!recording->sources)
-		recording_load_sources(recording);
+	recording_load_sources(recording);
 	return stream;
 }
 
@@ -310,7 +331,7 @@ void stream_skip_cleared(struct stream *stream, struct persistent_position *from
 		fill(stream, reader, PERSISTENT_READ_BEGIN);
 		if (!reader->length)
 			continue;
-		enter_frame(stream, reader);
+		enter_frame(reader);
 		if (reader->gap.flags & PERSISTENT_FRAME_CLEARED) {
 			reader->gap = (struct gap){};
 			from[i] = reader->position;
@@ -323,6 +344,8 @@ void stream_begin(struct stream *stream)
 	const struct persistent_info *info = &stream->recording->info;
 
 	recording_read_info(stream->recording, &stream->recording->info);
+	if (info->nr_sources > stream->recording->nr_sources)
+		recording_load_sources(stream->recording);
 	/* On a clock that can be set back, old records may seem to lie in the future. */
 	if (info->clockid != CLOCK_REALTIME && info->clockid != CLOCK_TAI)
 		stream->horizon = info->now;
@@ -339,11 +362,11 @@ bool stream_holds_back(const struct stream *stream)
 }
 
 /* Records that did not fit are told of last, and only a full ring says when that was. */
-static void date_gap(const struct stream *stream, const struct reader *reader, struct item *gap)
+static void date_gap(const struct reader *reader, struct item *gap)
 {
 	const struct item *next = &reader->next;
 
-	if (next->record || stream->recording->info.mode == PERSISTENT_MODE_KEEP)
+	if (next->record || next->event->info.mode == PERSISTENT_MODE_KEEP)
 		gap->gap_from = reader->time_before;
 	gap->gap_to = next->record && next->sample.time ? next->sample.time : UINT64_MAX;
 }
@@ -373,13 +396,14 @@ static struct item *next_item(struct stream *stream)
 
 	stream->gap = (struct item){
 		.kind = ITEM_GAP,
+		.event = top->next.event,
 		.ring = top->next.ring,
 		.cpu = top->ring.cpu,
 		.order = top->next.order,
 		.after = top->after_gap,
 		.gap = top->gap,
 	};
-	date_gap(stream, top, &stream->gap);
+	date_gap(top, &stream->gap);
 	top->gap = (struct gap){};
 	return &stream->gap;
 }
@@ -408,19 +432,25 @@ const struct item *stream_next(struct stream *stream)
 	return item;
 }
 
-void stream_note_throttling(const struct stream *stream)
+static void note_throttling(const struct stream *stream, const struct recording *event)
 {
 	u64 times = 0;
 
-	for (u32 i = 0; i < stream->recording->info.nr_rings; i++) {
+	for (u32 i = 0; i < event->info.nr_rings; i++) {
 		struct persistent_ring_info ring;
 
-		if (stream->readers[i].exists && recording_ring(stream->recording, i, 0, &ring))
+		if (stream->readers[event->first_ring + i].exists && recording_ring(event, i, 0, &ring))
 			times += ring.throttled;
 	}
 	if (times)
 		note("perf throttled '%s' %llu time%s, and took no samples meanwhile; sample less often, or raise kernel.perf_event_max_sample_rate",
-		     stream->recording->info.name, times, plural(times));
+		     event->info.name, times, plural(times));
+}
+
+void stream_note_throttling(const struct stream *stream)
+{
+	for (u32 i = 0; i < recording_nr_events(stream->recording); i++)
+		note_throttling(stream, recording_event(stream->recording, i));
 }
 
 void stream_close(struct stream *stream)

@@ -17,6 +17,7 @@ struct gap {
 
 struct item {
 	enum item_kind kind;
+	const struct recording *event;	/* which of the recording's events has its ring */
 	u32 ring;
 	int cpu;		/* -1 if unknown */
 	u64 order;		/* the time by which it was merged */
@@ -34,10 +35,10 @@ struct item {
 	const char *comm;	/* COMM_SIZE bytes, padded with NULs; or NULL */
 };
 
-/* All of an event's rings, merged by time, in one pass or in many. */
+/* All of a recording's rings, merged by time, in one pass or in many. It may load sources. */
 struct stream;
 
-/* Reads from every ring at once, and only then loads the event's sources. */
+/* Reads from every ring at once, and only then loads the sources: so no record lacks its own. */
 struct stream *stream_open(struct recording *recording);
 
 /*
@@ -64,7 +65,7 @@ void stream_begin(struct stream *stream);
 /* Whether the pass has held records back. poll() does not know of those. */
 bool stream_holds_back(const struct stream *stream);
 
-/* Leaves items out of a stream of one pass. selection.h has the way to use it. */
+/* Leaves items out of a stream of one pass. select/filter.h has the way to use it. */
 struct stream_filter {
 	bool (*takes)(struct stream_filter *filter, struct item *item);
 	/* Called once: at the end of the pass, or if the stream is closed before that. */

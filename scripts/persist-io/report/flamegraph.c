@@ -107,7 +107,7 @@ static void add_header(struct buf *out, struct report *report)
 	double x = MARGIN;
 
 	buf_printf(out, "<text id=\"heading\" x=\"%d\" y=\"26\">Flame graph of ", MARGIN);
-	xml_string(out, report->recording->info.name);
+	xml_string(out, recording_name(report->recording));
 	buf_printf(out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
 	buf_printf(&words, "%llu sample%s", total->records, plural(total->records));
 	if (total->has_times) {

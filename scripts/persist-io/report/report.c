@@ -13,6 +13,7 @@ void report_init(struct report *report, struct recording *recording, struct stre
 		.stream = stream,
 		.symbols = symbols_open(recording),
 		.file = file,
+		.events = xcalloc(recording->nr_parts, sizeof(*report->events)),
 	};
 	renderer_init(&report->renderer, recording, true, false);
 }
@@ -21,6 +22,7 @@ void report_free(struct report *report)
 {
 	buf_free(&report->out);
 	free(report->places);
+	free(report->events);
 	renderer_free(&report->renderer);
 	symbols_close(report->symbols);
 }
@@ -53,9 +55,8 @@ static void cover(struct coverage *coverage, const struct item *item)
 static struct coverage *get_place(struct report *report, u32 place)
 {
 	if (place >= report->nr_places)
-		report->places = xreallocarray(report->places, place + 1, sizeof(*report->places));
-	while (report->nr_places <= place)
-		report->places[report->nr_places++] = (struct coverage){};
+		report->places = xextend(report->places, &report->nr_places, place + 1,
+					 sizeof(*report->places));
 	return &report->places[place];
 }
 
@@ -74,6 +75,8 @@ const struct item *report_next(struct report *report)
 
 	cover(&report->total, item);
 	cover(get_place(report, place_of_cpu(item->cpu)), item);
+	if (report->recording->nr_parts)
+		cover(&report->events[item->event->part_index], item);
 	if (item->kind == ITEM_GAP || item->comm)
 		return item;
 	report->named = *item;
@@ -129,18 +132,27 @@ void report_add_span(struct buf *out, struct report *report)
 	add_moment(out, report, total->last_time);
 }
 
-void report_note_coverage(const struct report *report)
+static void note_gap(const struct recording *event, const struct gap *gap, int cpu)
 {
 	struct buf words = {};
 
-	for (u32 i = 0; i < report->nr_places; i++) {
-		if (gap_is_empty(&report->places[i].gap))
-			continue;
-		words.length = 0;
-		gap_describe(&words, &report->places[i].gap, cpu_of_place(i));
-		note("%s", buf_string(&words));
-	}
+	if (gap_is_empty(gap))
+		return;
+	if (event)
+		buf_printf(&words, "%s: ", event->info.name);
+	gap_describe(&words, gap, cpu);
+	note("%s", buf_string(&words));
 	buf_free(&words);
+}
+
+void report_note_coverage(const struct report *report)
+{
+	const struct recording *recording = report->recording;
+
+	for (u32 i = 0; i < recording->nr_parts; i++)
+		note_gap(&recording->parts[i], &report->events[i].gap, -1);
+	for (u32 i = 0; !recording->nr_parts && i < report->nr_places; i++)
+		note_gap(NULL, &report->places[i].gap, cpu_of_place(i));
 	if (!report->total.records)
-		note("'%s' has no records to report", report->recording->info.name);
+		note("'%s' has no records to report", recording_name(recording));
 }

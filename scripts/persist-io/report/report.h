@@ -15,7 +15,7 @@ struct coverage {
 	struct gap gap;		/* the sum of all */
 };
 
-/* One pass over an event's selected records, for any form of report. */
+/* One pass over a recording's selected records, for any form of report. */
 struct report {
 	const struct recording *recording;
 	struct stream *stream;
@@ -30,6 +30,7 @@ struct report {
 	struct coverage total;
 	struct coverage *places;	/* by place_of_cpu() */
 	u32 nr_places;
+	struct coverage *events;	/* by part, if the recording is merged */
 };
 
 /* Place 0 is for what belongs to no known CPU. */

@@ -102,7 +102,7 @@ void stacks_read(struct stacks *stacks, struct report *report)
 	flatten(stacks);
 	if (report->total.records && !has_chains)
 		note("the records of '%s' have no call chains; record with -g to get whole stacks",
-		     report->recording->info.name);
+		     recording_name(report->recording));
 }
 
 void stacks_free(struct stacks *stacks)

@@ -21,13 +21,40 @@ static void count_symbol(struct summary *summary, struct source_summary *source,
 	counts_get(&source->symbols, 0, object->index, leaf->symbol ? leaf->symbol : "")->value++;
 }
 
+/* A probe that has come back with other arguments is a new kind, but the same source to users. */
+static u32 find_row(struct summary *summary, const struct source *source)
+{
+	const char *name = report_source_name(summary->report, source);
+	const u32 count = summary->nr_sources;
+
+	for (u32 i = 0; !recording_is_adopted(source->event) && i < count; i++)
+		if (summary->sources[i].event == source->event && !strcmp(summary->sources[i].name, name))
+			return i;
+	summary->sources = xextend(summary->sources, &summary->nr_sources, count + 1,
+				   sizeof(*summary->sources));
+	summary->sources[count].name = name;
+	summary->sources[count].event = source->event;
+	summary->sources[count].kind = source->kind->index;
+	return count;
+}
+
+static struct source_summary *get_source(struct summary *summary, const struct source *source)
+{
+	const u32 kind = source->kind->index;
+
+	if (kind >= summary->nr_rows)
+		summary->rows = xextend(summary->rows, &summary->nr_rows, kind + 1, sizeof(u32));
+	if (!summary->rows[kind])
+		summary->rows[kind] = find_row(summary, source) + 1;
+	return &summary->sources[summary->rows[kind] - 1];
+}
+
 static void count_sample(struct summary *summary, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
-	struct source_summary *source = &summary->sources[sample->source->kind->index];
+	struct source_summary *source = get_source(summary, sample->source);
 
-	if (!source->records++)
-		source->name = report_source_name(summary->report, sample->source);
+	source->records++;
 	source->events += sample->period;
 	counts_get(&summary->processes, 0, sample->pid, report_comm(item))->value++;
 	if (!source_is_tracepoint(sample->source))
@@ -51,16 +78,15 @@ static int compare_sources(const void *first, const void *second)
 
 	if (a->records != b->records)
 		return a->records > b->records ? -1 : 1;
-	return a->records ? strcmp(a->name, b->name) : 0;
+	return strcmp(a->name, b->name) ?: (int)a->kind - (int)b->kind;
 }
 
 static void sort_all(struct summary *summary)
 {
-	u32 nr_kinds = summary->report->recording->nr_kinds;
-
-	qsort(summary->sources, nr_kinds, sizeof(*summary->sources), compare_sources);
-	while (summary->nr_sources < nr_kinds && summary->sources[summary->nr_sources].records)
-		counts_sort_by_value(&summary->sources[summary->nr_sources++].symbols);
+	if (summary->nr_sources)
+		qsort(summary->sources, summary->nr_sources, sizeof(*summary->sources), compare_sources);
+	for (u32 i = 0; i < summary->nr_sources; i++)
+		counts_sort_by_value(&summary->sources[i].symbols);
 	counts_sort_by_value(&summary->processes);
 	counts_sort_by_value(&summary->comms);
 }
@@ -69,11 +95,7 @@ void summary_read(struct summary *summary, struct report *report, u64 top)
 {
 	const struct item *item;
 
-	*summary = (struct summary){
-		.report = report,
-		.top = top,
-		.sources = xcalloc(report->recording->nr_kinds, sizeof(*summary->sources)),
-	};
+	*summary = (struct summary){ .report = report, .top = top };
 	while ((item = report_next(report)))
 		if (item->kind == ITEM_SAMPLE)
 			count_sample(summary, item);
@@ -86,6 +108,7 @@ void summary_free(struct summary *summary)
 	for (u32 i = 0; i < summary->nr_sources; i++)
 		counts_free(&summary->sources[i].symbols);
 	free(summary->sources);
+	free(summary->rows);
 	counts_free(&summary->processes);
 	counts_free(&summary->comms);
 	counts_free(&summary->comm_pids);

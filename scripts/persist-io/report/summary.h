@@ -7,6 +7,8 @@
 
 struct source_summary {
 	const char *name;
+	const struct recording *event;
+	u32 kind;		/* settles the order of equals */
 	u64 records;
 	u64 events;		/* the sum of their periods */
 
@@ -18,8 +20,10 @@ struct source_summary {
 struct summary {
 	struct report *report;
 	u64 top;		/* how many names, processes and symbols to show */
-	struct source_summary *sources;
+	struct source_summary *sources;	/* those with records */
 	u32 nr_sources;
+	u32 *rows;		/* by kind: its place in @sources plus 1, until they are sorted */
+	u32 nr_rows;
 	struct counts processes;	/* the id is the pid */
 	struct counts comms;
 	struct counts comm_pids;	/* the same names, with how many pids had each */

@@ -57,6 +57,8 @@ static void add_sources(struct json *json, const struct summary *summary)
 
 		begin_entry(json, source->records);
 		add_name(json, "name", source->name);
+		if (summary->report->recording->nr_parts)
+			add_name(json, "event", source->event->info.name);
 		json_number(json, "events", source->events);
 		add_symbols(json, summary, &source->symbols);
 		json_end_object(json);
@@ -107,12 +109,24 @@ static void add_cpus(struct json *json, const struct report *report)
 	json_end_array(json);
 }
 
+static void add_events(struct json *json, const struct report *report)
+{
+	json_array(json, "merged");
+	for (u32 i = 0; i < report->recording->nr_parts; i++) {
+		begin_entry(json, report->events[i].records);
+		add_name(json, "event", report->recording->parts[i].info.name);
+		add_coverage(json, &report->events[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void summary_json(struct json *json, struct summary *summary)
 {
 	struct report *report = summary->report;
 
 	json_object(json, NULL);
-	add_name(json, "name", report->recording->info.name);
+	add_name(json, "name", recording_name(report->recording));
 	add_name(json, "clock", timebase_clock_name(&report->recording->info));
 	json_number(json, "records", report->total.records);
 	add_coverage(json, &report->total);
@@ -122,6 +136,8 @@ static void summary_json(struct json *json, struct summary *summary)
 	add_comms(json, summary);
 	add_processes(json, summary);
 	add_cpus(json, report);
+	if (report->recording->nr_parts)
+		add_events(json, report);
 	json_end_object(json);
 }
 

@@ -59,7 +59,7 @@ static void add_heading(struct buf *out, struct report *report)
 {
 	const struct coverage *total = &report->total;
 
-	buf_printf(out, "%s: %llu record%s", report->recording->info.name, total->records,
+	buf_printf(out, "%s: %llu record%s", recording_name(report->recording), total->records,
 		   plural(total->records));
 	if (total->has_times) {
 		buf_str(out, " in ");
@@ -70,16 +70,40 @@ static void add_heading(struct buf *out, struct report *report)
 	buf_char(out, '\n');
 }
 
-static void add_sources(struct buf *out, const struct summary *summary)
+static void coverage_cells(struct table *table, const struct coverage *coverage)
+{
+	number_cell(table, coverage->gap.lost, coverage->gap.lost != PERSISTENT_UNKNOWN);
+	time_cell(table, coverage->first_time, coverage->has_times);
+	time_cell(table, coverage->last_time, coverage->has_times);
+}
+
+static void add_events(struct buf *out, const struct report *report)
 {
 	struct table table;
 
-	begin_table(&table, "rrrl", "EVENTS SOURCE");
+	begin_table(&table, "rrrrrl", "LOST FIRST LAST FROM");
+	for (u32 i = 0; i < report->recording->nr_parts; i++) {
+		begin_row(&table, report->events[i].records, report->total.records);
+		coverage_cells(&table, &report->events[i]);
+		name_cell(&table, report->recording->parts[i].info.name);
+	}
+	end_table(out, &table, 0);
+}
+
+static void add_sources(struct buf *out, const struct summary *summary)
+{
+	const bool is_merged = summary->report->recording->nr_parts;
+	struct table table;
+
+	begin_table(&table, is_merged ? "rrrll" : "rrrl",
+		    is_merged ? "EVENTS FROM SOURCE" : "EVENTS SOURCE");
 	for (u32 i = 0; i < summary->nr_sources; i++) {
 		const struct source_summary *source = &summary->sources[i];
 
 		begin_row(&table, source->records, summary->report->total.records);
 		number_cell(&table, source->events, true);
+		if (is_merged)
+			name_cell(&table, source->event->info.name);
 		name_cell(&table, source->name);
 	}
 	end_table(out, &table, 0);
@@ -130,9 +154,7 @@ static void add_cpus(struct buf *out, const struct report *report)
 			continue;
 		begin_row(&table, place->records, report->total.records);
 		number_cell(&table, cpu_of_place(i), cpu_of_place(i) >= 0);
-		number_cell(&table, place->gap.lost, place->gap.lost != PERSISTENT_UNKNOWN);
-		time_cell(&table, place->first_time, place->has_times);
-		time_cell(&table, place->last_time, place->has_times);
+		coverage_cells(&table, place);
 	}
 	end_table(out, &table, 0);
 }
@@ -146,6 +168,8 @@ static void add_symbols(struct buf *out, const struct summary *summary,
 
 	buf_str(out, "\nTop symbols of ");
 	text_string(out, source->name);
+	if (summary->report->recording->nr_parts)
+		buf_printf(out, " in %s", source->event->info.name);
 	buf_char(out, ':');
 	begin_table(&table, "rrll", "OBJECT SYMBOL");
 	for (size_t i = 0; i < shown; i++) {
@@ -162,6 +186,8 @@ static void add_symbols(struct buf *out, const struct summary *summary,
 static void summary_text(struct buf *out, struct summary *summary)
 {
 	add_heading(out, summary->report);
+	if (summary->report->recording->nr_parts)
+		add_events(out, summary->report);
 	if (summary->nr_sources) {
 		add_sources(out, summary);
 		if (summary->comms.length < summary->processes.length)

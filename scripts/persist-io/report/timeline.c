@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Records as a timeline in the Trace Event format, written as they are read.
- * The format's only tracks are threads, so each CPU poses as one.
+ * The format's only tracks are threads, so each CPU poses as one, and each
+ * event as a process: its switches and gaps say nothing of another's.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,10 @@
 #include "report/forms.h"
 
 /* Viewers give a meaning to the id 0, and to a thread with its process's id. */
-#define TRACE_PID 1
+#define FIRST_PID 1
 #define FIRST_TID 1000
+/* More than there can be CPUs. */
+#define TIDS_PER_EVENT 10000
 
 struct track {
 	bool is_named;
@@ -28,10 +31,16 @@ struct track {
 	struct buf comm;
 };
 
-struct timeline {
-	struct report *report;
+struct group {
+	u32 index;
 	struct track *tracks;	/* by place_of_cpu() */
 	u32 nr_tracks;
+};
+
+struct timeline {
+	struct report *report;
+	struct group *groups;	/* by event */
+	struct group *group;	/* the one in hand */
 	struct json json;
 	struct buf text;
 	u64 timeless;
@@ -40,14 +49,16 @@ struct timeline {
 static void begin_event(struct timeline *timeline, const struct track *track, const char *phase,
 			const char *name)
 {
+	const struct group *group = timeline->group;
 	struct json *json = &timeline->json;
 
 	json_next_line(json);
 	json_object(json, NULL);
 	json_string(json, "ph", phase);
-	json_number(json, "pid", TRACE_PID);
+	json_number(json, "pid", FIRST_PID + group->index);
 	if (track)
-		json_number(json, "tid", FIRST_TID + cpu_of_place(track - timeline->tracks));
+		json_number(json, "tid", FIRST_TID + group->index * TIDS_PER_EVENT +
+					 cpu_of_place(track - group->tracks));
 	json_string(json, "name", name);
 }
 
@@ -58,7 +69,7 @@ static void end_event(struct timeline *timeline)
 	json_end_object(&timeline->json);
 }
 
-/* Without @track, it is about the whole timeline. */
+/* Without @track, it is about the whole group. */
 static void begin_metadata(struct timeline *timeline, const struct track *track, const char *name)
 {
 	begin_event(timeline, track, "M", name);
@@ -92,15 +103,13 @@ static void begin_instant(struct timeline *timeline, const struct track *track, 
 
 static struct track *get_track(struct timeline *timeline, int cpu)
 {
+	struct group *group = timeline->group;
 	u32 place = place_of_cpu(cpu);
 	struct track *track;
 	char name[32];
 
-	if (place >= timeline->nr_tracks)
-		timeline->tracks = xreallocarray(timeline->tracks, place + 1, sizeof(*track));
-	while (timeline->nr_tracks <= place)
-		timeline->tracks[timeline->nr_tracks++] = (struct track){};
-	track = &timeline->tracks[place];
+	group->tracks = xextend(group->tracks, &group->nr_tracks, place + 1, sizeof(*track));
+	track = &group->tracks[place];
 	if (track->is_named)
 		return track;
 
@@ -230,7 +239,7 @@ static void draw_gap(struct timeline *timeline, struct track *track, u64 end)
 	timeline->text.length = 0;
 	gap_describe(&timeline->text, &track->gap, -1);
 	begin_slice(timeline, track, "gap", buf_string(&timeline->text), start, end);
-	render_json_gap(&timeline->json, &track->gap, cpu_of_place(track - timeline->tracks));
+	render_json_gap(&timeline->json, &track->gap, cpu_of_place(track - timeline->group->tracks));
 	end_event(timeline);
 	track->gap = (struct gap){};
 }
@@ -246,8 +255,8 @@ static void add_gap(struct timeline *timeline, const struct item *item)
 	track->gap.lost = add_lost(track->gap.lost, item->gap.lost);
 	track->gap.flags |= item->gap.flags;
 	break_off(timeline, track);
-	for (u32 i = 0; item->cpu < 0 && i < timeline->nr_tracks; i++)
-		break_off(timeline, &timeline->tracks[i]);
+	for (u32 i = 0; item->cpu < 0 && i < timeline->group->nr_tracks; i++)
+		break_off(timeline, &timeline->group->tracks[i]);
 }
 
 static void reach(struct timeline *timeline, struct track *track, u64 time)
@@ -264,7 +273,7 @@ static void add_sample(struct timeline *timeline, const struct item *item)
 
 	reach(timeline, track, sample->time);
 	if (item->cpu >= 0)
-		reach(timeline, &timeline->tracks[place_of_cpu(-1)], sample->time);
+		reach(timeline, &timeline->group->tracks[place_of_cpu(-1)], sample->time);
 	if (add_switch(timeline, track, item))
 		return;
 	add_instant(timeline, track, item);
@@ -277,16 +286,33 @@ static void add_sample(struct timeline *timeline, const struct item *item)
 	}
 }
 
+static void begin_group(struct timeline *timeline, const struct recording *event)
+{
+	timeline->group = &timeline->groups[event->part_index];
+	timeline->group->index = event->part_index;
+	begin_metadata(timeline, NULL, "process_name");
+	json_string(&timeline->json, "name", event->info.name);
+	end_event(timeline);
+}
+
+static void end_group(struct timeline *timeline, struct group *group)
+{
+	timeline->group = group;
+	for (u32 i = 0; i < group->nr_tracks; i++) {
+		break_off(timeline, &group->tracks[i]);
+		draw_gap(timeline, &group->tracks[i], timeline->report->total.last_time);
+		buf_free(&group->tracks[i].comm);
+	}
+	free(group->tracks);
+}
+
 static void add_ending(struct timeline *timeline)
 {
 	struct report *report = timeline->report;
 	struct json *json = &timeline->json;
 
-	for (u32 i = 0; i < timeline->nr_tracks; i++) {
-		break_off(timeline, &timeline->tracks[i]);
-		draw_gap(timeline, &timeline->tracks[i], report->total.last_time);
-		buf_free(&timeline->tracks[i].comm);
-	}
+	for (u32 i = 0; i < recording_nr_events(report->recording); i++)
+		end_group(timeline, &timeline->groups[i]);
 	buf_char(&report->out, '\n');
 	json_end_array(json);
 	json_string(json, "displayTimeUnit", "ns");
@@ -300,15 +326,16 @@ static void add_ending(struct timeline *timeline)
 void report_timeline(struct report *report)
 {
 	struct timeline timeline = { .report = report, .json.out = &report->out };
-	const char *name = report->recording->info.name;
+	const u32 nr_events = recording_nr_events(report->recording);
 	const struct item *item;
 
 	json_object(&timeline.json, NULL);
 	json_array(&timeline.json, "traceEvents");
-	begin_metadata(&timeline, NULL, "process_name");
-	json_string(&timeline.json, "name", name);
-	end_event(&timeline);
+	timeline.groups = xcalloc(nr_events, sizeof(*timeline.groups));
+	for (u32 i = 0; i < nr_events; i++)
+		begin_group(&timeline, recording_event(report->recording, i));
 	while ((item = report_next(report))) {
+		timeline.group = &timeline.groups[item->event->part_index];
 		if (item->kind == ITEM_GAP)
 			add_gap(&timeline, item);
 		else if (sample_has_time(&item->sample))
@@ -319,12 +346,12 @@ void report_timeline(struct report *report)
 	}
 	if (timeline.timeless && !report->total.has_times)
 		die("the records of '%s' have no times, so there is no timeline; open the events with PERF_SAMPLE_TIME",
-		    name);
+		    recording_name(report->recording));
 	if (timeline.timeless)
 		note("left out %llu record%s with no time", timeline.timeless,
 		     plural(timeline.timeless));
 	add_ending(&timeline);
 
-	free(timeline.tracks);
+	free(timeline.groups);
 	buf_free(&timeline.text);
 }

@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Passes on the items of a stream that a selection asks for. */
-#include <fnmatch.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
 #include "decode/comms.h"
 #include "machine/cpulist.h"
-#include "recording/format.h"
+#include "select/filter.h"
+#include "select/sources.h"
 #include "select/window.h"
-
-/* How many sources a message lists. */
-#define MAX_LISTED 10
 
 struct filter {
 	struct stream_filter base;
 	const struct recording *recording;
-	struct selection selection;
+	const struct selection *selection;
 	struct window window;
 	bool *wanted;		/* by kind */
+	u32 nr_kinds;
 	struct comms comms;
 	bool any_selected;
 	u64 nameless;		/* samples that passed all but --comm, and have no name */
@@ -27,85 +26,6 @@ struct filter {
 	bool has_last_comm;
 	bool last_comm_matches;
 };
-
-static bool matches(const char *pattern, const char *name)
-{
-	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
-}
-
-/* The label of an adopted tracepoint need not be the name that show prints. */
-static bool kind_matches(const struct recording *recording, const struct kind *kind,
-			 const char *pattern)
-{
-	struct trace_format format;
-	bool found = matches(pattern, kind->name);
-
-	if (!found && recording_is_adopted(recording) && source_is_tracepoint(kind->first) &&
-	    trace_format_load(&format, kind->first)) {
-		char *name = xasprintf("%s:%s", format.system, format.name);
-
-		found = matches(pattern, name);
-		free(name);
-		trace_format_free(&format);
-	}
-	return found;
-}
-
-static void __noreturn no_such_source(const struct recording *recording, const char *pattern)
-{
-	struct buf text = {};
-	u32 listed = 0;
-
-	text_string(&text, pattern);
-	buf_str(&text, "'; it has");
-	for (u32 i = 0; i < recording->nr_kinds && listed <= MAX_LISTED; i++) {
-		if (recording->kinds[i]->hidden)
-			continue;
-		buf_str(&text, listed++ ? ", " : " ");
-		text_string(&text, listed > MAX_LISTED ? "..." : recording->kinds[i]->name);
-	}
-	die("no source of '%s' matches '%s", recording->info.name, buf_string(&text));
-}
-
-static bool want_matching(struct filter *filter, const char *pattern)
-{
-	const struct recording *recording = filter->recording;
-	bool found = false;
-
-	for (u32 i = 0; i < recording->nr_kinds; i++) {
-		if (recording->kinds[i]->hidden ||
-		    !kind_matches(recording, recording->kinds[i], pattern))
-			continue;
-		filter->wanted[i] = true;
-		found = true;
-	}
-	return found;
-}
-
-/* The commas in PMU/TERM,TERM/ part no sources. */
-static size_t first_source_length(const char *list)
-{
-	size_t length = strcspn(list, ",/");
-	const char *closing = list[length] == '/' && strncmp(list, "mem:", strlen("mem:")) ?
-			      strchr(list + length + 1, '/') : NULL;
-
-	return closing ? closing - list + strcspn(closing, ",") : strcspn(list, ",");
-}
-
-static void want_list(struct filter *filter, const char *list)
-{
-	if (want_matching(filter, list))
-		return;
-	do {
-		size_t length = first_source_length(list);
-		char *pattern = xasprintf("%.*s", (int)length, list);
-
-		if (!want_matching(filter, pattern))
-			no_such_source(filter->recording, pattern);
-		free(pattern);
-		list += length;
-	} while (*list++);
-}
 
 /* An adopted event's samples hold only what its process asked for. */
 static void check_source(const struct selection *selection, const struct source *source)
@@ -127,19 +47,28 @@ static void check_source(const struct selection *selection, const struct source 
 	die("cannot select by %s: the samples of %s do not tell theirs", lacks, buf_string(&name));
 }
 
-static void choose_sources(struct filter *filter)
+static void choose_new_kinds(struct filter *filter)
 {
-	const struct patterns *patterns = &filter->selection.sources;
 	const struct recording *recording = filter->recording;
+	u32 i = filter->nr_kinds;
 
-	filter->wanted = xcalloc(recording->nr_kinds, sizeof(*filter->wanted));
-	memset(filter->wanted, !patterns->count, recording->nr_kinds);
-	for (size_t i = 0; i < patterns->count; i++)
-		want_list(filter, patterns->each[i]);
-	for (u32 i = 0; i < recording->nr_sources; i++)
-		if (recording->sources[i]->takes_samples &&
-		    filter->wanted[recording->sources[i]->kind->index])
-			check_source(&filter->selection, recording->sources[i]);
+	filter->wanted = xextend(filter->wanted, &filter->nr_kinds, recording->nr_kinds,
+				 sizeof(*filter->wanted));
+	for (; i < recording->nr_kinds; i++) {
+		const struct source *source = recording->kinds[i]->first;
+
+		filter->wanted[i] = sources_want(filter->selection, recording->kinds[i]);
+		for (; source && filter->wanted[i]; source = source->next_of_kind)
+			if (source->takes_samples)
+				check_source(filter->selection, source);
+	}
+}
+
+static bool takes_kind(struct filter *filter, const struct kind *kind)
+{
+	if (kind->index >= filter->nr_kinds)
+		choose_new_kinds(filter);
+	return filter->wanted[kind->index];
 }
 
 static bool takes_cpu(const struct selection *selection, int cpu)
@@ -164,7 +93,7 @@ static bool comm_matches(const struct patterns *patterns, const char *comm)
 
 	text_string(&shown, comm);
 	for (size_t i = 0; i < patterns->count && !found; i++)
-		found = matches(patterns->each[i], comm) ||
+		found = pattern_matches(patterns->each[i], comm) ||
 			!strcmp(patterns->each[i], buf_string(&shown)) ||
 			(may_be_cut && !strncmp(patterns->each[i], comm, COMM_SIZE - 1));
 	buf_free(&shown);
@@ -175,7 +104,7 @@ static bool takes_comm(struct filter *filter, const struct item *item)
 {
 	const char *comm;
 
-	if (!filter->selection.comms.count)
+	if (!filter->selection->comms.count)
 		return true;
 	comm = comms_find(&filter->comms, item);
 	if (!comm) {
@@ -185,7 +114,7 @@ static bool takes_comm(struct filter *filter, const struct item *item)
 	if (!filter->has_last_comm || memcmp(comm, filter->last_comm, COMM_SIZE)) {
 		memcpy(filter->last_comm, comm, COMM_SIZE);
 		filter->has_last_comm = true;
-		filter->last_comm_matches = comm_matches(&filter->selection.comms, comm);
+		filter->last_comm_matches = comm_matches(&filter->selection->comms, comm);
 	}
 	return filter->last_comm_matches;
 }
@@ -194,52 +123,93 @@ static bool takes_gap(const struct filter *filter, struct item *item)
 {
 	const struct source *source = recording_ring_sources(filter->recording, item->ring);
 
-	if (takes_cpu(&filter->selection, item->cpu) &&
+	if (takes_cpu(filter->selection, item->cpu) &&
 	    window_meets(&filter->window, item->gap_from, item->gap_to))
 		return true;
 
 	/* Side-band records went with it, and whoever relies on those has to know. */
 	item->is_unselected = true;
-	for (; source && recording_is_adopted(filter->recording); source = source->next_in_ring)
+	for (; source && recording_is_adopted(item->event); source = source->next_in_ring)
 		if (source->attr.comm || source->attr.mmap || source->attr.task)
 			return true;
 	return false;
 }
 
-static bool takes(struct stream_filter *base, struct item *item)
+bool filter_takes(struct filter *filter, struct item *item)
 {
-	struct filter *filter = (struct filter *)base;
-
 	if (item->kind != ITEM_SAMPLE) {
-		if (filter->selection.comms.count)
+		if (filter->selection->comms.count)
 			comms_learn(&filter->comms, item);
 		return item->kind == ITEM_SIDEBAND || takes_gap(filter, item);
 	}
 	if (!window_takes(&filter->window, item->sample.time) ||
-	    !filter->wanted[item->sample.source->kind->index] ||
-	    !takes_cpu(&filter->selection, item->cpu) ||
-	    !takes_pid(&filter->selection, &item->sample) || !takes_comm(filter, item))
+	    !takes_kind(filter, item->sample.source->kind) ||
+	    !takes_cpu(filter->selection, item->cpu) ||
+	    !takes_pid(filter->selection, &item->sample) || !takes_comm(filter, item))
 		return false;
 	filter->any_selected = true;
 	return true;
+}
+
+bool filter_is_past(const struct filter *filter, u64 time)
+{
+	return !window_meets(&filter->window, time, UINT64_MAX);
+}
+
+u64 filter_time_left(const struct filter *filter, u64 time)
+{
+	return (s64)time > filter->window.until ? 0 : filter->window.until - time + 1;
+}
+
+void filter_prepare(struct selection *selection, const struct recording *recordings, size_t count)
+{
+	sources_resolve(selection, recordings, count);
+	window_prepare(selection, recordings, count);
+}
+
+struct filter *filter_open(const struct recording *recording, const struct selection *selection)
+{
+	struct filter *filter = xcalloc(1, sizeof(*filter));
+
+	filter->recording = recording;
+	filter->selection = selection;
+	choose_new_kinds(filter);
+	window_init(&filter->window, selection, recording);
+	comms_init(&filter->comms, recording);
+	return filter;
+}
+
+static void filter_free(struct filter *filter)
+{
+	comms_free(&filter->comms);
+	free(filter->wanted);
+	free(filter);
+}
+
+void filter_close(struct filter *filter)
+{
+	window_note_doubt(&filter->window);
+	if (filter->nameless)
+		note("--comm left out %llu record%s whose task's name is not known",
+		     filter->nameless, plural(filter->nameless));
+	filter_free(filter);
+}
+
+static bool takes(struct stream_filter *base, struct item *item)
+{
+	return filter_takes((struct filter *)base, item);
 }
 
 static void finish(struct stream_filter *base, bool is_complete)
 {
 	struct filter *filter = (struct filter *)base;
 
-	if (is_complete)
-		window_note(&filter->window, filter->any_selected);
-	if (is_complete && filter->nameless)
-		note("--comm left out %llu record%s whose task's name is not known",
-		     filter->nameless, plural(filter->nameless));
-	comms_free(&filter->comms);
-	free(filter->selection.sources.each);
-	free(filter->selection.comms.each);
-	free(filter->selection.cpus);
-	free(filter->selection.pids);
-	free(filter->wanted);
-	free(filter);
+	if (!is_complete) {
+		filter_free(filter);
+		return;
+	}
+	window_note(&filter->window, filter->any_selected);
+	filter_close(filter);
 }
 
 struct stream *stream_open_selected(struct recording *recording, struct selection *selection)
@@ -249,13 +219,9 @@ struct stream *stream_open_selected(struct recording *recording, struct selectio
 
 	if (!selection->is_partial)
 		return stream;
-	filter = xcalloc(1, sizeof(*filter));
+	filter_prepare(selection, recording, 1);
+	filter = filter_open(recording, selection);
 	filter->base = (struct stream_filter){ .takes = takes, .finish = finish };
-	filter->recording = recording;
-	filter->selection = *selection;
-	choose_sources(filter);
-	window_init(&filter->window, selection, recording);
-	comms_init(&filter->comms, recording);
 	stream_set_filter(stream, &filter->base);
 	return stream;
 }

@@ -1,12 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the options that select records. filter.c applies them. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 
 #include "base/escape.h"
 #include "machine/cpulist.h"
 #include "select/selection.h"
+
+void patterns_add(struct patterns *patterns, const char *pattern)
+{
+	patterns->each = xreallocarray(patterns->each, patterns->count + 1, sizeof(pattern));
+	patterns->each[patterns->count++] = xstrdup(pattern);
+}
+
+void patterns_free(struct patterns *patterns)
+{
+	while (patterns->count)
+		free(patterns->each[--patterns->count]);
+	free(patterns->each);
+}
+
+bool pattern_matches(const char *pattern, const char *name)
+{
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
+}
 
 static void __noreturn refuse(const char *option, const char *value, const char *problem)
 {
@@ -29,8 +48,7 @@ static void add_pattern(struct patterns *patterns, const char *option, const cha
 {
 	if (!*value)
 		refuse(option, value, "give a name, or a glob");
-	patterns->each = xreallocarray(patterns->each, patterns->count + 1, sizeof(value));
-	patterns->each[patterns->count++] = value;
+	patterns_add(patterns, value);
 }
 
 static void add_cpus(struct selection *selection, const char *value)
@@ -85,4 +103,12 @@ void selection_add(struct selection *selection, const char *option, const char *
 		exit(EXIT_USAGE);
 	}
 	selection->is_partial = true;
+}
+
+void selection_free(struct selection *selection)
+{
+	patterns_free(&selection->sources);
+	patterns_free(&selection->comms);
+	free(selection->cpus);
+	free(selection->pids);
 }

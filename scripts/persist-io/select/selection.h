@@ -3,17 +3,24 @@
 #define PERSIST_IO_SELECT_SELECTION_H
 
 #include "base/moment.h"
-#include "recording/stream.h"
+#include "recording/recording.h"
 
 struct patterns {
-	const char **each;
+	char **each;
 	size_t count;
 };
+
+/* It takes a copy. */
+void patterns_add(struct patterns *patterns, const char *pattern);
+void patterns_free(struct patterns *patterns);
+bool pattern_matches(const char *pattern, const char *name);
 
 /* Which samples the user asked for. A zeroed one takes them all. */
 struct selection {
 	bool is_partial;	/* there was an option */
 	s64 last;
+	bool ends_at_newest;	/* nothing records, so @last counts back from @newest */
+	u64 newest;		/* on CLOCK_BOOTTIME */
 	struct moment since;
 	struct moment until;
 	struct patterns sources;
@@ -23,19 +30,8 @@ struct selection {
 	size_t nr_pids;
 };
 
-/*
- * @option is last, since, until, event, comm, cpus or pid. Exits if @value is
- * bad. It must outlive @selection.
- */
+/* @option is last, since, until, event, comm, cpus or pid. Exits if @value is bad. */
 void selection_add(struct selection *selection, const char *option, const char *value);
-
-/*
- * As stream_open(), but stream_next() gives only the selected samples, the gaps
- * that may have held some, and all side-band records. At its end it notes if
- * nothing was selected, or the records do not reach back to the window's start.
- * The stream takes over the selection's memory. Exits if the event's records
- * cannot be selected in that way.
- */
-struct stream *stream_open_selected(struct recording *recording, struct selection *selection);
+void selection_free(struct selection *selection);
 
 #endif

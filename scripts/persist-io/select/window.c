@@ -23,6 +23,22 @@ static u64 newest_time(const struct recording *recording)
 	return newest;
 }
 
+void window_prepare(struct selection *selection, const struct recording *recordings, size_t count)
+{
+	if (!selection->last || selection->until.base)
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (recordings[i].ops->is_enabled(&recordings[i]))
+			return;
+	selection->ends_at_newest = true;
+	for (size_t i = 0; i < count; i++) {
+		u64 newest = newest_time(&recordings[i]);
+
+		if (newest && recording_boot_time(&recordings[i], newest) > selection->newest)
+			selection->newest = recording_boot_time(&recordings[i], newest);
+	}
+}
+
 static s64 place(const struct moment *moment, const struct persistent_info *info, s64 slack)
 {
 	if (moment->base == MOMENT_WALL)
@@ -58,10 +74,12 @@ void window_init(struct window *window, const struct selection *selection,
 	} else if (selection->last && selection->until.base) {
 		window->since = window->until - selection->last;
 		window->start_is_wall = window->end_is_wall;
-	} else if (selection->last) {
-		window->start_is_wall = recording->ops->is_enabled(recording);
-		window->since = (s64)(window->start_is_wall ? info->now : newest_time(recording)) -
+	} else if (selection->ends_at_newest) {
+		window->since = (s64)(selection->newest - recording_boot_time(recording, 0)) -
 				selection->last;
+	} else if (selection->last) {
+		window->since = (s64)info->now - selection->last;
+		window->start_is_wall = true;
 	}
 }
 
@@ -100,14 +118,18 @@ static void add_both_times(struct buf *out, struct window *window, u64 time)
 	buf_char(out, ')');
 }
 
-void window_note(struct window *window, bool any_selected)
+void window_note_doubt(const struct window *window)
 {
-	const char *name = window->time.recording->info.name;
-	struct buf text = {};
-
 	if (window->was_unsure)
 		note("the clock of '%s' stood still during a suspend, so some of these records may lie outside the window",
-		     name);
+		     recording_name(window->time.recording));
+}
+
+void window_note(struct window *window, bool any_selected)
+{
+	const char *name = recording_name(window->time.recording);
+	struct buf text = {};
+
 	if (!any_selected && window->oldest) {
 		add_both_times(&text, window, window->oldest);
 		buf_str(&text, " to ");

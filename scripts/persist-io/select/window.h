@@ -19,6 +19,9 @@ struct window {
 	u64 newest;
 };
 
+/* Finds what --last counts back from, which is one moment for all the recordings. */
+void window_prepare(struct selection *selection, const struct recording *recordings, size_t count);
+
 /* Exits if the window ends before it starts. */
 void window_init(struct window *window, const struct selection *selection,
 		 const struct recording *recording);
@@ -29,7 +32,10 @@ bool window_meets(const struct window *window, u64 from, u64 to);
 /* The same for a sample. Give it all of them. */
 bool window_takes(struct window *window, u64 time);
 
-/* After the last sample: says what the records cannot tell about the window. */
+/* After the last sample: says if a suspend has blurred the window's ends. */
+void window_note_doubt(const struct window *window);
+
+/* And if it has met all the samples: says what the records cannot tell about the window. */
 void window_note(struct window *window, bool any_selected);
 
 #endif

@@ -25,22 +25,30 @@ struct process {
 	struct regions live_regions;
 };
 
-struct spaces {
-	const struct recording *recording;
-	struct machine *machine;
-	struct timebase time;
+/* What one event tells. Another may have kept other maps, or none. */
+struct view {
+	struct spaces *spaces;
+	const struct recording *event;
 	struct tidmap processes;
-	struct objects objects;
-	struct kept_maps answer;
 	bool keeps_maps;
 
 	u64 era;		/* counts the gaps in which a mapping may have been lost */
 	bool has_looked_ahead;
 	u64 whole_from;		/* before this, some ring's side-band records are overwritten */
-	struct region learnt;
 
 	u64 unmapped;		/* samples of processes with no maps */
-	u64 fleeting;		/* those of programs that ended before the module could look */
+};
+
+struct spaces {
+	const struct recording *recording;
+	struct machine *machine;
+	struct timebase time;
+	struct view *views;
+	struct objects objects;
+	struct kept_maps answer;
+	struct region learnt;
+
+	u64 fleeting;		/* samples of programs that ended before the module could look */
 	u64 outside;		/* samples that ran in none of their process's maps */
 	bool is_past_leaf;	/* of the sample in hand; a caller's address may be garbage */
 };
@@ -51,25 +59,37 @@ struct spaces *spaces_open(const struct recording *recording)
 
 	spaces->recording = recording;
 	spaces->machine = recording->machine;
-	spaces->keeps_maps = !recording_is_adopted(recording);
+	spaces->views = xcalloc(recording_nr_events(recording), sizeof(*spaces->views));
+	for (u32 i = 0; i < recording_nr_events(recording); i++) {
+		struct view *view = &spaces->views[i];
+
+		view->spaces = spaces;
+		view->event = recording_event(recording, i);
+		view->keeps_maps = !recording_is_adopted(view->event);
+	}
 	timebase_init(&spaces->time, recording);
 	return spaces;
 }
 
-/* Valid until the next call. */
-static struct process *get_process(struct spaces *spaces, int pid)
+static struct view *view_of(const struct spaces *spaces, const struct item *item)
 {
-	struct process *process = tidmap_get(&spaces->processes, pid, sizeof(*process));
+	return &spaces->views[item->event->part_index];
+}
 
-	if (process->era != spaces->era)
+/* Valid until the next call. */
+static struct process *get_process(struct view *view, int pid)
+{
+	struct process *process = tidmap_get(&view->processes, pid, sizeof(*process));
+
+	if (process->era != view->era)
 		regions_clear(&process->regions);
-	process->era = spaces->era;
+	process->era = view->era;
 	return process;
 }
 
 static u64 real_time(struct spaces *spaces, const struct item *item)
 {
-	const struct persistent_info *info = &spaces->recording->info;
+	const struct persistent_info *info = &item->event->info;
 	u64 real = info->now_real - (info->now_boot - info->created);
 
 	if (item->sample.time)
@@ -86,8 +106,9 @@ static struct region make_region(struct spaces *spaces, u64 start, u64 end, u64 
 	return (struct region){ start, end, offset, objects_get(&spaces->objects, id) };
 }
 
-static void take_answer(struct spaces *spaces, struct regions *regions)
+static void take_answer(struct view *view, struct regions *regions)
 {
+	struct spaces *spaces = view->spaces;
 	const size_t length = spaces->answer.maps.length;
 	const struct persistent_map *map;
 
@@ -99,7 +120,7 @@ static void take_answer(struct spaces *spaces, struct regions *regions)
 		if (length - at < sizeof(*map) || map->size > length - at ||
 		    map->path_offset >= map->size ||
 		    !memchr((const char *)map + map->path_offset, 0, map->size - map->path_offset))
-			die("'%s' gave a damaged map", spaces->recording->info.name);
+			die("'%s' gave a damaged map", view->event->info.name);
 		id.path = (const char *)map + map->path_offset;
 		id.major = map->major;
 		id.minor = map->minor;
@@ -111,27 +132,28 @@ static void take_answer(struct spaces *spaces, struct regions *regions)
 	}
 }
 
-static void ask_for_maps(struct spaces *spaces, struct process *process, u64 time)
+static void ask_for_maps(struct view *view, struct process *process, u64 time)
 {
-	const struct recording *recording = spaces->recording;
+	const struct recording *event = view->event;
+	struct spaces *spaces = view->spaces;
 	enum maps_answer answer;
 
 	if (process->is_kept && time >= process->since && time <= process->until)
 		return;
 	regions_clear(&process->regions);
-	answer = recording->ops->maps(recording, process->pid, time, &spaces->answer);
-	spaces->keeps_maps = answer != MAPS_NOT_KEPT;
+	answer = event->ops->maps(event, process->pid, time, &spaces->answer);
+	view->keeps_maps = answer != MAPS_NOT_KEPT;
 	process->is_kept = answer == MAPS_FOUND;
 	if (!process->is_kept)
 		return;
-	take_answer(spaces, &process->regions);
+	take_answer(view, &process->regions);
 	process->since = spaces->answer.since;
 	process->until = spaces->answer.until;
 }
 
 static bool loses_maps(const struct recording *recording, const struct item *item)
 {
-	if (item->kind != ITEM_GAP || !item->gap.lost || !recording_is_adopted(recording))
+	if (item->kind != ITEM_GAP || !item->gap.lost || !recording_is_adopted(item->event))
 		return false;
 	for (const struct source *s = recording_ring_sources(recording, item->ring); s;
 	     s = s->next_in_ring)
@@ -141,34 +163,37 @@ static bool loses_maps(const struct recording *recording, const struct item *ite
 }
 
 /* A machine does not tell when a process last ran exec(), but records yet to come may. */
-static void look_ahead(struct spaces *spaces)
+static void look_ahead(struct view *view)
 {
+	const struct recording *event = view->event;
 	const struct item *item;
 	struct stream *stream;
 	struct recording recording;
 
-	if (spaces->has_looked_ahead || !recording_is_adopted(spaces->recording))
+	if (view->has_looked_ahead || !recording_is_adopted(event))
 		return;
-	spaces->has_looked_ahead = true;
-	if (!spaces->recording->ops->reopen(spaces->recording, &recording))
+	view->has_looked_ahead = true;
+	if (!event->ops->reopen(event, &recording))
 		return;
 	stream = stream_open(&recording);
 	while ((item = stream_next(stream))) {
 		int pid = item->kind == ITEM_SIDEBAND ? sideband_new_program(item->record) : 0;
+		u64 order = item->order ? item->order + event->time_shift : 0;
 
 		if (pid > 0)
-			get_process(spaces, pid)->last_change = item->order;
+			get_process(view, pid)->last_change = order;
 		if (loses_maps(&recording, item) && item->gap.lost == PERSISTENT_UNKNOWN)
-			spaces->whole_from = item->order;
+			view->whole_from = order;
 	}
 	stream_close(stream);
 	recording_close(&recording);
 }
 
 /* Whether the thread that has this id now had it at @time. */
-static bool has_lived_since(struct spaces *spaces, int tid, u64 time)
+static bool has_lived_since(struct view *view, int tid, u64 time)
 {
-	struct process *thread = get_process(spaces, tid);
+	struct process *thread = get_process(view, tid);
+	struct spaces *spaces = view->spaces;
 	struct machine *machine = spaces->machine;
 
 	if (!thread->was_looked_up)
@@ -178,19 +203,19 @@ static bool has_lived_since(struct spaces *spaces, int tid, u64 time)
 	       !(time && timebase_is_before(&spaces->time, time, thread->live.started));
 }
 
-static bool runs_same_program(struct spaces *spaces, const struct item *item)
+static bool runs_same_program(struct view *view, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
 	const struct process *process;
 
-	if (!has_lived_since(spaces, sample->pid, sample->time))
+	if (!has_lived_since(view, sample->pid, sample->time))
 		return false;
 	/* An exec ends all the other threads. */
 	if (sample->tid > 0 && sample->tid != sample->pid &&
-	    has_lived_since(spaces, sample->tid, sample->time))
+	    has_lived_since(view, sample->tid, sample->time))
 		return true;
-	look_ahead(spaces);
-	process = get_process(spaces, sample->pid);
+	look_ahead(view);
+	process = get_process(view, sample->pid);
 	return item->order >= process->last_change &&
 	       (!item->comm || !strcmp(item->comm, process->live.comm));
 }
@@ -198,12 +223,13 @@ static bool runs_same_program(struct spaces *spaces, const struct item *item)
 const struct regions *spaces_live(struct spaces *spaces, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
+	struct view *view = view_of(spaces, item);
 	struct live_maps maps = {};
 	struct process *process;
 
-	if (sample->pid <= 0 || !runs_same_program(spaces, item))
+	if (sample->pid <= 0 || !runs_same_program(view, item))
 		return NULL;
-	process = get_process(spaces, sample->pid);
+	process = get_process(view, sample->pid);
 	if (process->has_live_regions)
 		return &process->live_regions;
 
@@ -228,21 +254,22 @@ const struct regions *spaces_live(struct spaces *spaces, const struct item *item
 static void learn_fork(struct spaces *spaces, const struct item *item,
 		       const struct fork_record *fork)
 {
+	struct view *view = view_of(spaces, item);
 	struct item parent = *item;
 	struct regions inherited = {};
 	const struct regions *live;
 
 	/* The child's exec may be among the records that another CPU has overwritten. */
-	look_ahead(spaces);
-	if (fork->ppid > 0 && item->order >= spaces->whole_from) {
+	look_ahead(view);
+	if (fork->ppid > 0 && item->order >= view->whole_from) {
 		parent.sample.pid = fork->ppid;
 		parent.sample.tid = fork->ptid;
 		live = spaces_live(spaces, &parent);
 		if (live)
 			regions_add_all(&inherited, live);
-		regions_add_all(&inherited, &get_process(spaces, fork->ppid)->regions);
+		regions_add_all(&inherited, &get_process(view, fork->ppid)->regions);
 	}
-	get_process(spaces, fork->pid)->regions = inherited;
+	get_process(view, fork->pid)->regions = inherited;
 }
 
 static const struct region *learn_mapping(struct spaces *spaces, const struct item *item)
@@ -265,23 +292,24 @@ static const struct region *learn_mapping(struct spaces *spaces, const struct it
 	}
 	spaces->learnt = make_region(spaces, mapping->start, mapping->start + mapping->length,
 				     mapping->offset, &id);
-	regions_add(&get_process(spaces, mapping->pid)->regions, &spaces->learnt);
+	regions_add(&get_process(view_of(spaces, item), mapping->pid)->regions, &spaces->learnt);
 	return &spaces->learnt;
 }
 
 const struct region *spaces_learn(struct spaces *spaces, const struct item *item)
 {
+	struct view *view = view_of(spaces, item);
 	const struct fork_record *fork;
 	int pid;
 
 	spaces->is_past_leaf = false;
-	spaces->era += loses_maps(spaces->recording, item);
+	view->era += loses_maps(spaces->recording, item);
 	if (item->kind != ITEM_SIDEBAND)
 		return NULL;
 	pid = sideband_new_program(item->record);
 	if (pid <= 0)
 		return learn_mapping(spaces, item);
-	regions_clear(&get_process(spaces, pid)->regions);
+	regions_clear(&get_process(view, pid)->regions);
 	fork = sideband_fork(item->record);
 	if (fork)
 		learn_fork(spaces, item, fork);
@@ -297,6 +325,7 @@ static bool wants_symbols(const struct sample *sample)
 const struct region *spaces_find(struct spaces *spaces, const struct item *item, u64 address)
 {
 	bool counts = !spaces->is_past_leaf && wants_symbols(&item->sample), is_known;
+	struct view *view = view_of(spaces, item);
 	const struct region *region;
 	const struct regions *live;
 	struct process *process;
@@ -304,9 +333,9 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 	spaces->is_past_leaf = true;
 	if (item->sample.pid <= 0)
 		return NULL;
-	process = get_process(spaces, item->sample.pid);
-	if (spaces->keeps_maps)
-		ask_for_maps(spaces, process, item->sample.time);
+	process = get_process(view, item->sample.pid);
+	if (view->keeps_maps)
+		ask_for_maps(view, process, item->sample.time);
 	region = regions_find(&process->regions, address);
 	if (region)
 		return region;
@@ -320,7 +349,7 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 	live = spaces_live(spaces, item);
 	region = live ? regions_find(live, address) : NULL;
 	if (!region && counts) {
-		spaces->unmapped += !is_known;
+		view->unmapped += !is_known;
 		spaces->outside += is_known && item->sample.cpumode == PERF_RECORD_MISC_USER;
 	}
 	return region;
@@ -345,23 +374,36 @@ bool spaces_are_recorded(const struct spaces *spaces)
 {
 	const struct recording *recording = spaces->recording;
 
-	for (u32 i = 0; recording_is_adopted(recording) && i < recording->nr_kinds; i++)
-		if (recording->kinds[i]->attr.mmap || recording->kinds[i]->attr.mmap2)
+	for (u32 i = 0; i < recording->nr_kinds; i++) {
+		const struct kind *kind = recording->kinds[i];
+		const struct view *view = &spaces->views[kind->first->event->part_index];
+
+		if (view->keeps_maps ||
+		    (recording_is_adopted(view->event) && (kind->attr.mmap || kind->attr.mmap2)))
 			return true;
-	return spaces->keeps_maps;
+	}
+	return false;
+}
+
+static void note_unmapped(const struct view *view)
+{
+	const char *why = "their processes' maps were not kept; a larger --size keeps more";
+	const bool is_merged = view->spaces->recording->nr_parts;
+
+	if (recording_is_adopted(view->event))
+		why = "the rings have no MMAP records of their processes; record with mmap, comm and task set, in larger rings";
+	else if (!view->keeps_maps)
+		why = "the module keeps no maps for this event";
+	if (view->unmapped)
+		note("%s%sno user-space symbols for %llu sample%s: %s",
+		     is_merged ? view->event->info.name : "", is_merged ? ": " : "", view->unmapped,
+		     plural(view->unmapped), why);
 }
 
 void spaces_note_missing(const struct spaces *spaces)
 {
-	const char *why = "their processes' maps were not kept; a larger --size keeps more";
-
-	if (recording_is_adopted(spaces->recording))
-		why = "the rings have no MMAP records of their processes; record with mmap, comm and task set, in larger rings";
-	else if (!spaces->keeps_maps)
-		why = "the module keeps no maps for this event";
-	if (spaces->unmapped)
-		note("no user-space symbols for %llu sample%s: %s", spaces->unmapped,
-		     plural(spaces->unmapped), why);
+	for (u32 i = 0; i < recording_nr_events(spaces->recording); i++)
+		note_unmapped(&spaces->views[i]);
 	if (spaces->fleeting)
 		note("no user-space symbols for %llu sample%s of programs that ended before their maps could be read, or kept them locked",
 		     spaces->fleeting, plural(spaces->fleeting));
@@ -371,15 +413,22 @@ void spaces_note_missing(const struct spaces *spaces)
 	objects_note_missing(&spaces->objects);
 }
 
-void spaces_close(struct spaces *spaces)
+static void close_view(struct view *view)
 {
-	struct process *process = (void *)spaces->processes.slots;
+	struct process *process = (void *)view->processes.slots;
 
-	for (size_t i = 0; i < spaces->processes.nr_slots; i++) {
+	for (size_t i = 0; i < view->processes.nr_slots; i++) {
 		regions_clear(&process[i].regions);
 		regions_clear(&process[i].live_regions);
 	}
-	tidmap_free(&spaces->processes);
+	tidmap_free(&view->processes);
+}
+
+void spaces_close(struct spaces *spaces)
+{
+	for (u32 i = 0; i < recording_nr_events(spaces->recording); i++)
+		close_view(&spaces->views[i]);
+	free(spaces->views);
 	objects_free(&spaces->objects);
 	buf_free(&spaces->answer.maps);
 	free(spaces);

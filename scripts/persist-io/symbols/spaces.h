@@ -29,7 +29,7 @@ bool spaces_has_file(struct spaces *spaces, const struct item *item, const struc
 struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
 			     const struct region *region);
 
-/* Whether the event keeps maps, or has perf record them. */
+/* Whether some event keeps maps, or has perf record them. */
 bool spaces_are_recorded(const struct spaces *spaces);
 
 /* Tells of the maps and files that were sought in vain. */

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_SELECT_FILTER_H
+#define PERSIST_IO_SELECT_FILTER_H
+
+#include "recording/stream.h"
+#include "select/selection.h"
+
+/*
+ * As stream_open(), but stream_next() gives only the selected samples, the gaps
+ * that may have held some, and all side-band records. At its end it notes if
+ * nothing was selected, or the records do not reach back to the window's start.
+ * @selection must outlive the stream. Exits if the records cannot be selected in that way.
+ */
+struct stream *stream_open_selected(struct recording *recording, struct selection *selection);
+
+/* The same in steps, for a reader that must see what is left out too. */
+struct filter;
+
+/* Once, for all the recordings that the selection is to be applied to, with their sources loaded. */
+void filter_prepare(struct selection *selection, const struct recording *recordings, size_t count);
+struct filter *filter_open(const struct recording *recording, const struct selection *selection);
+
+/* Give it every item. It passes a gap that is only needed for names, with @is_unselected set. */
+bool filter_takes(struct filter *filter, struct item *item);
+
+/* Whether all from @time on, on the records' clock, is after the window. */
+bool filter_is_past(const struct filter *filter, u64 time);
+
+/* Nanoseconds from @time until the window is past. A window with no end has centuries left. */
+u64 filter_time_left(const struct filter *filter, u64 time);
+void filter_close(struct filter *filter);
+
+#endif
