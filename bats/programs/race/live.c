@@ -133,7 +133,7 @@ void step_sources(void)
 		nap(200);
 	/* By now the name may be that of an event that never had the source. */
 	sprintf(words, "!%s", source);
-	if (worked(change(name, words), ENOENT, ENODEV, EOPNOTSUPP, EINVAL))
+	if (worked(change(name, words), ENOENT, ENODEV, EOPNOTSUPP))
 		tick(SOURCE_REMOVED);
 }
 
