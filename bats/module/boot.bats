@@ -84,3 +84,11 @@ reload() {
 	run dmesg
 	assert_output --regexp 'persistent_example refused .* an event called knob-writes exists'
 }
+
+@test "the backslash that GRUB puts before a quote is dropped" {
+	rmmod perf_persistent
+	modprobe perf_persistent "create=grub,$EMIT,filter=(comm==\\'mine\\')"
+	emit -n mine 3
+	emit 5
+	assert_attr grub written 3
+}

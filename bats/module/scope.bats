@@ -199,7 +199,7 @@ slab_kib() {
 	assert_attr f count 100000
 	persist-ctl show f --json >records
 	# What has come since the last record is in none.
-	run -0 jq -s '(map(.period) | add) == (last.fields.offset + 1) / 2 and
+	run -0 jq -s '(map(.period // 1) | add) == (last.fields.offset + 1) / 2 and
 		length < 40 + 200 * (last.time - first.time) / 1e9' records
 	assert_output true
 }

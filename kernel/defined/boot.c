@@ -4,6 +4,7 @@
  * would keep the module from loading.
  */
 #include <linux/moduleparam.h>
+#include <linux/slab.h>
 
 #include "defined/boot.h"
 #include "defined/producer.h"
@@ -36,6 +37,22 @@ static const struct kernel_param_ops create_ops = {
 module_param_cb(create, &create_ops, NULL, 0);
 MODULE_PARM_DESC(create, "Start an event at once: NAME,SOURCE,...; may be repeated");
 
+/* GRUB puts a backslash before each quote that it passes on, and the kernel leaves it there. */
+static int __init create(const char *given, struct persistent_refusal *why)
+{
+	char *text = kzalloc(strlen(given) + 1, GFP_KERNEL), *to = text;
+	int err;
+
+	if (!text)
+		return persistent_refuse_nomem(why, NULL);
+	for (; *given; given++)
+		if (given[0] != '\\' || given[1] != '\'')
+			*to++ = *given;
+	err = persistent_create_for_kernel(text, NULL, PERSISTENT_ORIGIN_BOOT, NULL, why);
+	kfree(text);
+	return err;
+}
+
 /* Unless it is the @last_try, a source that is refused may just not be there yet. */
 void __init persistent_boot_create(bool last_try)
 {
@@ -47,7 +64,7 @@ void __init persistent_boot_create(bool last_try)
 
 		if (!text)
 			continue;
-		if (!persistent_create_for_kernel(text, NULL, PERSISTENT_ORIGIN_BOOT, NULL, &why)) {
+		if (!create(text, &why)) {
 			pr_info("%.*s: recording\n", (int)strcspn(text, ", \t"), text);
 			definitions[i] = NULL;
 		} else if (last_try) {
