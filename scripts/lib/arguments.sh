@@ -2,6 +2,9 @@
 # The names of events on a command line that the shell reads itself.
 
 names=''
+# For parse_names: what takes the words that are no options, and the options without a value.
+take_word=add_name flags=''
+given=''
 
 is_name() {
 	case $1 in
@@ -43,7 +46,19 @@ need_events() {
 	done
 }
 
-# parse_names ARGUMENT...: collect $names. A command with options leaves them to persist-io.
+add_flag() {
+	if ! is_listed "${1%%=*}" "$flags"; then
+		hint=
+		# shellcheck disable=SC2086 # A list of words.
+		[ -z "$flags" ] || suggest "${1%%=*}" $flags
+		usage_error "unknown option '${1%%=*}'${hint:+; $hint}"
+	fi
+	[ "$1" = "${1%%=*}" ] || usage_error "${1%%=*} takes no value"
+	given="$given $1"
+}
+
+# parse_names ARGUMENT...: collect $names, and in $given those of $flags that are there.
+# A command with other options leaves them to persist-io.
 parse_names() {
 	while [ $# -gt 0 ]; do
 		argument=$1
@@ -54,13 +69,13 @@ parse_names() {
 			"help_$command"
 			exit
 			;;
-		--*) usage_error "unknown option '${argument%%=*}'" ;;
+		--*) add_flag "$argument" ;;
 		-?*) usage_error "unknown option '${argument%"${argument#-?}"}'" ;;
-		*) add_name "$argument" ;;
+		*) "$take_word" "$argument" ;;
 		esac
 	done
 	for argument; do
-		add_name "$argument"
+		"$take_word" "$argument"
 	done
 }
 

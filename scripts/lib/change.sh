@@ -12,35 +12,46 @@ help_detach() {
 
 help_release() {
 	cat <<-'EOF'
-		usage: persist-ctl release NAME...
+		usage: persist-ctl release NAME... [--companions]
+		       persist-ctl release --all
 
 		Undo 'create' or 'detach'. An event and its records are freed at once,
 		unless something still holds it; then this command says what does.
+
+		  --companions  also release NAME--late1 and on, which 'apply' has made for
+		                sources that appeared later
+		  --all         release every event that is detached
 	EOF
 }
 
 help_start() {
 	cat <<-'EOF'
-		usage: persist-ctl start NAME
+		usage: persist-ctl start NAME [--companions]
 
 		Resume recording after 'stop' or 'create --disabled'. A frozen event is armed
 		again, and new records overwrite those that it caught, so dump it first.
+
+		  --companions  also start NAME--late1 and on, which 'apply' has made
 	EOF
 }
 
 help_stop() {
 	cat <<-'EOF'
-		usage: persist-ctl stop NAME
+		usage: persist-ctl stop NAME [--companions]
 
 		Pause recording. The records stay, and nothing overwrites them.
+
+		  --companions  also stop NAME--late1 and on, which 'apply' has made
 	EOF
 }
 
 help_clear() {
 	cat <<-'EOF'
-		usage: persist-ctl clear NAME
+		usage: persist-ctl clear NAME [--companions]
 
 		Discard the records, and set the counts and losses to zero.
+
+		  --companions  also clear NAME--late1 and on, which 'apply' has made
 	EOF
 }
 
@@ -58,15 +69,61 @@ find_holders() {
 	done 2>/dev/null <"$pmu/instances/$1/holders"
 }
 
+# find_companions NAME [FILE VALUE]: set $companions to those that are not in $names, and whose
+# FILE does not have that value yet.
+find_companions() {
+	companions=
+	set +f
+	for folder in "$pmu/instances/$1"--late[0-9]*; do
+		companion=${folder##*/}
+		case ${companion#"$1"--late} in
+		*[!0-9]*) continue ;;
+		esac
+		! is_listed "$companion" "$names" || continue
+		if [ $# -gt 1 ]; then
+			read -r value 2>/dev/null <"$folder/$2" || continue
+			[ "$value" != "$3" ] || continue
+		fi
+		companions="$companions $companion"
+	done
+	set -f
+}
+
 run_detach() {
 	parse_names "$@"
 	need_events
 	change detached "$names"
 }
 
+# Set $names to the detached events, and tell of the others.
+choose_all() {
+	[ -z "$names" ] || usage_error "--all takes no name, but got:$names"
+	set +f
+	for folder in "$pmu"/instances/*; do
+		read -r detached 2>/dev/null <"$folder/detached" || continue
+		if [ "$detached" = 0 ]; then
+			find_holders "${folder##*/}"
+			note "'${folder##*/}' stays, since it is not detached${holders:+; it is held by $holders}"
+		else
+			names="$names ${folder##*/}"
+		fi
+	done
+	set -f
+}
+
 run_release() {
+	flags='--all --companions'
 	parse_names "$@"
-	need_events
+	if is_listed --all "$given"; then
+		choose_all
+		[ -n "$names" ] || return 0
+	else
+		need_events
+		! is_listed --companions "$given" || for name in $names; do
+			find_companions "$name" detached 0
+			names="$names$companions"
+		done
+	fi
 	for name in $names; do
 		read -r detached 2>/dev/null <"$pmu/instances/$name/detached" || continue
 		[ "$detached" = 0 ] || continue
@@ -77,10 +134,18 @@ run_release() {
 	for name in $names; do
 		set -- "$@" "!$name"
 	done
-	change detached "$*"
+	# With all the names, a message could lose its cause to the limit of a line.
+	if is_listed --all "$given"; then
+		"$io" write 'release all events' detached "$*" || exit 1
+	else
+		change detached "$*"
+	fi
 	for name in $names; do
 		find_holders "$name"
 		[ -z "$holders" ] || note "'$name' is released, but lives on while it is held by $holders"
+		is_listed --all "$given" || find_companions "$name" detached 0
+		[ -z "${companions-}" ] ||
+			note "the companions of '$name' are left behind; run 'persist-ctl release$companions', or use --companions next time"
 	done
 }
 
@@ -88,10 +153,27 @@ run_release() {
 set_attribute() {
 	file=$1 setting=$2
 	shift 2
+	flags=--companions
 	parse_names "$@"
 	need_one_name
 	need_event "$name"
 	change "instances/$name/$file" "$setting"
+	if [ "$file" = enable ]; then
+		find_companions "$name" enable "$setting"
+	else
+		find_companions "$name"
+	fi
+	[ -n "$companions" ] || return 0
+	if ! is_listed --companions "$given"; then
+		note "the companions of '$name' are left as they were:$companions; --companions includes them"
+		return
+	fi
+	# One that fails must not keep the others out of step.
+	status=0
+	for companion in $companions; do
+		"$io" write "$command $companion" "instances/$companion/$file" "$setting" || status=1
+	done
+	return "$status"
 }
 
 run_start() {

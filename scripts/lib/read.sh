@@ -25,10 +25,11 @@ help_status() {
 
 help_show() {
 	cat <<-'EOF'
-		usage: persist-ctl show NAME [--json] [-T] [OPTION...]
+		usage: persist-ctl show NAME... [--json] [-T] [OPTION...]
 
 		Print the records in time order, one a line, and say where any were lost.
-		Reading neither removes records nor pauses recording.
+		Reading neither removes records nor pauses recording. Several events are
+		merged by time, and each line tells its event.
 
 		      --json        print one JSON object a line
 		  -T, --wall-clock  give the date and time of day, not seconds since boot
@@ -43,16 +44,20 @@ help_show() {
 
 help_follow() {
 	cat <<-'EOF'
-		usage: persist-ctl follow NAME... [--json] [-T] [--cursor FILE] [--once]
+		usage: persist-ctl follow NAME... [--json] [-T] [--cursor FILE] [OPTION...]
 
 		Print the records as 'show' does, then new ones as they come, until SIGINT
-		or SIGTERM. Any number of followers each get every record. The records of
-		several events are merged by time.
+		or SIGTERM, or the time of --until. Any number of followers each get every
+		record. The records of several events are merged by time.
 
 		      --json         print one JSON object a line
 		  -T, --wall-clock   give the date and time of day, not seconds since boot
 		      --cursor FILE  keep the place in FILE, and resume from it next time
 		      --once         stop at the newest record, and do not wait for more
+
+	EOF
+	help_selection
+	cat <<-'EOF'
 
 		example: persist-ctl follow mce --json --cursor /var/lib/mce.cursor >>mce.log
 	EOF
@@ -60,10 +65,10 @@ help_follow() {
 
 help_dump() {
 	cat <<-'EOF'
-		usage: persist-ctl dump NAME -o FILE [OPTION...]
+		usage: persist-ctl dump NAME... -o FILE [OPTION...]
 
 		Save the records for 'perf script' and 'perf report'. An older FILE is
-		replaced only when the new one is complete.
+		replaced only when the new one is complete. Several events are merged by time.
 
 		  -o, --output FILE  where to write; '-' is stdout, in perf's pipe format
 

@@ -5,14 +5,15 @@ use selection
 
 help_report() {
 	cat <<-'EOF'
-		usage: persist-ctl report NAME [--json] [--top N] [OPTION...]
-		       persist-ctl report NAME --folded [OPTION...]
-		       persist-ctl report NAME --flamegraph FILE.svg [OPTION...]
-		       persist-ctl report NAME --trace FILE.json [OPTION...]
+		usage: persist-ctl report NAME... [--json] [--top N] [OPTION...]
+		       persist-ctl report NAME... --folded [OPTION...]
+		       persist-ctl report NAME... --flamegraph FILE.svg [OPTION...]
+		       persist-ctl report NAME... --trace FILE.json [OPTION...]
 
 		Sum up the records by source, process and CPU, with the losses and the top
 		symbols of a profile; or give their stacks, or a timeline. An older FILE is
-		replaced only when the new one is complete, and '-' is stdout.
+		replaced only when the new one is complete, and '-' is stdout. Several
+		events are merged by time.
 
 		      --json             print the summary as an object
 		      --top N            list N names, processes and symbols (default 10;

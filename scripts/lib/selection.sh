@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The help of the options that select records, for show, dump and report.
+# The help of the options that select records, for show, follow, dump and report.
 
 help_selection() {
 	cat <<-'EOF'

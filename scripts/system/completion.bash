@@ -90,6 +90,7 @@ _persist_ctl() {
 		_persist_ctl_offer "$cur" < <(cut -d' ' -f1 <<<"$options")
 	else
 		case ${help%%$'\n'*} in
+		*' NAME [--] TEXT'*) ((cword != 2)) || _persist_ctl_offer "$cur" < <(_persist_ctl_events) ;;
 		*' NAME PID'*) ((cword != 3)) || _pids ;;
 		# These make an event, so its name is a new one.
 		*' NAME -e '* | *' NAME -- '*) ;;

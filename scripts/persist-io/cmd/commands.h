@@ -17,6 +17,7 @@ int command_create(const struct arguments *arguments);
 int command_dump(const struct arguments *arguments);
 int command_follow(const struct arguments *arguments);
 int command_list(const struct arguments *arguments);
+int command_mark(const struct arguments *arguments);
 int command_metrics(const struct arguments *arguments);
 int command_parse(const struct arguments *arguments);
 int command_ras(const struct arguments *arguments);

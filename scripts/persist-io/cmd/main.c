@@ -29,6 +29,7 @@ static const struct command {
 	{ "adopt", "NAME PID", 2, 2, command_adopt },
 	{ "record", "NAME PERF-ARGUMENT...", 1, INT_MAX, command_record },
 	{ "write", "ACTION FILE TEXT", 3, 3, command_write },
+	{ "mark", "NAME TEXT", 2, 2, command_mark },
 	{ "list", AS_GIVEN, command_list },
 	{ "status", AS_GIVEN, command_status },
 	{ "show", AS_GIVEN, command_show },

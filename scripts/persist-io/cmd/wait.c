@@ -14,6 +14,7 @@
 #include "cmd/commands.h"
 #include "cmd/freeze_dump.h"
 #include "cmd/input.h"
+#include "create/family.h"
 #include "definition/definition.h"
 #include "module/instance.h"
 
@@ -26,8 +27,9 @@ enum { FROZEN, UEVENTS, TIMER, NR_WATCHED };
 struct waiter {
 	const char *name;
 	const char *timeout;	/* as typed; NULL for none */
-	s64 duration;
+	s64 duration;		/* what is left of it */
 	const char *dump_dir;
+	bool companions;
 	int folder;
 	struct freeze freeze;
 };
@@ -37,6 +39,7 @@ static void parse(struct waiter *waiter, const struct arguments *arguments)
 	const struct option_rule rules[] = {
 		OPTION_VALUE("timeout", 0, NULL, &waiter->timeout),
 		OPTION_VALUE("dump-dir", 0, "a folder", &waiter->dump_dir),
+		OPTION_FLAG("companions", 0, &waiter->companions),
 		{}
 	};
 
@@ -70,20 +73,25 @@ static void load(struct waiter *waiter)
 		die_released(waiter);
 }
 
+static bool has_trigger(const struct waiter *waiter)
+{
+	char *definition = read_file(waiter->folder, "definition", NULL);
+	bool has;
+
+	if (!definition)
+		die_released(waiter);
+	has = shown_has_trigger(definition);
+	free(definition);
+	return has;
+}
+
 static void open_event(struct waiter *waiter)
 {
-	char *path = xasprintf(INSTANCES "/%s", waiter->name), *definition;
+	char *path = xasprintf(INSTANCES "/%s", waiter->name);
 
 	waiter->folder = open(path, O_PATH | O_CLOEXEC);
 	if (waiter->folder < 0)
 		die("cannot open %s: %m", path);
-	definition = read_file(waiter->folder, "definition", NULL);
-	if (!definition)
-		die_released(waiter);
-	if (!shown_has_trigger(definition))
-		die("'%s' has no trigger, and so never freezes; create it with --freeze-on",
-		    waiter->name);
-	free(definition);
 	free(path);
 }
 
@@ -141,6 +149,9 @@ static bool sleep_until_frozen(struct waiter *waiter)
 		load(waiter);
 		if (waiter->freeze.count != before || watched[TIMER].revents)
 			break;
+		if (!has_trigger(waiter))
+			die("a change has removed the last trigger of '%s', so it never freezes",
+			    waiter->name);
 		if (poll(watched, NR_WATCHED, -1) < 0 && errno != EINTR)
 			die("cannot wait: %m");
 	}
@@ -188,30 +199,78 @@ static void dump_freezes(struct waiter *waiter)
 	}
 }
 
+/* Returns false if the time ran out. */
+static bool wait_for_freeze(struct waiter *waiter, bool is_companion)
+{
+	const u64 start = clock_now(CLOCK_BOOTTIME);
+	bool stopped;
+
+	if (waiter->dump_dir)
+		freeze_prepare_dump(waiter->name, waiter->dump_dir);
+
+	/* In this order, or a freeze in between would pass for a stop. */
+	stopped = reads_zero(waiter, "enable");
+	load(waiter);
+	if (!waiter->freeze.frozen) {
+		if (is_companion && (stopped || !has_trigger(waiter))) {
+			note("'%s' is left out, since it %s", waiter->name,
+			     stopped ? "is stopped" : "has no trigger");
+			return true;
+		}
+		if (stopped)
+			note("'%s' is stopped, and cannot freeze before 'persist-ctl start %s'",
+			     waiter->name, waiter->name);
+		if ((waiter->timeout && waiter->duration <= 0) || !sleep_until_frozen(waiter)) {
+			note("timed out: '%s' is not frozen", waiter->name);
+			return false;
+		}
+		waiter->duration -= clock_now(CLOCK_BOOTTIME) - start;
+	}
+	announce(waiter);
+	if (waiter->dump_dir)
+		dump_freezes(waiter);
+	return true;
+}
+
+/* Only now are they listed, since apply may have made one during the wait. */
+static bool see_to_companions(struct waiter *waiter)
+{
+	const char *name = waiter->name;
+	struct buf left = {};
+	struct family family;
+	bool in_time = true;
+
+	family_find(&family, name);
+	for (size_t i = 0; i < family.count; i++) {
+		if (!strcmp(family.members[i], name))
+			continue;
+		if (!waiter->companions) {
+			buf_printf(&left, " %s", family.members[i]);
+			continue;
+		}
+		close(waiter->folder);
+		waiter->name = family.members[i];
+		open_event(waiter);
+		in_time &= wait_for_freeze(waiter, true);
+	}
+	if (left.length)
+		note("the companions of '%s' are left out:%s; --companions includes them", name,
+		     buf_string(&left));
+	waiter->name = name;
+	buf_free(&left);
+	family_free(&family);
+	return in_time;
+}
+
 int command_wait(const struct arguments *arguments)
 {
 	struct waiter waiter = {};
-	bool stopped;
 
 	parse(&waiter, arguments);
 	open_event(&waiter);
-	if (waiter.dump_dir)
-		freeze_prepare_dump(waiter.name, waiter.dump_dir);
-
-	/* In this order, or a freeze in between would pass for a stop. */
-	stopped = reads_zero(&waiter, "enable");
-	load(&waiter);
-	if (!waiter.freeze.frozen) {
-		if (stopped)
-			note("'%s' is stopped, and cannot freeze before 'persist-ctl start %s'",
-			     waiter.name, waiter.name);
-		if ((waiter.timeout && !waiter.duration) || !sleep_until_frozen(&waiter)) {
-			note("timed out: '%s' is not frozen", waiter.name);
-			return EXIT_TIMED_OUT;
-		}
-	}
-	announce(&waiter);
-	if (waiter.dump_dir)
-		dump_freezes(&waiter);
-	return EXIT_SUCCESS;
+	if (!has_trigger(&waiter))
+		die("'%s' has no trigger, and so never freezes; create it with --freeze-on",
+		    waiter.name);
+	return wait_for_freeze(&waiter, false) && see_to_companions(&waiter) ? EXIT_SUCCESS :
+									       EXIT_TIMED_OUT;
 }
