@@ -317,6 +317,13 @@ static inline size_t low_bytes_offset(size_t size)
 	return IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? sizeof(long) - size : 0;
 }
 
+/* As task_newtask passes them. Control-flow integrity tells the two apart. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 18, 0)
+#define clone_flags_t	unsigned long
+#else
+#define clone_flags_t	u64
+#endif
+
 #ifdef CONFIG_CGROUPS
 #define HAVE_CGROUPS
 #include <linux/cgroup.h>

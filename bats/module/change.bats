@@ -177,3 +177,22 @@ sources_of() {
 	create n cs mode=count
 	refused "$P/instances/n/mark" x 'not supported' 'only counts'
 }
+
+@test "perf stat counts a clock that is added while it runs" {
+	create n "$EMIT" mode=count
+	perf stat -x, -o counts -e persistent/n/ -a -- \
+		sh -c "sleep 0.3; echo cpu-clock >$P/instances/n/change; sleep 1"
+	assert [ "$(awk -F, '/persistent/ { print $1 }' counts)" -gt 500000000 ]
+}
+
+@test "a probe is not taken for one at another offset, nor made a trigger where it could not fire" {
+	local probe=uprobe:/usr/bin/emit:f
+
+	requires uprobes
+	refused "$P/create" "a $probe@0x1000 $probe@0x1010" Invalid 'another offset'
+	create a "$probe@0x1000" pid=1 disabled
+	refused "$P/instances/a/change" "$probe@0x1010" Invalid 'another offset'
+	refused "$P/instances/a/change" "freeze_on=$probe@0x1000" Invalid 'removes it and adds it again'
+	change a "!$probe" "$probe@0x1000" "freeze_on=$probe@0x1000"
+	assert_attr a definition "a $probe@0x1000 size=512K mode=overwrite pid=1 disabled freeze_on=$probe@0x1000"
+}

@@ -126,7 +126,9 @@ slab_kib() {
 	waiting :
 	wait_until 10 grep -q fifo_open\\\|wait_for_partner "/proc/$pid/wchan"
 	create p sched:sched_waking "filter=(pid == $pid)" "pid=$pid"
+	create q "2:$(<"$T/events/sched/sched_waking/id")" "filter=(pid == $pid)" "pid=$pid"
 	go
+	assert_attr q written "$(attr p written)"
 	run persist-ctl show p --json
 	assert_line -n 0 --partial "\"tid\":$BASHPID,"
 }

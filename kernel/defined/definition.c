@@ -240,11 +240,13 @@ static struct persistent_mention *mention(struct parser *p, const char *word,
 	if (found == end)
 		err = persistent_refuse(p->why, -E2BIG, word, "an event has at most %d sources",
 					PERSISTENT_MAX_SOURCES);
-	else if (persistent_has_arguments(source) && !persistent_has_arguments(found->source))
+	else if (persistent_source_covers(found->source, source))
+		err = 0;
+	else if (persistent_source_covers(source, found->source))
 		swap(found->source, source);
-	else if (persistent_has_arguments(source) && strcmp(source->word, found->source->word))
+	else
 		err = persistent_refuse(p->why, -EINVAL, word,
-					"the probe was already given other arguments");
+					"the probe was already given other arguments or another offset");
 	persistent_source_put(source);
 	return err ? ERR_PTR(err) : found;
 }

@@ -89,10 +89,13 @@ struct persistent_definition {
 
 extern const char *const persistent_mode_names[PERSISTENT_MODE_COUNT + 1];
 
-/* Is it a probe that fetches something? */
-static inline bool persistent_has_arguments(const struct persistent_source *source)
+/* Of two that are the same source: does @fuller say all that @other does, and nothing else? */
+static inline bool persistent_source_covers(const struct persistent_source *fuller,
+					    const struct persistent_source *other)
 {
-	return source->is_probe && source->word[strlen(source->word) - 1] == ')';
+	size_t len = str_has_prefix(fuller->word, other->word);
+
+	return !other->is_probe || (len && (!fuller->word[len] || fuller->word[len] == '('));
 }
 
 struct persistent_definition *persistent_definition_parse(const char *text,

@@ -180,9 +180,8 @@ static __always_inline void select_hit(struct perf_event *perf, u64 weight, stru
 {
 	struct persistent_counter *counter = perf->overflow_handler_context;
 	const struct persistent_tap *tap = counter->tap;
-	const struct persistent_role *trigger = rcu_dereference_sched(tap->trigger);
 
-	if (unlikely(passes(trigger, trace))) {
+	if (unlikely(passes(rcu_dereference_sched(tap->trigger), trace))) {
 		fire(perf, weight, regs, trace);
 		return;
 	}
@@ -190,7 +189,7 @@ static __always_inline void select_hit(struct perf_event *perf, u64 weight, stru
 		return;
 	local64_add(weight, &counter->meter.selected);
 	/* A ring that is shut still admits the source that shut it. */
-	if (!counter->ring || (trigger && atomic_read(&tap->event->freeze.fired)))
+	if (!counter->ring || atomic_read(&tap->event->freeze.fired))
 		return;
 	if (tap->paced) {
 		weight = keep_pace(&counter->pace, tap->interval, weight);
@@ -211,21 +210,40 @@ static notrace void on_selected_hit(struct perf_event *perf, struct perf_sample_
 	select_hit(perf, data->period, regs, trace_of(counter, data));
 }
 
-/* The counter is a dummy, which has the event's state on this CPU, and perf's unwinder. */
-static void on_own_hit(struct persistent_hook *hook, struct pt_regs *regs, void *record,
-		       unsigned int size)
+/* The dummy counter that has the event's state on this CPU, and perf's unwinder; or NULL. */
+static struct perf_event *running_dummy(const struct persistent_tap *tap)
 {
-	const struct persistent_tap *tap = container_of(hook, typeof(*tap), hook);
+	unsigned int cpu = smp_processor_id();
 	/* Pairs with the release in persistent_tap_install(). */
-	const struct persistent_counter *counter = smp_load_acquire(&tap->of_cpu[smp_processor_id()]);
+	const struct persistent_counter *counter = smp_load_acquire(&tap->of_cpu[cpu]);
 	struct perf_event *perf = counter ? READ_ONCE(counter->meter.perf) : NULL;
-	const struct perf_raw_frag trace = { .data = record, .size = size };
 
 	/* It is made active by an interrupt on this CPU, after it has its handler. */
 	if (!perf || READ_ONCE(perf->state) != PERF_EVENT_STATE_ACTIVE)
-		return;
+		return NULL;
 	barrier();
-	select_hit(perf, 1, regs, &trace);
+	return perf;
+}
+
+static void on_own_hit(struct persistent_hook *hook, struct pt_regs *regs, void *record,
+		       unsigned int size)
+{
+	struct perf_event *perf = running_dummy(container_of(hook, struct persistent_tap, hook));
+	const struct perf_raw_frag trace = { .data = record, .size = size };
+
+	if (perf)
+		select_hit(perf, 1, regs, &trace);
+}
+
+static bool listens(struct persistent_hook *hook)
+{
+	const struct persistent_tap *tap = container_of(hook, typeof(*tap), hook);
+	bool yes;
+
+	preempt_disable();
+	yes = running_dummy(tap) && (rcu_access_pointer(tap->trigger) || in_scope(tap, NULL));
+	preempt_enable();
+	return yes;
 }
 
 /* A process can join a cgroup at any time, but can never become another's heir. */
@@ -241,7 +259,9 @@ static bool wants_process(struct persistent_hook *hook)
 
 void persistent_handlers_init(struct persistent_tap *tap)
 {
-	tap->hook = (struct persistent_hook) { .wants = wants_process, .hit = on_own_hit };
+	tap->hook.wants = wants_process;
+	tap->hook.listens = listens;
+	tap->hook.hit = on_own_hit;
 }
 
 /* For its kernel counter, if that samples. */

@@ -98,9 +98,13 @@ static int plan_mention(struct persistent_plan *plan, const struct persistent_ev
 	const struct persistent_source *source = mention->source;
 	struct persistent_step *step = find_place(plan, event->nr_sources, source);
 
-	if (step && persistent_has_arguments(source) && strcmp(step->tap->source->word, source->word))
+	if (step && !persistent_source_covers(step->tap->source, source))
 		return persistent_refuse(why, -EINVAL, mention->word,
-					 "the event has that probe with other arguments; remove it in the same change");
+					 "the event has that probe with other arguments or another offset; remove it in the same change");
+	/* Other processes have been rid of its breakpoint, and only a new probe puts that back. */
+	if (step && source->in_user_space && event->pid && mention->trigger && !tap_trigger(step->tap))
+		return persistent_refuse(why, -EINVAL, mention->trigger,
+					 "with pid=, a uprobe becomes a trigger only if the same change removes it and adds it again");
 	if (mention->trigger && event->mode == PERSISTENT_MODE_COUNT)
 		return persistent_refuse(why, -EINVAL, mention->trigger, "mode=count takes no samples");
 	if (!step && plan->nr_steps - !!defined_of(event)->mark >= PERSISTENT_MAX_SOURCES)

@@ -41,7 +41,7 @@ struct persistent_scope {
 };
 
 /* In the parent, before the child can run. */
-static void on_birth(void *data, struct task_struct *child, u64 clone_flags)
+static void on_birth(void *data, struct task_struct *child, clone_flags_t flags)
 {
 	struct persistent_scope *scope = data;
 	bool inherits = test_bit(current->tgid, scope->members);

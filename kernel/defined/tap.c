@@ -20,6 +20,8 @@
 #include "lib/error.h"
 #include "ring/compact.h"
 
+#define MAX_TRIES	64
+
 u64 persistent_tap_cost(const struct persistent_source *source, unsigned int nr_cpus)
 {
 	return source->cost + sizeof(struct persistent_tap) + nr_cpu_ids * sizeof(void *) +
@@ -64,8 +66,6 @@ struct persistent_tap *persistent_tap_alloc(struct persistent_event *event,
 	tap->source = source;
 	tap->index = index;
 	tap->scope = defined->scope;
-	if (tap->scope)
-		tap->subject_at = persistent_scope_subject_at(tap->scope, source->fields.call);
 	tap->paced = defined->freq || defined->period > 1;
 	tap->interval = defined->freq ? NSEC_PER_SEC / defined->freq : 0;
 	persistent_handlers_init(tap);
@@ -150,6 +150,9 @@ int persistent_tap_prepare(struct persistent_tap *tap, bool selects, struct pers
 		err = open_spares(tap, selects, why);
 	if (!err && !source->fields.call)
 		err = persistent_source_check_call(persistent_tap_tracepoint(tap), source->word, why);
+	if (!err && tap->scope && !tap_is_live(tap))
+		tap->subject_at = persistent_scope_subject_at(tap->scope,
+							      persistent_tap_tracepoint(tap));
 	if (!err && selects && !source_is_discrete(source))
 		err = persistent_slices_start(tap, why);
 	if (!err && source->ops->attach && !tap->attached) {
@@ -177,15 +180,42 @@ static void use_spare(struct persistent_counter *counter)
 		perf_event_enable(perf);
 }
 
-/* On the counter's CPU if that is up, so that each hit is counted by one handler or the other. */
-static void start_selecting(void *data)
+static void start_selecting(struct persistent_counter *counter)
 {
-	struct persistent_counter *counter = data;
 	struct perf_event *perf = counter->meter.perf;
 
 	persistent_meter_select(&counter->meter, counter->tap->event);
 	if (perf && persistent_counter_takes_all(counter->tap))
 		WRITE_ONCE(perf->overflow_handler, persistent_handler_for(counter));
+}
+
+/* perf counts a hit before it reads the handler, and does both with preemption off. */
+static void start_selecting_between_hits(void *counter)
+{
+	unsigned int held = preempt_count() & (PREEMPT_MASK | SOFTIRQ_MASK);
+
+	if (held <= is_idle_task(current))
+		start_selecting(counter);
+}
+
+/* On its own CPU if it can be, so that each hit is counted by one handler or the other. */
+static void switch_to_selecting(struct persistent_counter *counter, unsigned int cpu)
+{
+	unsigned int tries;
+
+	for (tries = 0; tries < MAX_TRIES && !counter->meter.selects; tries++) {
+		/* Here there is no hit under way, though the call itself holds off preemption. */
+		if (get_cpu() == cpu) {
+			local_irq_disable();
+			start_selecting(counter);
+			local_irq_enable();
+		} else {
+			smp_call_function_single(cpu, start_selecting_between_hits, counter, true);
+		}
+		put_cpu();
+	}
+	if (!counter->meter.selects)
+		start_selecting(counter);
 }
 
 /* @tap has been prepared, and has its new roles. */
@@ -199,9 +229,8 @@ void persistent_tap_commit(struct persistent_tap *tap, bool selects)
 
 		if (counter->spare)
 			use_spare(counter);
-		else if (selects && !counter->meter.selects &&
-			 smp_call_function_single(cpu, start_selecting, counter, true))
-			start_selecting(counter);
+		else if (selects)
+			switch_to_selecting(counter, cpu);
 	}
 }
 

@@ -278,10 +278,12 @@ static void work_feed(struct work_struct *work)
 
 	if (feed->sampling) {
 		deliver(feed);
-	} else if (feed->hold.event->count_lags) {
-		recount(feed);
-		run_in(feed, RECOUNT_DELAY);
+		return;
 	}
+	if (READ_ONCE(feed->hold.event->count_lags))
+		recount(feed);
+	/* A change may yet bring a source that lags. */
+	run_in(feed, RECOUNT_DELAY);
 }
 
 /* In the context of perf_event_open(). The caller has checked the permissions. */

@@ -14,10 +14,12 @@ struct trace_event_file;
 /**
  * struct persistent_hook - takes the hits of a source whose records we make
  * @wants: is the current process one that could ever be recorded? May not sleep.
+ * @listens: could this very hit be? Asked before the record is made, which may sleep.
  * @hit: @record starts with a struct trace_entry. Preemption is off.
  */
 struct persistent_hook {
 	bool (*wants)(struct persistent_hook *hook);
+	bool (*listens)(struct persistent_hook *hook);
 	void (*hit)(struct persistent_hook *hook, struct pt_regs *regs, void *record,
 		    unsigned int size);
 };

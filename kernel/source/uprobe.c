@@ -77,6 +77,8 @@ static void record_hit(const struct probe *probe, struct pt_regs *regs,
 	unsigned int size = probe->fixed_size, strings = probe->nr_strings, i;
 	char record[MAX_RECORD] __aligned(sizeof(u64));
 
+	if (!probe->hook->listens(probe->hook))
+		return;
 	memcpy(record + sizeof(struct trace_entry), addresses, probe->nr_addresses * sizeof(long));
 	for (i = 0; i < probe->nr_args; i++, field++) {
 		const struct persistent_fetch *fetch = &probe->args[i].fetch;
