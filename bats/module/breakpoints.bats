@@ -56,7 +56,31 @@ write_thrice() {
 		refused "$P/create" 'b cs 5:0' 'not supported' "$CAUSE" 5:0
 	else
 		# It gets as far as perf, which misses the address that no definition can give.
-		refused "$P/create" 'b cs 5:0' 'not supported' 'the PMU cannot sample that event' 5:0
+		refused "$P/create" 'b cs 5:0' Invalid 'the CPU cannot watch that' 5:0
 	fi
 	assert_gone b
+}
+
+@test "mem: watches an address for the access that it names, and is refused if misspelled" {
+	local variable function word
+
+	family >addresses 3>&- &
+	wait_until 30 test -s addresses
+	read -r variable function <addresses
+	# Other programs have those addresses too.
+	create w "mem:$variable/8:w filter=(comm == \"family\") mode=count"
+	create x "mem:$function:x filter=(comm == \"family\") mode=count"
+	kill -USR1 $!
+	wait $!
+	for word in w x; do
+		if [[ $HOSTTYPE == aarch64 ]]; then
+			assert [ "$(attr $word count)" -ge 40 ]
+		else
+			assert_attr $word count 40
+		fi
+	done
+
+	for word in mem: mem:x mem:8/ mem:8: mem:8:q mem:8:ww mem:8/4/4 mem:0x10000000000000000; do
+		refused "$P/create" "b $word" Invalid 'a breakpoint is mem:ADDRESS' "$word"
+	done
 }

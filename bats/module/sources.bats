@@ -108,6 +108,42 @@ query() {
 	assert [ "$(attr m count)" -gt 1000000 ]
 }
 
+@test "a PMU's event is found by its terms, and two spellings of it are one source" {
+	local id
+
+	id=$(<"$T/events/${EMIT/://}/id")
+	create t "tracepoint/config1=0,config=$id/ tracepoint/config=$(printf %#x "$id")/"
+	emit -c 0 4
+	assert_equal "$(tally t)" 'cpu=0 shown=4 lost=0 first=1 last=4'
+	assert_regex "$(attr t definition)" "^t tracepoint/config1=0,config=$id/ size="
+}
+
+@test "a PMU's event is found by its alias or its format" {
+	requires "${P%/*}/msr/events/tsc"
+	create a msr/tsc/ mode=count
+	create f msr/event=0x00/ mode=count
+	emit -b 20
+	assert [ "$(attr a count)" -gt 1000000 ]
+	assert [ "$(attr f count)" -gt 1000000 ]
+	# The user's term wins over the alias's, and the PMU has no such counter.
+	refused "$P/create" 'b msr/event=0xffff,tsc/ mode=count' '' '' msr/event=0xffff,tsc/
+}
+
+@test "a bad PMU, term or alias is refused with its cause" {
+	requires "${P%/*}/uprobe/format/retprobe"
+	refused "$P/create" 'b nowhere/x/' 'No such file' "no PMU 'nowhere'" nowhere/x/
+	refused "$P/create" 'b ../x/' 'No such file' "no PMU '..'"
+	refused "$P/create" 'b software/config=0/u' Invalid 'nothing after it'
+	refused "$P/create" 'b software//' Invalid 'PMU/ALIAS/ or'
+	refused "$P/create" 'b uprobe/none/' 'No such file' "no event 'none'"
+	refused "$P/create" 'b uprobe/../' 'No such file' "no event '..'"
+	refused "$P/create" 'b uprobe/umask=1/' Invalid "no term 'umask'; see ${P%/*}/uprobe/format"
+	refused "$P/create" 'b uprobe/retprobe=2/' Invalid "too large for 'retprobe', which has 1 bit"
+	refused "$P/create" 'b uprobe/retprobe=1x/' Invalid "'retprobe' needs a 64-bit number"
+	create a cs
+	refused "$P/create" 'b persistent/a/' Invalid 'a persistent event cannot be a source'
+}
+
 @test "a hardware event records, or is refused where there is no PMU" {
 	if has_hardware_counters; then
 		create h cycles

@@ -39,7 +39,7 @@ struct argument {
  * @consumer: what uprobes calls
  * @uprobe: its handle, while attached
  * @hook: takes the hits, while attached
- * @is_placed: attaching has put the breakpoint into the processes that were running
+ * @may_leave: the breakpoint may be kept out of a process that the hook does not want
  * @is_return: it is a uretprobe
  * @path: the file, which is held
  * @inode: the one whose pages are mapped, which under overlayfs is another
@@ -56,7 +56,7 @@ struct probe {
 	struct uprobe_consumer consumer;
 	struct uprobe *uprobe;
 	struct persistent_hook *hook;
-	bool is_placed;
+	bool may_leave;
 	bool is_return;
 	struct path path;
 	struct inode *inode;
@@ -107,7 +107,7 @@ static void record_hit(const struct probe *probe, struct pt_regs *regs,
  */
 static bool is_needless(const struct probe *probe)
 {
-	return !probe->hook->wants(probe->hook) &&
+	return READ_ONCE(probe->may_leave) && !probe->hook->wants(probe->hook) &&
 	       atomic_read(&current->mm->mm_users) <= get_nr_threads(current);
 }
 
@@ -139,29 +139,12 @@ static bool belongs_in(UPROBE_FILTER_ARGS(struct uprobe_consumer *consumer, stru
 {
 	const struct probe *probe = container_of(consumer, struct probe, consumer);
 
-	return !READ_ONCE(probe->is_placed) || mm != current->mm || !is_needless(probe);
+	return mm != current->mm || !is_needless(probe);
 }
 
-static int attach(struct persistent_source *source, struct persistent_hook *hook,
-		  struct persistent_refusal *why)
+static int refuse_attach(const struct persistent_source *source, int err,
+			 struct persistent_refusal *why)
 {
-	struct probe *probe = source->private;
-	int err;
-
-	probe->hook = hook;
-	probe->is_placed = false;
-	probe->consumer = (struct uprobe_consumer) {
-		.handler = on_entry,
-		.ret_handler = probe->is_return ? on_return : NULL,
-		.filter = belongs_in,
-	};
-	probe->uprobe = uprobe_attach(probe->inode, probe->offset, &probe->consumer);
-	err = PTR_ERR_OR_ZERO(probe->uprobe);
-	if (!err) {
-		WRITE_ONCE(probe->is_placed, true);
-		return 0;
-	}
-
 	if (err == -ENOMEM)
 		return persistent_refuse_nomem(why, source->word);
 	if (err == -EIO)
@@ -170,6 +153,48 @@ static int attach(struct persistent_source *source, struct persistent_hook *hook
 	return persistent_refuse(why, -EINVAL, source->word,
 				 "the kernel cannot probe the instruction at that offset (%pe)",
 				 ERR_PTR(err));
+}
+
+static int attach(struct persistent_source *source, struct persistent_hook *hook,
+		  struct persistent_refusal *why)
+{
+	struct probe *probe = source->private;
+
+	probe->hook = hook;
+	probe->may_leave = false;
+	probe->consumer = (struct uprobe_consumer) {
+		.handler = on_entry,
+		.ret_handler = probe->is_return ? on_return : NULL,
+		.filter = belongs_in,
+	};
+	probe->uprobe = uprobe_attach(probe->inode, probe->offset, &probe->consumer);
+	if (IS_ERR(probe->uprobe))
+		return refuse_attach(source, PTR_ERR(probe->uprobe), why);
+	WRITE_ONCE(probe->may_leave, true);
+	return 0;
+}
+
+static int ignore_hit(UPROBE_HANDLER_ARGS(struct uprobe_consumer *consumer, struct pt_regs *regs))
+{
+	return 0;
+}
+
+/*
+ * uprobe_apply() is not exported. But a second consumer puts the breakpoint into
+ * every process, and when it goes the first one's filter keeps it there.
+ */
+static int spread(struct persistent_source *source, struct persistent_refusal *why)
+{
+	struct uprobe_consumer passing = { .handler = ignore_hit };
+	struct probe *probe = source->private;
+	struct uprobe *uprobe;
+
+	WRITE_ONCE(probe->may_leave, false);
+	uprobe = uprobe_attach(probe->inode, probe->offset, &passing);
+	if (IS_ERR(uprobe))
+		return refuse_attach(source, PTR_ERR(uprobe), why);
+	uprobe_detach(uprobe, probe->inode, probe->offset, &passing);
+	return 0;
 }
 
 static void detach(struct persistent_source *source)
@@ -191,6 +216,7 @@ static void release(struct persistent_source *source)
 
 static const struct persistent_source_ops uprobe_ops = {
 	.attach = attach,
+	.spread = spread,
 	.detach = detach,
 	.release = release,
 };
@@ -260,6 +286,9 @@ static int find_file(const struct persistent_lookup *lookup, const char *path)
 
 	if (!S_ISREG(probe->inode->i_mode))
 		return persistent_lookup_refuse(lookup, -EINVAL, "it is not a regular file");
+	if (probe->inode->i_sb->s_iflags & SB_I_NOEXEC)
+		return persistent_lookup_refuse(lookup, -EINVAL,
+						"no program can run from that file system");
 	if (probe->offset >= i_size_read(probe->inode))
 		return persistent_lookup_refuse(lookup, -EINVAL,
 						"the offset is beyond the file, which has %lld bytes",
