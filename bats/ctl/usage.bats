@@ -19,7 +19,7 @@ misused() {
 	local command
 
 	run -0 --separate-stderr persist-ctl --help
-	for command in create adopt record detach release list status start stop clear show dump wait; do
+	for command in create adopt record detach release list status start stop clear show dump wait mark; do
 		assert_output --partial "  $command "
 		assert_regex "$(persist-ctl "$command" --help)" "^usage: persist-ctl $command"
 	done
@@ -51,7 +51,7 @@ misused() {
 	misused '--last needs a value' show a --last
 	misused '-o needs a value' dump a -o
 	misused '--cursor needs a file name' follow a --cursor=
-	misused 'show takes one name, but got: a b' show a b a
+	misused 'status takes one name, but got: a b' status a b a
 	misused "'a?b' is not a name" status $'a\033b'
 }
 

@@ -53,6 +53,23 @@ assert_both() {
 	assert_line --regexp ' nginx .* sched:sched_switch: '
 }
 
+@test "reading: several events" {
+	create disks "$EMIT"
+	record_nginx
+	run_block user/reading#several-events
+	assert_line --regexp '^sched .* nginx .* sched:sched_waking: '
+	assert_line --regexp "^disks .* nginx .* $EMIT: "
+	assert grep -q "$EMIT" both.data
+}
+
+@test "commands: marks; mark --help" {
+	create sched "$EMIT"
+	run_block help/mark
+	run_block user/commands#marks
+	assert_line --index 0 --partial 'persistent:mark: deploy 1.4.2'
+	assert_line --index 1 --partial 'persistent:mark: load test, round 2'
+}
+
 @test "access: the group reads, and others do not" {
 	create sched "$EMIT"
 	emit 1

@@ -228,3 +228,19 @@ setup() {
 	run -2 persist-ctl ras --summary --syslog
 	assert_output --partial 'cannot go with --syslog'
 }
+
+@test "the logger takes up the hardware errors that a change adds to any event" {
+	requires ras:aer_event
+	create known mce:mce_record
+	create other "$EMIT"
+	start_logger out --json
+	echo ras:aer_event >"$P/instances/known/change"
+	report aer 2 41 0000:00:1c.0
+	wait_until 60 grep -q 0000:00:1c.0 out
+	echo '!ras:aer_event' >"$P/instances/known/change"
+	echo ras:aer_event >"$P/instances/other/change"
+	report aer 2 41 0000:00:1d.0
+	wait_until 60 grep -q 0000:00:1d.0 out
+	finish
+	assert_equal "$(jq -r '.event, .device' out | xargs)" 'known 0000:00:1c.0 other 0000:00:1d.0'
+}

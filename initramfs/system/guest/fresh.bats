@@ -30,7 +30,7 @@ load system
 @test "the manual page has every command and option" {
 	local page command word
 	page=$(MANWIDTH=200 man persist-ctl)
-	for command in create apply ras show report wait metrics; do
+	for command in create apply ras show report wait metrics mark release; do
 		assert grep -qx "   $command" <<<"$page"
 		for word in $(persist-ctl "$command" --help | grep -oE -e '--[a-z-]+'); do
 			assert grep -qF -e "$word" <<<"$page"
@@ -59,6 +59,9 @@ completions() {
 	assert_equal "$(completions create x -e cs,@pro)" cs,@profile
 	assert_equal "$(completions create x --freeze-on war)" warn
 	assert_equal "$(completions wait ex)" execs
+	assert_equal "$(completions mark ex)" execs
+	assert_equal "$(completions mark execs ex)" ''
+	assert_equal "$(completions release --co)" --companions
 	assert_equal "$(completions report execs --fl)" --flamegraph
 }
 

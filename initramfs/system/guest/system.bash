@@ -32,3 +32,35 @@ assert_no_unit_failed() {
 	[[ -z $output ]] || journalctl -b -u 'perf-persistent-*' -u test-inject.service
 	assert_output ''
 }
+
+# howto_block NAME N: print the Nth block of docs/howto/NAME.md.
+howto_block() {
+	awk -v wanted="$2" '
+		/^```/ { inside = $0 == "```sh"; block += inside; next }
+		inside && block == wanted { print; found = 1 }
+		END { exit !found }' "/opt/test/howto/$1.md"
+}
+
+# howto NAME N: run it. Every command must succeed.
+howto() {
+	howto_block "$@" >"$BATS_TEST_TMPDIR/block" && sh -e "$BATS_TEST_TMPDIR/block"
+}
+
+# The rest is for the how-to of a service. -20 is ENOTDIR.
+WEB_LOG=/var/log/watch-nginx.json
+ONE_START='/usr/bin/cat -20'
+
+# Sum up JSON records: gaps, marks, and what cat did. systemd's own helpers are in the cgroup too.
+story() {
+	jq -sr 'map(if has("lost") then "lost"
+		else .fields.text // (select(.comm == "cat").fields | .filename // .ret // empty) end |
+		tostring) | join(" ")'
+}
+
+web_story() {
+	persist-ctl show web --json | story
+}
+
+log_tells() {
+	[[ -e $WEB_LOG && $(story <"$WEB_LOG") == "$1" ]]
+}
