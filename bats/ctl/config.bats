@@ -76,7 +76,7 @@ hit() {
 @test "apply gives each error's file, line and word, and goes on" {
 	# shellcheck disable=SC2016 # It must stay text.
 	config 'a cs mode=fast' '../b cs' 'c' 'd cs calchain' 'e ? cs' $'f cs \e$(:>made)' \
-		'g--late1 cs' 'h msr/tsc/' "good $EMIT" 'GOOD cs' 'i no_such:*'
+		'g--late1 cs' 'h nowhere/tsc/' "good $EMIT" 'GOOD cs' 'i no_such:*'
 	run -1 persist-ctl apply missing c.conf
 	assert_line -n 0 'persist-ctl: missing: no such file or folder'
 	assert_line -n 1 --partial 'c.conf:1: mode=fast: mode must be'
@@ -87,7 +87,7 @@ hit() {
 	# shellcheck disable=SC2016
 	assert_line -n 6 --partial 'c.conf:6: ?$(:>made): no such'
 	assert_line --partial 'c.conf:7: g--late1: names that end'
-	assert_line --partial 'c.conf:8: msr/tsc/: '
+	assert_line --partial 'c.conf:8: nowhere/tsc/: '
 	assert_line --partial 'c.conf:10: GOOD: an event called good exists'
 	assert_line --partial 'c.conf:11: no_such:*: no tracepoint matches'
 	assert [ ! -e made ]
@@ -124,7 +124,7 @@ hit() {
 	for name in a b c d e f; do
 		create "$name $EMIT emulation-faults"
 	done
-	persist-ctl create g -e "$EMIT" --filter 'offset > 0'
+	create_adopted g -e "$EMIT" --filter 'offset > 0'
 	emit -c 1 3
 	config "a $EMIT emulation-faults size=4M" '' "b $EMIT emulation-faults mode=keep" \
 		"c $EMIT emulation-faults period=2" "d $EMIT emulation-faults cpus=1" \
@@ -260,7 +260,7 @@ hit() {
 	create "b $EMIT mode=count"
 	create "c cpu-clock freq=10 disabled"
 	before=$(cat "$P"/instances/*/definition)
-	persist-ctl create adopted -e "$EMIT" --filter 'offset > 0'
+	create_adopted adopted -e "$EMIT" --filter 'offset > 0'
 	run -0 --separate-stderr as_nobody persist-ctl save
 	assert_line --partial '# adopted is not saved: it has no definition'
 	assert_regex "$stderr" "'adopted' is not saved"

@@ -94,8 +94,7 @@ ends() {
 @test "create explains a trigger that cannot work" {
 	fails 'did you mean oom:mark_victim?' create a -e cs --freeze-on oom:mark_vitcim
 	fails 'must be a tracepoint*did you mean warn' create a -e cs --freeze-on wran
-	run -2 persist-ctl create a -e cs --freeze-on warn -p 1
-	assert_output --partial 'cannot go with --filter, -p'
+	fails 'makes an adopted event, which cannot have a trigger' create a -e mem:8 --freeze-on warn -p 1
 	run -2 persist-ctl create a -e cs --freeze-on warn --mode count
 	run -2 persist-ctl create a -e cs --freeze-on 'warn size=4K'
 	assert_no_events

@@ -120,6 +120,27 @@ in_image() {
 	assert_regex "$(persist-ctl show shipped)" 'sched_process_exec: filename=/usr/bin/emit'
 }
 
+@test "the hook starts filters, cgroups and kprobes with nothing mounted, and puts uprobes off" {
+	requires kprobes uprobes
+	make_image "perf_persistent.create=option,$EMIT,filter=(offset>1&&comm=='emit'),cgroup=job/test"
+	cp /usr/bin/emit root/usr/bin
+	cat >root/etc/persist-ctl.d/a.conf <<-EOF
+		service $EMIT filter=(offset != 2) cgroup=job/test
+		probed kprobe:$EMIT_FUNCTION(n=$EMIT_FETCH:u64) filter=(n > 2)
+		program uprobe:/usr/bin/emit:emit_one
+	EOF
+	run -0 in_image "$HOOK" 300
+	assert_output --regexp '^[^ ]* [^ ]*a.conf:3: skipping uprobe:[^ ]* until the config is applied on the real root$'
+	persist-ctl apply root/etc/persist-ctl.d
+	emit 3
+	emit -n other 3
+	(echo 0 >/sys/fs/cgroup/job/cgroup.procs && exec emit 3)
+	assert_numbers option '[2,3]'
+	assert_numbers service '[1,3,1,3]'
+	assert_attr probed count 3
+	assert_attr program count 9
+}
+
 @test "the hook lets the boot go on without the module" {
 	make_image 'modprobe.blacklist=a,perf_persistent'
 	echo 'a cs' >root/etc/persist-ctl.d/a.conf

@@ -26,7 +26,7 @@ teardown() {
 	for pair in 16KiB=16384 16kb=16384 8192B=8192 1MiB=1048576 5000=8192; do
 		name+=a
 		persist-ctl create "$name" -e "$EMIT" -C 0 --size "${pair%=*}"
-		persist-ctl create "$name-opened" -e "$EMIT" -C 0 --size "${pair%=*}" --filter 'offset > 0'
+		create_adopted "$name-opened" -e "$EMIT" -C 0 --size "${pair%=*}" --filter 'offset > 0'
 		assert_attr "$name" buffer_size "${pair#*=}"
 		assert_attr "$name-opened" buffer_size "${pair#*=}"
 	done

@@ -19,7 +19,7 @@ misused() {
 	local command
 
 	run -0 --separate-stderr persist-ctl --help
-	for command in create adopt record detach release list status start stop clear show dump wait mark; do
+	for command in create change adopt record detach release list status start stop clear show dump wait mark; do
 		assert_output --partial "  $command "
 		assert_regex "$(persist-ctl "$command" --help)" "^usage: persist-ctl $command"
 	done
@@ -102,6 +102,9 @@ misused() {
 	misused 'not a source' create a -e $'cs\nb'
 	misused 'not a source' create a -e cs,cgroup=job/test/
 	misused 'on one line' create a -e "$EMIT" --filter $'fd > 1\npid=1'
+	misused 'not a source' create a -e 'kprobe:f(a) cs'
+	run -1 persist-ctl create a -e cs --filter 'cpu == 0) faults filter=(cpu == 0'
+	assert_output --partial 'a bracket with no mate'
 	misused 'list of CPUs' create a -e cs -C 0,faults
 	misused 'needs a size' create a -e cs --size 4K,faults
 	misused 'overwrite, keep or count' create a -e cs --mode 'keep count'

@@ -49,23 +49,53 @@ kill_one() {
 	assert_gone sched
 }
 
-@test "commands: a filter, a process and a cgroup" {
+@test "commands: changing an event" {
+	persist-ctl create sched -e 'sched:sched_wak*,sched:sched_switch'
+	run_block user/commands#change-a-live-event
+	assert_defined sched '^sched sched:sched_switch filter=\(prev_pid != 0\) sched:sched_migrate_task size=8M'
+}
+
+@test "filters: a service, a process and failed calls" {
+	requires syscalls:sys_exit_openat
 	mkdir -p "$NGINX"
-	run_block user/commands#record-less
+	run_block user/filters#one-service
+	run_block user/filters#one-process
+	run_block user/filters#failed-calls
 	kill_one TERM
 	kill_one KILL
 	(echo 0 >"$NGINX/cgroup.procs" && exec emit -n nginx -b 100)
+	run ! cat /no/such/file
 	assert_equal "$(persist-ctl show kills --json | jq -sc 'map(.fields.sig) | unique')" '[9]'
+	assert_equal "$(persist-ctl show failed --json | jq -sc 'map(.fields.ret) | [any(. == -2), all(. < 0)]')" '[true,true]'
 	assert [ "$(attr shell count)" -gt 0 ]
 	assert_regex "$(persist-ctl show web)" ' nginx .* cpu-clock: '
+
+	run -1 persist-ctl create failed2 -e syscalls:sys_exit_openat --filter 'ret < 0 && rte != -2'
+	assert_equal "${output#*$'\n'}" "$(block user/filters#failed-calls:2 | tail -n 2)"
 }
 
-@test "create --help" {
+@test "filters: probes" {
+	requires kprobes uprobes
+	cp /usr/bin/emit server
+	block user/filters#probes | sed 's/handle_request/emit_one/' | sh -e
+	./server 3
+	head -c 70000 /dev/zero | dd of=big bs=70000 iflag=fullblock 2>/dev/null
+	assert_equal "$(persist-ctl show requests --json | jq -sc 'map(.source) | [length, unique[]]')" \
+		"[3,\"uprobe:$PWD/server:emit_one\"]"
+	assert_equal "$(persist-ctl show writes --json | jq -sc 'map(.fields.bytes) | [any(. == 70000), min > 65536]')" '[true,true]'
+}
+
+@test "create --help, and change --help" {
+	requires kprobes
 	mkdir -p "$NGINX"
 	run_block help/create
 	assert_defined sched 'sched:sched_switch .*sched:sched_waking'
 	assert_defined oom 'vmscan:.* freeze_on=oom:mark_victim'
-	assert_equal "$(attr kills origin) $(attr web origin)" 'process process'
+	assert_defined kills 'filter=\(sig == 9\)'
+	assert_defined web cgroup=/system.slice/nginx.service
+	assert_regex "$(persist-ctl show opens)" 'kretprobe:do_sys_openat2: .* fd=[0-9]'
+	run_block help/change
+	assert_defined sched '^sched sched:sched_switch filter=\(prev_pid != 0\) sched:sched_migrate_task size=8M'
 }
 
 @test "sets: shipped ones, and one's own" {
@@ -99,6 +129,7 @@ kill_one() {
 	assert_defined wakeups 'sched:sched_waking.* size=4M'
 	assert_defined flight 'sched:sched_switch .*freeze_on=warn'
 	assert_defined disks '^disks block:block_rq_error size='
+	assert_defined web 'filter=\(ret < 0\) .*cgroup=/system.slice/nginx.service'
 	emit 3
 	assert_equal "$(persist-ctl show disks--late1 | grep -c nvme:nvme_sq)" 3
 }
@@ -111,13 +142,18 @@ kill_one() {
 
 @test "boot: the hook starts the boot option's events" {
 	requires mce:mce_record
-	block user/boot#the-boot-option >cmdline
+	# shellcheck disable=SC1090 # It comes from a page.
+	. <(block user/boot#the-boot-option:3)
+	# GRUB drops the backslashes of the third.
+	echo "$(block user/boot#the-boot-option) $(block user/boot#the-boot-option:2) ${GRUB_CMDLINE_LINUX//\\/}" >cmdline
 	block user/boot#a-busybox-image >init
 	rmmod perf_persistent
 	unshare -m sh -ec 'mount --bind cmdline /proc/cmdline && . ./init'
 	assert_defined boot 'sched:sched_switch size=4M mode=keep'
 	assert_defined mce mce:mce_record
 	assert_attr boot origin boot
+	assert_defined ssh "filter=\(ret<0&&comm=='sshd'\) .*cgroup=/system.slice"
+	assert_defined failed 'filter=\(ret<0&&id==257\)'
 }
 
 @test "freezing: wait for a warning, look, arm again, and save the next" {

@@ -9,6 +9,13 @@ create() {
 	echo "$*" >"$P/create"
 }
 
+# create_adopted NAME OPTION...: 'persist-ctl create', made to open the event through perf as it
+# does for a module that lists no features. One of the options must need that.
+create_adopted() {
+	# shellcheck disable=SC2016 # For the inner shell.
+	unshare -m sh -c 'mount --bind /dev/null "$P/features" && exec persist-ctl create "$@"' sh "$@"
+}
+
 # assert_attr NAME FILE VALUE
 assert_attr() {
 	local value

@@ -26,7 +26,9 @@ static void make_file(char **seeds, int nr_seeds)
 		"$(>ran)", "`>ran`", ";>ran", "|tee${IFS}ran", "x[$(>ran)]", "size=$(>ran)", "@$(>ran)",
 		"?a:$(>ran)", "'", "\"", "\\", "${x?}", "$((1/0))", "#", "?", "?no:such", "no:such",
 		"@", "@../sets/io", "!callchain", "callchain", "mode=count", "size=8k", "cpus=0,1",
-		"1", "--help", "-n", "%s%n", "cs", "freeze_on=warn", BYTE_ORDER_MARK, NULL
+		"1", "--help", "-n", "%s%n", "cs", "freeze_on=warn", BYTE_ORDER_MARK,
+		"(", ")", "/", "filter=(", "filter=(cpu == 0)", "filter=(comm ~ \"#*)\")", "cgroup=a",
+		"cgroup=\"a #b\"", "pid=1", "?no/such,x=1/", "?uprobe:/no/such:f(a, b)", NULL
 	};
 	const bool only_cr = one_in(4);
 	static struct text line;
@@ -128,7 +130,8 @@ int main(int argc, char **argv)
 		check(exists(PMU "/instances", "last"), "%s stopped halfway: %s", shell, said.err);
 
 		/* An event that is kept means the same as its line. */
-		run((const char *[]){ shell, argv[2], "apply", "--dry-run", "f.conf", NULL });
+		run((const char *[]){ shell, argv[2], "apply", "--dry-run", "f.conf",
+				      one_in(2) ? "--update" : NULL, NULL });
 		check(count_entries(".") == 3, "%s ran some of the text", shell);
 		names = slurp(PMU "/detached", NULL);
 		for (char *rest = names, *name; (name = take_word(&rest, "\n"));) {

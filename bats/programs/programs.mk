@@ -22,7 +22,7 @@ programs += $(out)/programs/$(notdir $1)
 $(out)/programs/$(notdir $1): $(call objects_of,$1.c $1/*.c) $2
 endef
 
-test_programs := $(filter-out %/lib %/actor,$(sort $(basename $(wildcard $(programs_dir)/*.c)) \
+test_programs := $(filter-out %/lib %/actor %/versioned,$(sort $(basename $(wildcard $(programs_dir)/*.c)) \
 	$(patsubst %/,%,$(dir $(wildcard $(programs_dir)/*/*.c)))))
 lone_programs := $(basename $(wildcard docs/examples/*.c scripts/bench/*.c))
 $(foreach path,$(test_programs),$(eval $(call program,$(path),$(program_lib))))
@@ -66,6 +66,12 @@ $(actors): $(out)/programs/%: $(programs_dir)/actor/actor.c $(programs_rules) | 
 		$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/actor.debug $@)
 
 $(out)/programs/actor.debug: $(out)/programs/actor-stripped ;
+
+programs += $(out)/programs/versioned.so
+$(out)/programs/versioned.so: $(wildcard $(programs_dir)/versioned/*) $(programs_rules) | guest-packages
+	@mkdir -p $(@D)
+	@$(CC) -O1 -Wall -Wextra -Werror -fPIC -shared -Wl,--version-script=$(filter %/versions,$^) \
+		-o $@ $(filter %.c,$^)
 
 .PHONY: programs
 programs: $(programs)

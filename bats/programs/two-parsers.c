@@ -6,7 +6,7 @@
  * refuse the same ones, and make the same of the rest. ID is that of the TRACEPOINT.
  *
  * Each source is one that any machine can record, or none can: whether perf can is
- * no question for a parser.
+ * no question for a parser. Likewise each filter in brackets is one that any source takes.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -28,6 +28,8 @@
 
 static const char *tracepoint, *tracepoint_id;
 static struct text line;
+/* A source or a trigger has been added to it. */
+static bool has_mention;
 
 static const char *pick(const char *const *choices, size_t count)
 {
@@ -79,11 +81,16 @@ static void add_tracepoint(void)
 
 static void add_source(void)
 {
+	has_mention = true;
 	if (goes_wrong())
 		add("%s", ONE_OF("css", "no:such", "sched:", ":", "1:", ":3", "1:3x", "1:-3", "1:3:4",
 				 "0x:3", "+0x1:3", "1:+0x3", "4294967297:3", "1:18446744073709551616",
-				 "18446744073709551617:3", "7", "?cs", "@sched", "sched:*", "mem:8",
-				 "msr/tsc/", "a/b,cs/", "warn", "!callchain", "Callchain", "#"));
+				 "18446744073709551617:3", "7", "?cs", "@sched", "sched:*", "mem:x",
+				 "a/b,cs/", "warn", "!callchain", "Callchain", "#", "software/",
+				 "software//", "software/config=3/u", "software/config=3 cs/", "cs(",
+				 "cs)", "cs(a b)", "\"cs\"", "cs\""));
+	else if (one_in(10))
+		add("software/%s/", ONE_OF("config=3", "config=0x2,config1=0", "config1=1,config=3"));
 	else if (one_in(20))
 		add("1:%0*d", 252 + (int)below(4), 3);
 	else if (one_in(12))
@@ -137,8 +144,36 @@ static void add_cpus(void)
 	}
 }
 
+/* The two parsers may order a source's filters differently if a leading one is repeated. */
+static void add_filter(void)
+{
+	add("filter=");
+	if (goes_wrong())
+		add("%s", ONE_OF("", "1", "()", "( )", "(", "(cpu == 0", "cpu==0", "(cpu==0))",
+				 "(cpu==0)||(cpu==1)", "(cpu==0)x", "(comm == \")", "(comm == ')",
+				 "\"(cpu==0)\""));
+	else if (!has_mention)
+		add("%s", ONE_OF("(cpu != 7)", "(comm != \"),(\")"));
+	else
+		add("%s", ONE_OF("(cpu == 0)", "(cpu==0)", "((cpu < 2) && !(common_pid == 1))",
+				 "(comm ~ \"a, *#)\")", "(comm == '\"(')", "(comm == \"'/\")"));
+}
+
+static void add_scope(void)
+{
+	if (one_in(3))
+		add("pid=%s", goes_wrong() ? ONE_OF("", "0", "-1", "1x", "0x1", "4194305", "4294967297") :
+					     ONE_OF("1", "01", "+1"));
+	else
+		add("cgroup=%s", goes_wrong() ? ONE_OF("", "\"\"", ".", "a/../b", "a/.", "\"a", "a\"b\"",
+						       "\"a\"\"b\"", "a(") :
+						ONE_OF("a", "/a/", "//a//b", "/", "...", "a=b", "a#", "a)",
+						       "\"a\"", "\"a b,(c\"", "a(b c)", "a'"));
+}
+
 static void add_trigger(void)
 {
+	has_mention = true;
 	add("freeze_on=");
 	if (goes_wrong())
 		add("%s", ONE_OF("", "cs", "1:3", "WARN", "no:such", "sched:*", "a/b/", "warn=1"));
@@ -150,9 +185,13 @@ static void add_trigger(void)
 
 static void add_word(void)
 {
-	const unsigned int kind = below(20);
+	const unsigned int kind = below(27);
 
-	if (kind < 4) {
+	if (kind >= 25) {
+		add_scope();
+	} else if (kind >= 20) {
+		add_filter();
+	} else if (kind < 4) {
 		add_source();
 	} else if (kind < 8) {
 		add_size();
@@ -167,8 +206,8 @@ static void add_word(void)
 	} else if (kind < 18) {
 		add_trigger();
 	} else {
-		add("%s", goes_wrong() ? ONE_OF("=", "Size=4K", "size", "callchain=1", "pid=1",
-						"filter=1", "cgroup=a/b") :
+		add("%s", goes_wrong() ? ONE_OF("=", "Size=4K", "size", "callchain=1", "Pid=1",
+						"filter", "cgroups=a/b") :
 					 ONE_OF("callchain", "disabled"));
 	}
 }
@@ -178,6 +217,7 @@ static char *make_definition(void)
 	const unsigned int count = below(5), source_at = one_in(15) ? count : below(count + 1);
 
 	text_set(&line, one_in(10) ? ONE_OF(" ", ",", "\n") : "");
+	has_mention = false;
 	add_name();
 	for (unsigned int i = 0; i <= count; i++) {
 		const size_t start = line.length;

@@ -177,7 +177,7 @@ stop_all() {
 @test "each tool resumes from the other's cursors" {
 	requires ras:{mc,aer}_event
 	create defined "$EMIT"
-	persist-ctl create adopted -e "$EMIT" --filter 'offset > 0'
+	create_adopted adopted -e "$EMIT" --filter 'offset > 0'
 	create errors ras:mc_event ras:aer_event
 	number=1
 	for tools in today released today; do
@@ -244,7 +244,7 @@ stop_all() {
 }
 
 @test "both tools say the same of adopted events" {
-	persist-ctl create filtered -e "$EMIT" --filter 'offset != 2' --size 4K
+	create_adopted filtered -e "$EMIT" --filter 'offset != 2' --size 4K
 	emit -c 0 -n wraps 200
 	emit -c 1 -n 'fits in' 3
 	stop_all
@@ -269,6 +269,33 @@ stop_all() {
 	for tour in create targets perf freeze config; do
 		"tour_$tour"
 	done
+}
+
+@test "on the released module today's tools adopt what they did, and say to reload it for the rest" {
+	local -r reload='the loaded module is older than these tools'
+	local words
+
+	load_released_module
+	persist-ctl create a -e "$EMIT" --filter 'offset > 1' -C 0
+	persist-ctl create b -e software/config=3/ -C 0
+	persist-ctl create c -e "$EMIT"
+	assert_equal "$(attr a origin) $(attr b origin) $(attr c origin)" 'process process kernel'
+	for words in 'create d -e cs -p 1 --freeze-on warn' "create d -e kprobe:$EMIT_FUNCTION" \
+		'create d -e uprobe:/usr/bin/emit:emit_one -G job' 'change c --size 8K'; do
+		# shellcheck disable=SC2086 # Several words.
+		run -1 persist-ctl $words
+		assert_output --partial "$reload"
+	done
+	run -1 persist-ctl apply --update - <<-EOF
+		c $EMIT size=8K
+		d $EMIT filter=(offset > 1)
+		e cs cgroup=job
+		f ?software/config=3/
+	EOF
+	assert_equal "$(grep -c "$reload" <<<"$output")" 4
+	assert_equal "$(xargs <"$P/detached")" 'a b c'
+	run -0 persist-ctl apply --update --dry-run - <<<"c $EMIT"
+	assert_output 'keep c'
 }
 
 @test "today's tools read events of the released module" {

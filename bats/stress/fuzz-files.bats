@@ -10,6 +10,8 @@ load ../lib/ras
 		"$EMIT size=4k" \
 		"cs,faults,mode=count,cpus=0,1 # size=1G" \
 		"?no:such dummy size=8K mode=keep callchain disabled" \
+		"filter=(cpu < 2) $EMIT filter=(offset > 1 || comm == 'a, #b') cs size=4k # (" \
+		"software/config=3,config1=0/ cgroup=\"/no such/\" size=4k" \
 		"faults period=100 size=4k" \
 		"@profile !callchain size=4k disabled"
 }

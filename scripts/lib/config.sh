@@ -9,20 +9,23 @@ config_folder=/etc/persist-ctl.d
 
 help_apply() {
 	cat <<-'EOF'
-		usage: persist-ctl apply [--dry-run] [--replace] [FILE|DIR...]
+		usage: persist-ctl apply [--dry-run] [--update] [--replace] [FILE|DIR...]
 
 		Create the events that /etc/persist-ctl.d/*.conf define, or those in each
 		FILE and DIR/*.conf; '-' is standard input. It is safe to run again: events
 		that exist keep their records, and are neither started nor stopped.
 
 		  -n, --dry-run  change nothing; print what would be done, and any errors
-		      --replace  if an event's definition has changed, discard its records
-		                 and create it anew, rather than report it
+		      --update   if an event's size, sources, triggers or filters have changed,
+		                 change the event and keep its records
+		      --replace  if its definition has changed otherwise, or without --update,
+		                 discard its records and create it anew
 
 		A line is NAME SOURCE... [size=S] [mode=M] [period=N] [freq=N] [cpus=LIST]
-		[callchain] [disabled] [freeze_on=TRIGGER]... A SOURCE may be a glob or a set
-		such as @sched, and is optional after a '?'. Sources that appear after NAME
-		was created go to the event NAME--late1. A frozen event is never replaced.
+		[cgroup=PATH] [callchain] [disabled] [freeze_on=TRIGGER]... A SOURCE may be a
+		glob or a set such as @sched, and is optional after a '?'. filter=(EXPR) follows
+		its source or trigger. Without --update, sources that appear after NAME was
+		created go to the event NAME--late1. A frozen event is never replaced.
 
 		example:
 		  disks block:block_rq_error ?nvme:* size=1M mode=keep  # a comment
@@ -34,25 +37,27 @@ help_save() {
 		usage: persist-ctl save
 
 		Print the definitions of the detached events, for 'persist-ctl apply'.
-		Their records are not saved; 'persist-ctl dump' does that.
+		Their records are not saved; 'persist-ctl dump' does that. An event that
+		is adopted, or records one process, is left out with a note.
 	EOF
 }
 
 run_apply() {
-	only_paths='' dry_run='' replace=''
+	only_paths='' dry_run='' update='' replace=''
 	# Options are taken out, and paths go round to the end.
 	for argument; do
 		shift
 		case $only_paths$argument in
 		--) only_paths=1 ;;
 		-n | --dry-run) dry_run=dry-run ;;
+		--update) update=update ;;
 		--replace) replace=replace ;;
 		-?*) parse_names "$argument" ;;
 		*) set -- "$@" "$argument" ;;
 		esac
 	done
 	[ $# -gt 0 ] || [ ! -e "$config_folder" ] || set -- "$config_folder"
-	sets_exec apply "$dry_run" "$replace" "$@"
+	sets_exec apply "$dry_run" "$update" "$replace" "$@"
 }
 
 run_save() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Where the shipped sets are, for create and apply. persist-io reads them.
+# Where the shipped sets are, for create, change and apply. persist-io reads them.
 
 sets_shipped=$lib/sets
 [ -d "$sets_shipped" ] || [ "$lib" != "$here/lib" ] || sets_shipped=$here/sets

@@ -43,7 +43,7 @@ $(O)/persist-io: $(objects)
 $(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 
 # None of these runs for each of many records, and every command pays for their size in resident memory.
-cold := create/% definition/% ras/% status/json.o report/summary_%
+cold := create/% symbols/lookup.o definition/% ras/% status/json.o status/scope.o report/summary_%
 $(addprefix $(O)/,$(cold)): tuning = -Os
 
 $(O)/%.o: %.c Makefile $(wildcard */*.js)

@@ -50,12 +50,13 @@ _persist_ctl_sources() {
 		return
 	fi
 	printf '%s\n' cpu-clock page-faults major-faults context-switches cycles instructions
-	[[ $3 != create ]] || _persist_ctl_sets "$2"
+	[[ $3 != create && $3 != change ]] || _persist_ctl_sets "$2"
 }
 
 # _persist_ctl_value KIND WORD COMMAND SUBCOMMAND
 _persist_ctl_value() {
 	case $1 in
+	PATH) _persist_ctl_offer "$2" < <(cd /sys/fs/cgroup 2>/dev/null && compgen -d -- "$2") ;;
 	FILE) _filedir ;;
 	DIR) _filedir -d ;;
 	PID) _pids ;;

@@ -23,7 +23,8 @@ static const struct command {
 	int (*run)(const struct arguments *arguments);
 } commands[] = {
 	{ "create", AS_GIVEN, command_create },
-	{ "apply", "dry-run|'' replace|'' PATH...", 2, INT_MAX, command_apply },
+	{ "change", AS_GIVEN, command_change },
+	{ "apply", "dry-run|'' update|'' replace|'' PATH...", 3, INT_MAX, command_apply },
 	{ "save", "", 0, 0, command_save },
 	{ "parse", "DEFINITION...", 1, INT_MAX, command_parse },
 	{ "adopt", "NAME PID", 2, 2, command_adopt },

@@ -8,32 +8,28 @@
 
 #include "base/refusal.h"
 #include "cmd/commands.h"
-#include "create/source.h"
-#include "definition/definition.h"
+#include "create/roster.h"
+#include "definition/print.h"
 
-/* As the module does, makes one of the mentions of a source, under its first name. */
 static void print_meaning(struct buf *out, const struct definition *def)
 {
-	struct selector *sources = xcalloc(def->nr_mentions, sizeof(*sources));
-	const char **triggers = xcalloc(def->nr_mentions, sizeof(*triggers));
-	bool *listed = xcalloc(def->nr_mentions, sizeof(*listed));
+	struct definition merged = {};
+	struct roster roster;
 
-	for (size_t i = 0; i < def->nr_mentions; i++) {
-		size_t first = 0;
+	roster_make(&roster, def);
+	for (size_t i = 0; i < roster.count; i++) {
+		struct entry *entry = &roster.entries[i];
 
-		selector_identify(&sources[i], def->mentions[i].name);
-		if (!selector_exists(&sources[i]))
-			refuse(ENOENT, sources[i].name, "no such tracepoint");
-		while (!selector_same(&sources[first], &sources[i]))
-			first++;
-		triggers[first] = triggers[first] ?: def->mentions[i].trigger;
-		listed[first] |= !def->mentions[i].trigger;
+		if (!selector_exists(&entry->selector))
+			refuse(ENOENT, entry->word, "no such source");
+		if (entry->listed)
+			definition_add(&merged, entry_as_source(entry));
+		if (entry->trigger)
+			definition_add(&merged, entry_as_trigger(entry));
 	}
 
 	buf_str(out, def->name);
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (listed[i])
-			buf_printf(out, " %s", sources[i].name);
+	definition_print_sources(out, &merged);
 	for (enum key key = 0; key < NR_KEYS; key++) {
 		char *word = definition_spell(def, key);
 
@@ -41,12 +37,9 @@ static void print_meaning(struct buf *out, const struct definition *def)
 			buf_printf(out, " %s", word);
 		free(word);
 	}
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (triggers[i])
-			buf_printf(out, " %s", triggers[i]);
-	free(listed);
-	free(triggers);
-	free(sources);
+	definition_print_triggers(out, &merged);
+	definition_free(&merged);
+	roster_free(&roster);
 }
 
 struct parsing {

@@ -4,11 +4,12 @@
 
 #include "cmd/commands.h"
 #include "create/family.h"
-#include "definition/definition.h"
+#include "definition/print.h"
+#include "definition/probe.h"
 
 struct saved {
 	const char *name;
-	struct buf sources;
+	struct definition sources;
 	char *settings;		/* NULL until a member is saved */
 	bool stopped;
 };
@@ -26,7 +27,15 @@ static char *add_member(struct saved *saved, const char *member, const char *tex
 		return xstrdup("it is not detached");
 
 	definition_parse(&def, text, AS_SHOWN);
+	if (def.given[KEY_PID]) {
+		definition_free(&def);
+		return xstrdup("it records one process, whose pid will mean nothing in another boot");
+	}
+	for (size_t i = 0; i < def.nr_mentions; i++)
+		if (!def.mentions[i].trigger || is_probe(def.mentions[i].name))
+			mention_rename(&def.mentions[i], source_without_offset(def.mentions[i].name));
 	definition_print_settings(&settings, &def);
+	definition_print_triggers(&settings, &def);
 	if (!saved->settings) {
 		saved->settings = xstrdup(buf_string(&settings));
 		/* One that froze was running until then, and the next boot should find it armed. */
@@ -35,8 +44,9 @@ static char *add_member(struct saved *saved, const char *member, const char *tex
 	}
 	if (strcmp(saved->settings, buf_string(&settings)))
 		reason = xasprintf("its settings are not those of %s", saved->name);
-	else
-		definition_print_sources(&saved->sources, &def);
+	for (size_t i = 0; !reason && i < def.nr_mentions; i++)
+		if (!def.mentions[i].trigger)
+			definition_add(&saved->sources, def.mentions[i]);
 	buf_free(&settings);
 	definition_free(&def);
 	return reason;
@@ -58,10 +68,13 @@ static void save_family(struct buf *out, const char *name, const struct family *
 		free(reason);
 		free(text);
 	}
-	if (saved.settings)
-		buf_printf(out, "%s%s%s%s%s\n", name, buf_string(&saved.sources), saved.settings,
-			   saved.stopped ? " " : "", saved.stopped ? keywords[KEY_DISABLED].word : "");
-	buf_free(&saved.sources);
+	if (saved.settings) {
+		buf_str(out, name);
+		definition_print_sources(out, &saved.sources);
+		buf_printf(out, "%s%s%s\n", saved.settings, saved.stopped ? " " : "",
+			   saved.stopped ? keywords[KEY_DISABLED].word : "");
+	}
+	definition_free(&saved.sources);
 	free(saved.settings);
 }
 

@@ -1,44 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells 'persist-ctl apply' whether existing events mean what a definition does. */
+/* Tells 'persist-ctl apply' whether existing events mean what a definition does, or how they could. */
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/refusal.h"
 #include "create/compare.h"
-#include "create/source.h"
+#include "create/roster.h"
+#include "create/uprobe.h"
+#include "definition/print.h"
+#include "definition/probe.h"
 #include "machine/host.h"
 
-/* A definition, with a selector for each of its mentions. */
-struct side {
-	const struct definition *def;
-	struct selector *selectors;
+struct comparison {
+	const struct definition *wanted;
+	struct roster roster;		/* of @wanted */
+	bool *recorded;			/* for each of its entries: some member lists it */
+
+	/* The member at hand. */
+	struct definition present;
+	struct amendment *todo;		/* NULL if every difference is to be refused */
+	struct buf fixed;		/* the differences that @todo cannot mend */
 };
 
-static struct side identify(const struct definition *def)
+/* Whether the two, of which either may be NULL, differ. That is refused unless it can be mended. */
+static bool differ(struct comparison *cmp, bool is_live, const char *wanted, const char *present)
 {
-	const struct side side = { def, xcalloc(def->nr_mentions, sizeof(*side.selectors)) };
+	const char *event = cmp->present.name, *word = wanted ?: present;
+	char *cause;
 
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		selector_identify(&side.selectors[i], def->mentions[i].name);
-	return side;
-}
-
-static bool has_trigger(const struct side *side, struct selector *source)
-{
-	for (size_t i = 0; i < side->def->nr_mentions; i++)
-		if (side->def->mentions[i].trigger && selector_same(source, &side->selectors[i]))
-			return true;
-	return false;
-}
-
-static void need_same(const char *event, const char *wanted, const char *present)
-{
-	if (wanted && !present)
-		refuse(EEXIST, wanted, "'%s' was made without it", event);
-	if (!wanted && present)
-		refuse(EEXIST, present, "'%s' has it, but the line does not", event);
-	if (wanted && strcmp(wanted, present))
-		refuse(EEXIST, wanted, "'%s' has %s", event, present);
+	if (!strcmp(wanted ?: "", present ?: ""))
+		return false;
+	if (is_live && cmp->todo)
+		return true;
+	cause = !present ? xasprintf("'%s' was made without it", event) :
+		!wanted ? xasprintf("'%s' has it, but the line does not", event) :
+			  xasprintf("'%s' has %s", event, present);
+	if (!cmp->todo)
+		refuse(EEXIST, word, "%s", cause);
+	buf_printf(&cmp->fixed, "%s: %s; ", word, cause);
+	free(cause);
+	return true;
 }
 
 /* What the module does, whether or not the definition says so. Only a rate needs @source. */
@@ -58,88 +58,190 @@ static char *meaning(const struct definition *def, enum key key, const struct se
 	return is_discrete(&source->attr) ? xstrdup("period=1") : xasprintf("freq=%d", DEFAULT_FREQ);
 }
 
-static void need_same_meaning(const struct definition *wanted, const struct definition *present,
-			      enum key key, const struct selector *source)
+static bool mean_otherwise(struct comparison *cmp, enum key key, const struct selector *source)
 {
-	char *of_wanted = meaning(wanted, key, source), *of_present = meaning(present, key, source);
+	char *wanted = meaning(cmp->wanted, key, source), *present = meaning(&cmp->present, key, source);
+	const bool differs = differ(cmp, keywords[key].flags & LIVE, wanted, present);
 
-	need_same(present->name, of_wanted, of_present);
-	free(of_wanted);
-	free(of_present);
+	free(wanted);
+	free(present);
+	return differs;
 }
 
-static void need_same_settings(const struct definition *wanted, struct definition *present)
+static void compare_settings(struct comparison *cmp)
 {
 	/* The mode comes first, since the size follows from it. */
-	need_same_meaning(wanted, present, KEY_MODE, NULL);
-	for (enum key key = 0; key < NR_KEYS; key++)
-		if (key != KEY_PERIOD && key != KEY_FREQ && !(keywords[key].flags & STATE))
-			need_same_meaning(wanted, present, key, NULL);
-	if (present->unknown.length)
-		need_same(present->name, NULL, buf_string(&present->unknown) + 1);
+	mean_otherwise(cmp, KEY_MODE, NULL);
+	if (mean_otherwise(cmp, KEY_SIZE, NULL))
+		cmp->todo->size = definition_spell(cmp->wanted, KEY_SIZE);
+	for (enum key key = KEY_CPUS; key < NR_KEYS; key++)
+		if (!(keywords[key].flags & (STATE | LIVE)))
+			mean_otherwise(cmp, key, NULL);
+	if (cmp->present.unknown.length)
+		differ(cmp, false, NULL, buf_string(&cmp->present.unknown) + 1);
 }
 
-/* The first trigger of @side that @other lacks, or NULL. */
-static const char *extra_trigger(const struct side *side, const struct side *other)
+/* A trigger with no filter is recorded at every hit, whether or not it is also listed. */
+static bool is_always_recorded(const struct entry *entry)
 {
-	for (size_t i = 0; i < side->def->nr_mentions; i++)
-		if (side->def->mentions[i].trigger && !has_trigger(other, &side->selectors[i]))
-			return side->def->mentions[i].trigger;
-	return NULL;
+	return entry->trigger && !entry->trigger_filters;
 }
 
-/* Marks in @recorded the wanted mentions that @event has. */
-static void compare_event(const char *event, const struct side *wanted, bool *recorded)
+/* Only for the sources that this member has, or may get. */
+static void compare_rates(struct comparison *cmp, const struct roster *present)
 {
-	char *text = event_attribute(event, "definition");
-	struct definition def;
-	struct side present;
+	for (size_t i = 0; i < cmp->roster.count; i++) {
+		struct entry *wanted = &cmp->roster.entries[i];
 
-	if (!text)
-		refuse(errno, event, "cannot read its definition: %m");
-	if (!*text)
-		refuse(EEXIST, event, "an event that was opened through perf has this name");
-	definition_parse(&def, text, AS_SHOWN);
-	definition_settle(&def);
-	present = identify(&def);
-
-	need_same_settings(wanted->def, &def);
-	need_same(event, extra_trigger(wanted, &present), NULL);
-	need_same(event, NULL, extra_trigger(&present, wanted));
-	for (size_t i = 0; i < def.nr_mentions; i++) {
-		struct selector *const source = &present.selectors[i];
-		bool found = false;
-
-		/* A trigger is recorded, at every hit, whether or not it is also listed. */
-		if (has_trigger(wanted, source))
-			continue;
-		for (size_t j = 0; j < wanted->def->nr_mentions; j++)
-			if (selector_same(source, &wanted->selectors[j]))
-				found = recorded[j] = true;
-		if (!found)
-			need_same(event, NULL, source->name);
-		need_same_meaning(wanted->def, &def, KEY_PERIOD, source);
+		if (wanted->listed && !is_always_recorded(wanted) &&
+		    (cmp->todo || roster_find(present, &wanted->selector)) &&
+		    mean_otherwise(cmp, KEY_PERIOD, &wanted->selector))
+			return;
 	}
+}
 
-	free(present.selectors);
-	definition_free(&def);
-	free(text);
+static bool filters_differ(struct comparison *cmp, const char *word, const struct filters *wanted,
+			   const struct filters *present)
+{
+	struct buf of_wanted = {}, of_present = {};
+
+	if (filters_same(wanted, present))
+		return false;
+	if (cmp->todo)
+		return true;
+	filters_print(&of_wanted, wanted, NULL);
+	filters_print(&of_present, present, NULL);
+	refuse(EEXIST, word, "the line has%.1500s, and '%s' has%.1500s",
+	       wanted ? buf_string(&of_wanted) : " no filter", cmp->present.name,
+	       present ? buf_string(&of_present) : " none");
+}
+
+/* Whether a probe of the same name has to be made anew. */
+static bool probes_differ(struct comparison *cmp, const struct entry *wanted,
+			  const struct entry *present)
+{
+	if (!same_arguments(wanted->word, present->word))
+		return differ(cmp, true, wanted->word, present->word);
+	if (!strcmp(wanted->word, present->word) || !uprobe_has_moved(present->word))
+		return false;
+	if (!cmp->todo)
+		refuse(EEXIST, wanted->word, "the file has changed since '%s' put its probe there",
+		       cmp->present.name);
+	return true;
+}
+
+static void take_out(struct comparison *cmp, const char *word)
+{
+	buf_printf(&cmp->todo->removals, " !%s", word);
+}
+
+/* @present is what this member has of one source; @wanted may be NULL. */
+static void compare_entry(struct comparison *cmp, const struct entry *wanted,
+			  const struct entry *present)
+{
+	struct entry kept = wanted ? *wanted : (struct entry){};
+	const bool renewed = wanted && probes_differ(cmp, wanted, present);
+
+	/* The module knows a probe that stays by its own word, even if the file has gone. */
+	if (!renewed)
+		kept.word = present->word;
+
+	if (present->trigger && (renewed || (!kept.trigger && differ(cmp, true, NULL, present->trigger))))
+		take_out(cmp, present->trigger);
+	if (kept.trigger &&
+	    (renewed || (present->trigger ? filters_differ(cmp, kept.trigger, kept.trigger_filters,
+							   present->trigger_filters) :
+					    differ(cmp, true, kept.trigger, NULL))))
+		definition_add(&cmp->todo->named, entry_as_trigger(&kept));
+
+	if (!present->listed || (is_always_recorded(&kept) && !renewed))
+		return;
+	if (renewed || (!kept.listed && differ(cmp, true, NULL, present->word)))
+		take_out(cmp, present->word);
+	if (!kept.listed)
+		return;
+	cmp->recorded[wanted - cmp->roster.entries] = true;
+	if (renewed || filters_differ(cmp, wanted->word, kept.filters, present->filters))
+		definition_add(&cmp->todo->named, entry_as_source(&kept));
+}
+
+static void compare_event(struct comparison *cmp, const char *event)
+{
+	struct roster present;
+
+	roster_of_event(&present, &cmp->present, event);
+	compare_settings(cmp);
+	for (size_t i = 0; i < cmp->roster.count; i++) {
+		struct entry *wanted = &cmp->roster.entries[i];
+
+		if (wanted->trigger && !roster_find(&present, &wanted->selector) &&
+		    differ(cmp, true, wanted->trigger, NULL))
+			definition_add(&cmp->todo->named, entry_as_trigger(wanted));
+	}
+	for (size_t i = 0; i < present.count; i++)
+		compare_entry(cmp, roster_find(&cmp->roster, &present.entries[i].selector),
+			      &present.entries[i]);
+	compare_rates(cmp, &present);
+	if (cmp->fixed.length)
+		refuse(EEXIST, "", "%sthat cannot be changed in a live event", buf_string(&cmp->fixed));
+
+	roster_free(&present);
+	/* The amendment has words of it. */
+	if (cmp->todo)
+		cmp->present.text = NULL;
+	definition_free(&cmp->present);
+}
+
+static void compare_all(struct comparison *cmp, const struct family *family, struct amendment *each)
+{
+	roster_make(&cmp->roster, cmp->wanted);
+	cmp->recorded = xcalloc(cmp->roster.count, sizeof(*cmp->recorded));
+	for (size_t i = 0; i < family->count; i++) {
+		cmp->todo = each ? &each[i] : NULL;
+		compare_event(cmp, family->members[i]);
+	}
+}
+
+/* Whether a mention is of a source that no member records. */
+static bool is_new(const struct comparison *cmp, size_t mention)
+{
+	const size_t index = cmp->roster.index[mention];
+
+	return !cmp->wanted->mentions[mention].trigger && !cmp->recorded[index] &&
+	       !is_always_recorded(&cmp->roster.entries[index]);
 }
 
 void compare_family(struct definition *wanted, const struct family *family)
 {
-	bool *recorded = xcalloc(wanted->nr_mentions, sizeof(*recorded));
-	const struct side side = identify(wanted);
+	struct comparison cmp = { .wanted = wanted };
 	size_t kept = 0;
 
-	for (size_t i = 0; i < family->count; i++)
-		compare_event(family->members[i], &side, recorded);
-	for (size_t i = 0; i < wanted->nr_mentions; i++)
-		recorded[i] |= has_trigger(&side, &side.selectors[i]);
-	for (size_t i = 0; i < wanted->nr_mentions; i++)
-		if (wanted->mentions[i].trigger || !recorded[i])
-			wanted->mentions[kept++] = wanted->mentions[i];
+	compare_all(&cmp, family, NULL);
+	for (size_t i = 0; i < wanted->nr_mentions; i++) {
+		struct mention mention = wanted->mentions[i];
+
+		/* A companion's trigger needs the arguments, too, of a source that is taken out. */
+		if (mention.trigger && is_probe(mention.name))
+			mention_rename(&mention, cmp.roster.entries[cmp.roster.index[i]].word);
+		if (mention.trigger || is_new(&cmp, i))
+			wanted->mentions[kept++] = mention;
+	}
 	wanted->nr_mentions = kept;
-	free(side.selectors);
-	free(recorded);
+	roster_free(&cmp.roster);
+	free(cmp.recorded);
+}
+
+void plan_update(const struct definition *wanted, const struct family *family,
+		 struct amendment *each)
+{
+	struct comparison cmp = { .wanted = wanted };
+
+	for (size_t i = 0; i < family->count; i++)
+		each[i] = (struct amendment){ .event = family->members[i] };
+	compare_all(&cmp, family, each);
+	for (size_t i = 0; i < wanted->nr_mentions; i++)
+		if (is_new(&cmp, i))
+			definition_add(&each->named, wanted->mentions[i]);
+	roster_free(&cmp.roster);
+	free(cmp.recorded);
 }

@@ -76,6 +76,9 @@ static void apply_line(struct config *config)
 		text = refusal_text(*why.word ? why.word : name, why.cause, NULL);
 		complain(config, config->place, text);
 		free(text);
+		text = xasprintf("%s: ", config->place);
+		refusal_note_place(&why, text);
+		free(text);
 		return;
 	}
 	if (!config->locked) {

@@ -1,131 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The work of 'persist-ctl create': pick a producer, and skip the sources that may be skipped. */
-#include <errno.h>
+/* The work of 'persist-ctl create': pick a producer. */
+#include <unistd.h>
 
-#include "base/suggest.h"
+#include "create/cgroup.h"
 #include "create/create.h"
 #include "create/define.h"
-#include "create/expand.h"
-#include "create/globs.h"
 #include "create/open.h"
+#include "create/order.h"
 #include "create/remedy.h"
+#include "create/source.h"
 #include "definition/names.h"
+#include "definition/probe.h"
 #include "module/request.h"
 
-static unsigned int rank(const struct mention *source)
+/* arm64 steps over a breakpoint only for perf's own handler of samples. */
+#ifdef __aarch64__
+#define MODULE_SAMPLES_BREAKPOINTS false
+#else
+#define MODULE_SAMPLES_BREAKPOINTS true
+#endif
+
+static bool is_hardware(const char *name)
 {
-	return is_set(source->name) ? 2 : is_glob(source->name);
+	struct selector source;
+
+	selector_identify(&source, name);
+	selector_free(&source);
+	return source.attr.type != PERF_TYPE_SOFTWARE && source.attr.type != PERF_TYPE_TRACEPOINT;
 }
 
-static void no_match(const char *glob, void *context)
+/* As the released module does, which has no list of features. */
+static bool module_lacks_words(const struct definition *def)
 {
-	struct buf letters = {};
+	bool needs_pmu = false;
 
-	(void)context;
-	for (const char *c = glob; *c; c++)
-		if (*c != '*' && *c != '?')
-			buf_char(&letters, *c);
-	die("no tracepoint matches '%s'; %s", glob,
-	    suggest(buf_string(&letters), known_tracepoints()) ?:
-	    "a glob covers the whole SYSTEM:EVENT, as in 'sched:*'");
+	for (size_t i = 0; i < def->nr_mentions; i++)
+		needs_pmu |= is_breakpoint(def->mentions[i].name) || is_pmu_event(def->mentions[i].name);
+	return (needs_pmu && !module_has("pmu")) ||
+	       (definition_has_filter(def) && !module_has("filter")) ||
+	       (def->cgroup_folder && !module_has("cgroup")) || (def->pid && !module_has("pid"));
 }
 
-static void need_members(struct sets *sets, const struct definition *def)
+/* What the module cannot make, for a message; or NULL. */
+static const char *beyond_module(const struct definition *def)
 {
-	const char *empty = sets_next_empty(sets, def);
+	if (def->cgroup_folder && !def->given[KEY_CGROUP])
+		return "a cgroup that has no plain path from the root of version 2";
+	for (size_t i = 0; i < def->nr_mentions; i++) {
+		const char *name = def->mentions[i].name;
 
-	if (empty)
-		die("%s: " EMPTY_SET, empty);
+		if (def->pid && is_hardware(name))
+			return "one process's hardware event or breakpoint";
+		if (!MODULE_SAMPLES_BREAKPOINTS && is_breakpoint(name) &&
+		    (def->mode != PERSISTENT_MODE_COUNT || def->cgroup_folder))
+			return "on arm64, a breakpoint that samples or has a cgroup";
+	}
+	return NULL;
+}
+
+/* @reason is NULL if the module is too old. */
+static void check_adoptable(const struct mention *mention, const char *reason)
+{
+	const char *word = mention->trigger ?: mention->name;
+	struct selector source;
+	bool is_tracepoint = true;
+
+	if (is_probe(mention->name)) {
+		selector_identify(&source, mention->name);
+		is_tracepoint = selector_tracepoint_id(&source);
+		selector_free(&source);
+	}
+	if (!mention->trigger && is_tracepoint)
+		return;
+	if (!reason)
+		refuse(EXPLAINED, word, "with these options, " OLDER_MODULE);
+	refuse(EXPLAINED, word, "%s makes an adopted event, which cannot have a %s", reason,
+	       mention->trigger ? "trigger" : "probe");
 }
 
 static void produce(void *context)
 {
 	struct definition *def = context;
+	const char *reason = NULL;
 
 	definition_settle(def);
-	if (definition_needs_perf(def))
-		open_event(def);
-	else
-		define_event(def, def->name);
-}
-
-static bool has_other_source(const struct definition *def, const char *name)
-{
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (!def->mentions[i].trigger && strcmp(def->mentions[i].name, name))
-			return true;
-	return false;
-}
-
-/* The kernel lets perf sample all but a few tracepoints. A glob should not fail over those. */
-static bool may_skip(const struct refusal *why, const struct definition *def)
-{
-	const struct mention *source = definition_find_source(def, why->word);
-
-	return is_absence(why, def) &&
-	       (source->set ||
-		(source->matched && why->error != ENOENT && has_other_source(def, why->word)));
-}
-
-static const char *remedy_for_word(const struct refusal *why, const struct definition *def)
-{
-	const struct mention *source = definition_find_source(def, why->word);
-	const enum key key = key_of(why->word);
-
-	if (key == KEY_FREEZE_ON)
-		return trigger_remedy(word_value(why->word));
-	if ((source && source->set) || (key != NR_KEYS && def->from_set[key]))
-		return "it comes from a set; see " LOCAL_SETS;
-	if (source || why->error == ENOENT)
-		return source_remedy(why->word);
-	return "see 'persist-ctl create --help'";
-}
-
-static const char *remedy_for(const struct refusal *why, const struct definition *def)
-{
-	const char *remedy = new_event_remedy(why, def->name);
-
-	if (remedy)
-		return remedy;
-	switch (why->error) {
-	case ENOENT:
-	case EINVAL:
-		return remedy_for_word(why, def);
-	case ENOMEM:
-		return "use a smaller --size or fewer CPUs" OR_MORE_MEMORY;
-	case E2BIG:
-		return "spread the sources over several events";
-	case ENODEV:
-		return "for a profile use cpu-clock, which needs no hardware counters";
-	case EOPNOTSUPP:
-		/* Adoption names its own remedies. */
-		if (definition_needs_perf(def) && strchr(why->cause, ';'))
-			return NULL;
-		return "try --mode count, or another source";
-	case EBUSY:
-		return "something else has the counter to itself; stop that, and try again";
-	default:
-		return NULL;
+	if (!module_lacks_words(def)) {
+		/* Without privilege, say so, rather than name the first thing that fails for lack of it. */
+		close(control_open());
+		if (def->cgroup_folder)
+			def->given[KEY_CGROUP] = cgroup_word(def->cgroup_folder);
+		reason = beyond_module(def);
+		if (!reason) {
+			define_event(def, def->name);
+			return;
+		}
 	}
+	for (size_t i = 0; i < def->nr_mentions; i++)
+		check_adoptable(&def->mentions[i], reason);
+	open_event(def);
 }
 
 void create_event(struct definition *def)
 {
-	struct expansion how = {
-		.sets = { .place = "" },
-		.rank = rank,
-		.no_match = no_match,
-	};
-	struct refusal why;
+	struct order order = { .verb = "create", .def = def };
 
-	expand(def, &how);
-	need_members(&how.sets, def);
+	order_expand(&order);
 	module_load();
-	while (!attempt(produce, def, &why)) {
-		if (!may_skip(&why, def))
-			die_refused("create", def->name, &why, remedy_for(&why, def));
-		note("skipping %s: %s", why.word, why.cause);
-		drop_source(def, why.word);
-		need_members(&how.sets, def);
-	}
+	order_carry_out(&order, produce, def);
 }

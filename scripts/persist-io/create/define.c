@@ -1,28 +1,136 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The first producer of events: a definition, written to the module. */
+/* The first producer of events: a definition, written to the module. And changes to one. */
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "create/define.h"
+#include "create/family.h"
+#include "create/remedy.h"
+#include "create/uprobe.h"
+#include "definition/names.h"
+#include "definition/print.h"
+#include "definition/probe.h"
+#include "definition/words.h"
 #include "module/request.h"
+
+void need_feature(const char *feature, const char *word)
+{
+	if (!module_has(feature))
+		refuse(EXPLAINED, word, OLDER_MODULE);
+}
+
+/* An older module would cut these words up, and complain of a piece. */
+static void need_features(const struct definition *def)
+{
+	if (definition_has_filter(def))
+		need_feature("filter", keywords[KEY_FILTER].word);
+	if (def->given[KEY_CGROUP])
+		need_feature("cgroup", def->given[KEY_CGROUP]);
+	if (def->given[KEY_PID])
+		need_feature("pid", def->given[KEY_PID]);
+	for (size_t i = 0; i < def->nr_mentions; i++) {
+		const char *name = def->mentions[i].name;
+
+		if (strpbrk(name, "/(") || is_uprobe(name))
+			need_feature(is_probe(name) ? "probes" : "pmu", name);
+	}
+}
+
+/* A copy of the mentions, in their order, as the module takes them. */
+static struct definition resolve(const struct definition *def)
+{
+	struct definition sent = {};
+
+	need_features(def);
+	for (size_t i = 0; i < def->nr_mentions; i++) {
+		struct mention mention = def->mentions[i];
+
+		if (is_uprobe(mention.name))
+			mention_rename(&mention, source_resolve(mention.name));
+		definition_add(&sent, mention);
+	}
+	return sent;
+}
+
+/* The module cuts a long word, and hides what is not ASCII. */
+static bool is_blamed(const struct persistent_refusal *why, const char *word)
+{
+	size_t i = 0;
+
+	while (word[i] && (why->word[i] == word[i] || (why->word[i] == '?' && (u8)word[i] > '~')))
+		i++;
+	return !why->word[i] && (!word[i] || i == sizeof(why->word) - 1);
+}
+
+/* The word at fault, as our caller knows it. */
+static const char *find_blamed(const struct persistent_refusal *why, const struct definition *def,
+			       const struct definition *sent)
+{
+	for (size_t i = 0; i < sent->nr_mentions; i++)
+		if (is_blamed(why, sent->mentions[i].trigger ?: sent->mentions[i].name))
+			return def->mentions[i].trigger ?: def->mentions[i].name;
+	for (size_t i = 0; i < sent->nr_mentions; i++)
+		if (is_probe(sent->mentions[i].name) &&
+		    is_blamed(why, source_name(sent->mentions[i].name)))
+			return def->mentions[i].trigger ?: def->mentions[i].name;
+	return why->word;
+}
+
+/* Returns only if the place is in no word of @line, which it cuts up. */
+static void refuse_inside(const struct persistent_refusal *why, const char *blamed, char *line)
+{
+	char *const place = line + why->place - 1, *word;
+
+	do {
+		word = next_word(&line);
+	} while (word && word + strlen(word) < place);
+	if (!word || word > place)
+		return;
+	if (key_of(word) != KEY_FILTER)
+		refuse_at(why->error, blamed, word, place - word, "%s", why->cause);
+	/* The cause names the source, and the user may never have written the brackets. */
+	word += strlen("filter=(");
+	word[strlen(word) - 1] = '\0';
+	refuse_at(why->error, "", word, place > word ? place - word : 0, "%s", why->cause);
+}
+
+static void __noreturn refuse_line(int control, int error, struct buf *line,
+				   const struct definition *def, const struct definition *sent)
+{
+	const struct persistent_refusal why = control_reason(control, error);
+	const char *word = find_blamed(&why, def, sent);
+	const char *source = key_of(word) == KEY_FREEZE_ON ? word_value(word) : word;
+
+	if (why.place && why.place <= line->length)
+		refuse_inside(&why, word, line->data);
+	buf_free(line);
+	/* It has taken the word for a tracepoint's name, as it may be. */
+	if (error == ENOENT && (is_probe(source) || is_breakpoint(source)) && !module_has("probes"))
+		refuse(error, word, "%s; " OLDER_MODULE, why.cause);
+	refuse(error, word, "%s", why.cause);
+}
 
 /* Returns the descriptor that holds the event. */
 static int submit(const struct definition *def, const char *name, bool stopped)
 {
+	struct definition sent = resolve(def);
 	const int control = control_open();
 	struct buf line = {};
 	int error;
 
-	/* The settings come last, or a source that is a number would continue cpus=. */
+	/* The settings come after the sources, or one that is a number would continue cpus=. */
 	buf_str(&line, name);
-	definition_print_sources(&line, def);
+	definition_print_sources(&line, &sent);
 	definition_print_settings(&line, def);
+	definition_print_triggers(&line, &sent);
 	if (stopped)
 		buf_printf(&line, " %s", keywords[KEY_DISABLED].word);
 	error = write_line(control, buf_string(&line));
-	buf_free(&line);
 	if (error)
-		control_refuse(control, error);
+		refuse_line(control, error, &line, def, &sent);
+	buf_free(&line);
+	definition_free(&sent);
 	return control;
 }
 
@@ -36,10 +144,50 @@ void try_event(const struct definition *def, const char *name)
 	close(submit(def, name, true));
 }
 
+static u32 id_of(const char *event)
+{
+	char *text = event_attribute(event, "id");
+	u32 id;
+
+	if (!text)
+		refuse(EXPLAINED, event, "it went away meanwhile");
+	id = strtoul(text, NULL, 10);
+	free(text);
+	return id;
+}
+
+void amend_event(struct amendment *todo, bool trial)
+{
+	struct definition sent;
+	struct buf line = {};
+	int control, error;
+	u32 id;
+
+	need_feature("change", "");
+	sent = resolve(&todo->named);
+	id = id_of(todo->event);
+	control = control_open();
+	definition_print_sources(&line, &sent);
+	definition_print_triggers(&line, &sent);
+	buf_printf(&line, " %s%s", todo->size ?: "", buf_string(&todo->removals));
+	error = control_change(control, id, buf_string(&line), trial);
+	if (error)
+		refuse_line(control, error, &line, &todo->named, &sent);
+	close(control);
+	buf_free(&line);
+	definition_free(&sent);
+}
+
+void amendment_free(struct amendment *todo)
+{
+	definition_free(&todo->named);
+	buf_free(&todo->removals);
+}
+
 /* A plain word that the module does not know is a mistake, perhaps in a setting. */
 bool is_absence(const struct refusal *why, const struct definition *def)
 {
-	return ((why->error == ENOENT && strchr(why->word, ':')) || why->error == ENODEV ||
+	return ((why->error == ENOENT && strpbrk(why->word, ":/")) || why->error == ENODEV ||
 		why->error == EOPNOTSUPP) && definition_find_source(def, why->word);
 }
 

@@ -35,8 +35,7 @@ void expand(struct definition *def, struct expansion *how)
 
 		if (!source.trigger && is_set(source.name)) {
 			sets_add_members(&how->sets, &expanded, source);
-		} else if (!source.trigger && is_glob(source.name) &&
-			   !source_needs_perf(source.name)) {
+		} else if (!source.trigger && is_glob(source.name)) {
 			source.matched = true;
 			if (!add_matches(&expanded, source))
 				how->no_match(source.name, how->context);

@@ -6,6 +6,7 @@
 
 #include "base/refusal.h"
 #include "create/globs.h"
+#include "definition/probe.h"
 #include "machine/tracefs.h"
 
 /* The kernel is slow to make this list, so it is read once. NULL, with errno set. */
@@ -21,6 +22,15 @@ static const char *tracepoints(void)
 const char *known_tracepoints(void)
 {
 	return tracepoints() ?: "";
+}
+
+bool source_matches(const char *source, const char *pattern)
+{
+	char *name = source_name(source);
+	const bool matches = !strcmp(pattern, source) || !fnmatch(pattern, name, 0);
+
+	free(name);
+	return matches;
 }
 
 size_t add_matches(struct definition *def, struct mention glob)

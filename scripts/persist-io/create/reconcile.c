@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What 'persist-ctl apply' does about one line: create, keep, extend or replace a family. */
+/* What 'persist-ctl apply' does about one line: create, keep, extend, update or replace a family. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +14,7 @@
 #include "create/reconcile.h"
 #include "create/remedy.h"
 #include "definition/names.h"
+#include "definition/probe.h"
 #include "module/request.h"
 
 struct line {
@@ -30,6 +31,7 @@ struct line {
 	/* What submit() is asking for. */
 	const char *target;
 	bool trial;
+	struct amendment *amendments;	/* for an update: one for each member */
 };
 
 enum outcome { MADE, NO_SOURCE, REFUSED };
@@ -114,12 +116,10 @@ static bool has_no_source_left(const struct line *line)
 }
 
 /* Asks for the line's sources, less whatever is absent. */
-static enum outcome submit(struct line *line, const char *target, bool trial)
+static enum outcome ask(struct line *line, void (*work)(void *line))
 {
-	line->target = target;
-	line->trial = trial;
 	while (!has_no_source_left(line)) {
-		if (attempt(request, line, &line->why))
+		if (attempt(work, line, &line->why))
 			return MADE;
 		if (!is_absence(&line->why, line->def))
 			return REFUSED;
@@ -128,6 +128,13 @@ static enum outcome submit(struct line *line, const char *target, bool trial)
 		check_sets(line);
 	}
 	return NO_SOURCE;
+}
+
+static enum outcome submit(struct line *line, const char *target, bool trial)
+{
+	line->target = target;
+	line->trial = trial;
+	return ask(line, request);
 }
 
 /* Names cannot be swapped, so only a trial under another shows that an event can be made. */
@@ -166,7 +173,8 @@ static void complain_refused(struct line *line, bool spared)
 
 	if (why->error == ENOMEM)
 		remedy = "use a smaller size=" OR_MORE_MEMORY;
-	if (!remedy && why->error == ENOENT && key_of(why->word) == KEY_FREEZE_ON)
+	if (!remedy && why->error == ENOENT && key_of(why->word) == KEY_FREEZE_ON &&
+	    !is_probe(word_value(why->word)))
 		remedy = suggest(word_value(why->word), known_tracepoints()) ?:
 			 "apply again once it is there";
 	text = refusal_text(*why->word ? why->word : name, why->cause, remedy);
@@ -175,6 +183,7 @@ static void complain_refused(struct line *line, bool spared)
 	else
 		complain(line, "%s", text);
 	free(text);
+	refusal_note_place(why, line->place);
 }
 
 /* The module compares names ignoring case, but it cannot see what a dry run has left unmade. */
@@ -259,7 +268,9 @@ static void keep_family(struct line *line)
 	int error;
 
 	for (size_t i = 0; i < family->count; i++) {
-		announce(line, "keep", family->members[i]);
+		const bool changes = line->amendments && !amendment_is_empty(&line->amendments[i]);
+
+		announce(line, changes ? "update" : "keep", family->members[i]);
 		detached &= event_attribute_is(family->members[i], "detached", "1");
 	}
 	error = detached || line->apply->dry_run ? 0 : set_detached(family, "");
@@ -332,6 +343,17 @@ static void replace_family(struct line *line)
 		swap_family(line);
 }
 
+static void plan_amendments(void *context)
+{
+	struct line *line = context;
+
+	if (!line->amendments)
+		line->amendments = xcalloc(line->family.count, sizeof(*line->amendments));
+	for (size_t i = 0; i < line->family.count; i++)
+		amendment_free(&line->amendments[i]);
+	plan_update(line->def, &line->family, line->amendments);
+}
+
 static void report_change(struct line *line)
 {
 	char *change = refusal_text(line->why.word, line->why.cause, NULL);
@@ -341,9 +363,75 @@ static void report_change(struct line *line)
 	    (line->why.error == EINVAL || line->why.error == ENOENT))
 		complain_refused(line, true);
 	else
-		complain(line, "%s; '%s' is left as it is, and --replace would discard its records",
-			 change, line->def->name);
+		complain(line, "%s; '%s' is left as it is, and --replace would discard its records%s",
+			 change, line->def->name,
+			 module_has("change") && attempt(plan_amendments, line, &line->why) ?
+			 "; --update would keep them" : "");
 	free(change);
+}
+
+/* Smaller rings would lose a part of what a frozen event has caught. */
+static void spare_frozen(const struct line *line, const char *member)
+{
+	char *size = event_attribute(member, "buffer_size");
+	const bool shrinks = size && strtoull(size, NULL, 10) > line->def->size;
+
+	free(size);
+	if (shrinks && event_attribute_is(member, "frozen", "1"))
+		refuse(EXPLAINED, member,
+		       "cannot shrink it while it is frozen; dump it, then release or start it");
+}
+
+static void amend_family(void *context)
+{
+	struct line *line = context;
+
+	plan_amendments(line);
+	for (size_t i = 0; i < line->family.count; i++) {
+		if (amendment_is_empty(&line->amendments[i]))
+			continue;
+		spare_frozen(line, line->family.members[i]);
+		amend_event(&line->amendments[i], line->trial);
+	}
+}
+
+/* Every member's change is tried before any is made. */
+static void update_family(struct line *line)
+{
+	const char *name = line->def->name;
+	enum outcome outcome;
+	bool changes = false;
+
+	line->trial = true;
+	outcome = ask(line, amend_family);
+	if (outcome == REFUSED && line->why.error == EEXIST && line->apply->replace) {
+		replace_family(line);
+		return;
+	}
+	if (outcome == REFUSED) {
+		if (line->why.error == EEXIST)
+			report_change(line);
+		else
+			complain_refused(line, true);
+		return;
+	}
+	for (size_t i = 0; outcome == MADE && i < line->family.count; i++)
+		changes |= !amendment_is_empty(&line->amendments[i]);
+	/* A misspelt source must not cost the event the one that was meant. */
+	if (outcome == NO_SOURCE || (changes && line->failed)) {
+		complain(line, "%s: left as it is, since the new definition lacks sources", name);
+		return;
+	}
+
+	line->trial = false;
+	if (changes && !line->apply->dry_run) {
+		if (!attempt(amend_family, line, &line->why)) {
+			complain_refused(line, line->family.count == 1);
+			return;
+		}
+		note("%supdated '%s'", line->place, name);
+	}
+	keep_family(line);
 }
 
 static void compare(void *context)
@@ -351,6 +439,34 @@ static void compare(void *context)
 	struct line *line = context;
 
 	compare_family(line->def, &line->family);
+}
+
+static bool is_user_probe(const struct mention *source, const void *context)
+{
+	(void)context;
+	return is_uprobe(source->name);
+}
+
+/*
+ * A uprobe stays with the file that it finds, and would never fire for that file's
+ * namesake on the real root. Returns false if nothing of the line is left to do now.
+ */
+static bool put_off_uprobes(struct line *line)
+{
+	bool needed = false, found = false;
+
+	for (size_t i = 0; i < line->def->nr_mentions; i++) {
+		const struct mention *mention = &line->def->mentions[i];
+
+		if (!is_uprobe(mention->name))
+			continue;
+		note("%sskipping %s until the config is applied on the real root", line->place,
+		     mention->trigger ? line->def->name : mention->name);
+		needed |= mention->trigger != NULL;
+		found = true;
+	}
+	definition_drop(line->def, is_user_probe, NULL);
+	return !found || (!needed && !has_no_source_left(line));
 }
 
 void reconcile(struct apply *apply, struct definition *def, const char *place)
@@ -375,6 +491,8 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 
 	if (!attempt(expand_line, &line, &line.why)) {
 		complain_refused(&line, line.family.count);
+	} else if (apply->before_root && !put_off_uprobes(&line)) {
+		announce(&line, "skip", def->name);
 	} else if (!attempt(settle, &line, &line.why)) {
 		if (line.family.count || !is_for_another_machine(&line))
 			complain_refused(&line, line.family.count);
@@ -383,6 +501,8 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 	} else if (!line.family.count) {
 		if (!add_event(&line, def->name) && !line.failed)
 			announce(&line, "skip", def->name);
+	} else if (apply->update && !has_no_source_left(&line)) {
+		update_family(&line);
 	} else if (attempt(compare, &line, &line.why)) {
 		keep_family(&line);
 		if (definition_count_sources(def))
@@ -394,6 +514,9 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 	}
 
 	apply->failed |= line.failed;
+	for (size_t i = 0; line.amendments && i < line.family.count; i++)
+		amendment_free(&line.amendments[i]);
+	free(line.amendments);
 	family_free(&line.family);
 	definition_free(&line.required);
 }

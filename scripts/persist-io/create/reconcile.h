@@ -4,10 +4,12 @@
 
 #include "definition/definition.h"
 
-/* One run of apply. To start, zero it and set the first two members. */
+/* One run of apply. To start, zero it and set the members before @failed. */
 struct apply {
 	bool dry_run;
+	bool update;
 	bool replace;
+	bool before_root;	/* in an initramfs, whose files the real root will replace */
 	bool failed;
 	char **planned;		/* the events that a dry run would have made by now */
 	size_t nr_planned;

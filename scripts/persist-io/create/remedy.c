@@ -33,12 +33,13 @@ const char *common_remedy(int error)
 const char *new_event_remedy(const struct refusal *why, const char *name)
 {
 	if (module_is_older(why->word, why->cause))
-		return "the loaded module is older than these tools; to reload it, release every event and run 'modprobe -r perf_persistent && modprobe perf_persistent', or reboot";
+		return OLDER_MODULE;
 	if (why->error == EEXIST && !event_exists(name))
 		return "choose a name that differs by more than case";
 	if (why->error == EEXIST)
 		return "choose another name, or find the old event with 'persist-ctl list' and release it";
-	if (why->error == ENOSPC)
+	/* It is also the error of a CPU that has no breakpoint left. */
+	if (why->error == ENOSPC && !is_breakpoint(why->word))
 		return "release an event, or raise " PARAMETERS "/max_events";
 	if (why->error == EINVAL && !strcmp(why->word, name))
 		return "choose another name";
@@ -87,7 +88,7 @@ const char *source_remedy(const char *source)
 	struct buf known = {};
 	const char *hint;
 
-	if (strchr(source, '/'))
+	if (is_pmu_event(source))
 		return pmu_remedy(source);
 	list_generic_names(&known);
 	buf_printf(&known, " %s", known_tracepoints());
@@ -107,6 +108,8 @@ const char *trigger_remedy(const char *trigger)
 
 void die_refused(const char *verb, const char *name, const struct refusal *why, const char *remedy)
 {
-	die("cannot %s '%s': %s", verb, name,
-	    refusal_text(strcmp(why->word, name) ? why->word : "", why->cause, remedy));
+	note("cannot %s '%s': %s", verb, name,
+	     refusal_text(strcmp(why->word, name) ? why->word : "", why->cause, remedy));
+	refusal_note_place(why, "");
+	exit(EXIT_FAILURE);
 }

@@ -8,6 +8,9 @@
 /* Ends a remedy for ENOMEM, after the command's own way to ask for less. */
 #define OR_MORE_MEMORY ", release an event, or raise " PARAMETERS "/max_memory"
 
+#define OLDER_MODULE \
+	"the loaded module is older than these tools; to reload it, release every event and run 'modprobe -r perf_persistent && modprobe perf_persistent', or reboot"
+
 /* What to do about an errno that any change may meet, or NULL. */
 const char *common_remedy(int error);
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets of sources, such as @sched, for create and apply. docs/user/sets.md is the manual. */
-#include <ctype.h>
 #include <dirent.h>
 #include <fnmatch.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -14,6 +14,8 @@
 #include "definition/words.h"
 
 #define SUFFIX ".set"
+/* As a set's group: the last word was not one that a filter can follow. */
+#define NO_GROUP SIZE_MAX
 
 /* persist-ctl knows where it is installed. */
 static const char *shipped_sets(void)
@@ -37,7 +39,7 @@ static const char *rate_of(const struct definition *def)
 
 static bool matches(const struct mention *source, const void *pattern)
 {
-	return !fnmatch(pattern, source->name, 0);
+	return source_matches(source->name, pattern);
 }
 
 static void __noreturn refuse_setting(const char *where)
@@ -52,38 +54,55 @@ static void __noreturn refuse_setting(const char *where)
 
 static bool may_be_member(const char *word)
 {
-	for (const char *c = word; *c; c++)
-		if (!isgraph((u8)*c) || *c == '\\')
-			return false;
-	return strcmp(word, "!") && *word != '?' && !source_needs_perf(word);
+	return strcmp(word, "!") && *word != '?' && may_be_source(word + (*word == '!'));
+}
+
+/* Unlike a definition's, it never belongs to all: the glob before it may have matched nothing. */
+static void take_filter(struct definition *set, const char *word, const char *where)
+{
+	if (set->group == NO_GROUP)
+		refuse(EXPLAINED, where, "in a set, a filter follows its source or glob");
+	definition_give(set, KEY_FILTER, word);
+	set->leading = NULL;
+}
+
+static void take_member(const struct sets *sets, struct definition *set, const char *word)
+{
+	const struct mention source = { .name = word };
+
+	set->group = *word == '!' ? NO_GROUP : set->nr_mentions;
+	if (*word == '!')
+		definition_drop(set, matches, word + 1);
+	else if (!is_glob(word))
+		definition_add(set, source);
+	else if (!add_matches(set, source))
+		note("%sskipping %s: no tracepoint matches", sets->place, word);
 }
 
 /* @where is the word with its file and line. */
 static void take_word(const struct sets *sets, struct definition *set, const char *word,
 		      const char *where)
 {
-	const struct mention source = { .name = word };
 	const enum key key = key_of(word);
 
-	if (key != NR_KEYS && keywords[key].flags & IN_SETS) {
+	if (!is_closed(word)) {
+		refuse(EXPLAINED, where, "a bracket, a quote or a PMU's slash is not closed");
+	} else if (key == KEY_FILTER) {
+		take_filter(set, word, where);
+	} else if (key != NR_KEYS && keywords[key].flags & IN_SETS) {
 		if (is_rate(key))
 			set->given[KEY_PERIOD] = set->given[KEY_FREQ] = NULL;
 		definition_give(set, key, word);
 	} else if (negated_key_of(word) != NR_KEYS) {
 		definition_negate(set, negated_key_of(word));
-	} else if (key != NR_KEYS || strchr(word, '=')) {
+	} else if (key != NR_KEYS || is_option(word + (*word == '!'))) {
 		refuse_setting(where);
 	} else if (is_set(word + (*word == '!'))) {
 		refuse(EXPLAINED, where, "a set cannot name another");
 	} else if (!may_be_member(word)) {
-		refuse(EXPLAINED, where,
-		       "a set takes tracepoints, globs of them, perf's names and TYPE:CONFIG, and needs no '?'");
-	} else if (*word == '!') {
-		definition_drop(set, matches, word + 1);
-	} else if (!is_glob(word)) {
-		definition_add(set, source);
-	} else if (!add_matches(set, source)) {
-		note("%sskipping %s: no tracepoint matches", sets->place, word);
+		refuse(EXPLAINED, where, "a set takes sources and globs, and needs no '?'");
+	} else {
+		take_member(sets, set, word);
 	}
 }
 
@@ -104,8 +123,9 @@ static bool read_set(const struct sets *sets, struct definition *set, const char
 		lines.file = fopen(path, "re");
 	if (!lines.file)
 		refuse(EXPLAINED, set->name, "%s is not a file that this user can read", path);
+	set->group = NO_GROUP;
 	while ((rest = lines_next(&lines))) {
-		*strchrnul(rest, '#') = '\0';
+		*find_comment(rest) = '\0';
 		while ((word = next_word(&rest))) {
 			char *where = xasprintf("%s:%u: %s", path, lines.number, word);
 
@@ -239,10 +259,12 @@ void sets_load(struct sets *sets, struct definition *def)
 void sets_add_members(const struct sets *sets, struct definition *def, struct mention set)
 {
 	const struct definition *members = find(sets, set.name);
+	const struct filters *of_all = set.filters;
 
 	set.set = members->name;
 	for (size_t i = 0; i < members->nr_mentions; i++) {
 		set.name = members->mentions[i].name;
+		set.filters = filters_merge(members->mentions[i].filters, of_all);
 		definition_add(def, set);
 	}
 }

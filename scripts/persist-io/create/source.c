@@ -8,7 +8,9 @@
 #include "base/refusal.h"
 #include "create/source.h"
 #include "create/source_pmu.h"
+#include "create/uprobe.h"
 #include "definition/names.h"
+#include "definition/probe.h"
 #include "machine/tracefs.h"
 
 /* Returns 0 for anything but r, w and x, each at most once. */
@@ -81,7 +83,7 @@ void selector_parse(struct selector *selector, const char *name)
 
 	if (is_breakpoint(name))
 		parse_breakpoint(selector);
-	else if (strchr(name, '/'))
+	else if (is_pmu_event(name))
 		selector->cpus = pmu_source_parse(name, &selector->attr);
 	else if (source_numbers(name, &selector->attr))
 		return;
@@ -91,19 +93,40 @@ void selector_parse(struct selector *selector, const char *name)
 		refuse(ENOENT, name, "unknown source");
 }
 
+static void parse_again(void *context)
+{
+	struct selector *selector = context;
+
+	selector_parse(selector, selector->name);
+}
+
 void selector_identify(struct selector *selector, const char *name)
 {
+	struct refusal why;
+
 	*selector = (struct selector){ .name = name };
-	if (source_numbers(name, &selector->attr))
+	if (is_breakpoint(name) || is_pmu_event(name) ? attempt(parse_again, selector, &why) :
+							source_numbers(name, &selector->attr))
 		return;
-	selector->attr.type = PERF_TYPE_TRACEPOINT;
-	selector->by_name = true;
+	*selector = (struct selector){
+		.name = name,
+		.attr.type = PERF_TYPE_TRACEPOINT,
+		.identity = source_identity(name),
+	};
+}
+
+void selector_free(struct selector *selector)
+{
+	free(selector->cpus);
+	free(selector->identity);
 }
 
 /* 0, which no tracepoint has, if it cannot be found. */
 static u64 config_of(struct selector *selector)
 {
-	if (selector->by_name && !selector->attr.config && strchr(selector->name, ':')) {
+	const char *name = selector->name;
+
+	if (selector->identity && !selector->attr.config && strchr(name, ':') && !strchr(name, '/')) {
 		char *id = selector_read_tracefs(selector, "id");
 
 		selector->attr.config = id ? strtoull(id, NULL, 10) : 0;
@@ -112,16 +135,24 @@ static u64 config_of(struct selector *selector)
 	return selector->attr.config;
 }
 
-bool selector_exists(struct selector *selector)
+u64 selector_tracepoint_id(struct selector *selector)
 {
-	return !selector->by_name || config_of(selector);
+	return selector->attr.type == PERF_TYPE_TRACEPOINT ? config_of(selector) : 0;
 }
 
+bool selector_exists(struct selector *selector)
+{
+	return !selector->identity || is_probe(selector->name) || config_of(selector);
+}
+
+/* A breakpoint's address and length are in the place of the last two configs. */
 bool selector_same(struct selector *a, struct selector *b)
 {
-	if (a->by_name && b->by_name)
-		return !strcmp(a->name, b->name);
-	return a->attr.type == b->attr.type && config_of(a) == config_of(b);
+	if (a->identity && b->identity)
+		return !strcmp(a->identity, b->identity);
+	return a->attr.type == b->attr.type && config_of(a) == config_of(b) &&
+	       a->attr.config1 == b->attr.config1 && a->attr.config2 == b->attr.config2 &&
+	       a->attr.bp_type == b->attr.bp_type;
 }
 
 bool is_discrete(const struct perf_event_attr *attr)

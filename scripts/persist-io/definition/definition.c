@@ -15,6 +15,7 @@
 #include "base/refusal.h"
 #include "definition/definition.h"
 #include "definition/names.h"
+#include "definition/probe.h"
 #include "definition/words.h"
 #include "machine/host.h"
 
@@ -24,10 +25,12 @@
 #define DEFAULT_SIZE (512 << 10)
 #define MAX_SIZE (1 << 30)
 #define MAX_FREQ 100000
+#define MAX_PID 4194304
+#define MAX_PATH 1024
 #define MAX_RANGE_LENGTH 23
-#define MAX_TEXT (256 << 10)
 
 #define MAX_CONFIG_WORD 4096
+#define TRIGGER_RULE "a trigger must be a tracepoint, as system:event, a probe, or warn"
 
 static const char *const modes[] = {
 	[PERSISTENT_MODE_OVERWRITE] = "overwrite",
@@ -204,12 +207,24 @@ static char *spell_cpus(const struct definition *def)
 	return def->cpus ? spell_cpu_list(def->cpus) : NULL;
 }
 
+/* An '=' may also stand in a PMU's terms, and in a probe's path and arguments. */
+bool is_option(const char *word)
+{
+	return word[strcspn(word, "=/(\"")] == '=';
+}
+
+bool may_be_source(const char *word)
+{
+	for (const char *c = word; *c; c++)
+		if (is_probe(word) ? iscntrl((u8)*c) : !isgraph((u8)*c) || *c == '\\')
+			return false;
+	return is_one_word(word) && !is_option(word) && key_of(word) == NR_KEYS;
+}
+
 static bool is_trigger(const char *value)
 {
-	for (const char *c = value; *c; c++)
-		if (!isgraph((u8)*c) || *c == '=' || *c == '\\')
-			return false;
-	return *value && !is_set(value) && !is_glob(value) && !source_needs_perf(value);
+	return *value && may_be_source(value) && !is_set(value) && !is_glob(value) &&
+	       !is_breakpoint(value) && !is_pmu_event(value);
 }
 
 static void add_trigger(struct definition *def, const char *word)
@@ -227,18 +242,20 @@ static bool is_expression(const char *value)
 	return value[strspn(value, " \t\v\f\r")] && !strchr(value, '\n');
 }
 
-static void narrow(const char **filter, const char *expression)
-{
-	*filter = *filter ? xasprintf("(%s) && (%s)", *filter, expression) : expression;
-}
-
 static void add_filter(struct definition *def, const char *word)
 {
-	if (!definition_count_sources(def))
-		narrow(&def->filter, word_value(word));
+	const char *value = word_value(word), *expression;
+	const size_t length = strlen(value);
+
+	if (length < 2 || *value != '(' || value[length - 1] != ')')
+		refuse(EINVAL, word, "a filter goes in brackets, as in filter=(prev_pid == 1)");
+	expression = xasprintf("%.*s", (int)length - 2, value + 1);
+	if (!is_expression(expression))
+		refuse(EINVAL, word, "the filter is empty");
+	if (!def->nr_mentions)
+		def->leading = filters_add(def->leading, expression);
 	for (size_t i = def->group; i < def->nr_mentions; i++)
-		if (!def->mentions[i].trigger)
-			narrow(&def->mentions[i].filter, word_value(word));
+		def->mentions[i].filters = filters_add(def->mentions[i].filters, expression);
 }
 
 static bool is_pid(const char *value)
@@ -248,8 +265,59 @@ static bool is_pid(const char *value)
 
 static bool settle_pid(struct definition *def, const char *value)
 {
-	def->pid = atoi(value);
+	u64 pid;
+
+	if (!settle_rate(&pid, value, MAX_PID))
+		return false;
+	def->pid = pid;
 	return true;
+}
+
+static char *spell_pid(const struct definition *def)
+{
+	return def->pid ? xasprintf("%d", def->pid) : NULL;
+}
+
+static char *clean_cgroup(const char *value)
+{
+	char *copy = unquote(xstrdup(value)), *rest = copy;
+	struct buf path = {};
+	const bool quoted = *value == '"' && value[strlen(value) - 1] == '"';
+	bool bad = !*copy || strlen(copy) > MAX_PATH || strlen(value) != strlen(copy) + 2 * quoted;
+	const char *part;
+
+	while ((part = strsep(&rest, "/"))) {
+		bad |= !strcmp(part, ".") || !strcmp(part, "..");
+		if (*part)
+			buf_printf(&path, "/%s", part);
+	}
+	free(copy);
+	copy = bad ? NULL : xstrdup(path.length ? buf_string(&path) : "/");
+	buf_free(&path);
+	return copy;
+}
+
+char *cgroup_of_word(const char *word)
+{
+	return clean_cgroup(word_value(word));
+}
+
+static bool settle_cgroup(struct definition *def, const char *value)
+{
+	free(def->cgroup);
+	def->cgroup = clean_cgroup(value);
+	return def->cgroup;
+}
+
+static char *spell_cgroup(const struct definition *def)
+{
+	struct buf out = {};
+
+	if (!def->cgroup)
+		return NULL;
+	add_path(&out, def->cgroup);
+	buf_string(&out);
+	return out.data;
 }
 
 static bool is_not_empty(const char *value)
@@ -259,7 +327,7 @@ static bool is_not_empty(const char *value)
 
 const struct keyword keywords[NR_KEYS] = {
 	[KEY_SIZE] = {
-		.word = "size=", .option = "size", .flags = IN_SETS,
+		.word = "size=", .option = "size", .flags = IN_SETS | LIVE,
 		.needs = "a size such as 512K or 4M, up to 1G",
 		.rule = "size must be a whole number of bytes, K, M or G, from 1 to 1G",
 		.has_form = is_size, .settle = settle_size, .spell = spell_size,
@@ -287,6 +355,18 @@ const struct keyword keywords[NR_KEYS] = {
 		.needs = "a list of CPUs such as 0-3,8",
 		.has_form = is_cpu_list, .settle = settle_cpus, .spell = spell_cpus,
 	},
+	[KEY_CGROUP] = {
+		.word = "cgroup=", .option = "cgroup", .letter = 'G',
+		.needs = "a cgroup, such as system.slice",
+		.rule = "cgroup must be a path of 1 to 1024 bytes, with no '.', '..' or '\"' in it",
+		.has_form = is_not_empty, .settle = settle_cgroup, .spell = spell_cgroup,
+	},
+	[KEY_PID] = {
+		.word = "pid=", .option = "pid", .letter = 'p',
+		.needs = "a process id",
+		.rule = "pid must be a number from 1 to 4194304",
+		.has_form = is_pid, .settle = settle_pid, .spell = spell_pid,
+	},
 	[KEY_CALLCHAIN] = {
 		.word = "callchain", .option = "callchain", .letter = 'g',
 		.flags = IN_SETS | NEGATABLE | SAMPLING,
@@ -295,24 +375,14 @@ const struct keyword keywords[NR_KEYS] = {
 		.word = "disabled", .option = "disabled", .flags = STATE,
 	},
 	[KEY_FREEZE_ON] = {
-		.word = "freeze_on=", .option = "freeze-on", .flags = SAMPLING | LISTED,
-		.needs = "'warn' or a tracepoint's full name, such as oom:mark_victim",
+		.word = "freeze_on=", .option = "freeze-on", .flags = SAMPLING | LISTED | LIVE,
+		.needs = "'warn', a probe or a tracepoint's full name, such as oom:mark_victim",
 		.has_form = is_trigger, .add = add_trigger,
 	},
 	[KEY_FILTER] = {
-		.word = "filter=", .option = "filter", .flags = NEEDS_PERF,
+		.word = "filter=", .option = "filter", .flags = IN_SETS | LIVE,
 		.needs = "an expression on one line, such as 'prev_pid == 1'",
 		.has_form = is_expression, .add = add_filter,
-	},
-	[KEY_PID] = {
-		.word = "pid=", .option = "pid", .letter = 'p', .flags = NEEDS_PERF,
-		.needs = "a process id",
-		.has_form = is_pid, .settle = settle_pid,
-	},
-	[KEY_CGROUP] = {
-		.word = "cgroup=", .option = "cgroup", .letter = 'G', .flags = NEEDS_PERF,
-		.needs = "a cgroup, such as system.slice",
-		.has_form = is_not_empty,
 	},
 };
 
@@ -325,7 +395,7 @@ enum key key_of(const char *word)
 		/* Where no value follows, the word must end too. */
 		const size_t length = strlen(known) + !strchr(known, '=');
 
-		if (!(keywords[key].flags & NEEDS_PERF) && !strncmp(word, known, length))
+		if (!strncmp(word, known, length))
 			break;
 	}
 	return key;
@@ -344,10 +414,17 @@ bool module_is_older(const char *word, const char *cause)
 	return key_of(word) != NR_KEYS && !strncmp(cause, "unknown ", strlen("unknown "));
 }
 
+void mention_rename(struct mention *mention, const char *name)
+{
+	mention->name = name;
+	if (mention->trigger)
+		mention->trigger = xasprintf("%s%s", keywords[KEY_FREEZE_ON].word, name);
+}
+
 void definition_add(struct definition *def, struct mention mention)
 {
-	if (!mention.trigger && !mention.filter)
-		mention.filter = def->filter;
+	if (!mention.trigger)
+		mention.filters = filters_merge(def->leading, mention.filters);
 	def->mentions = xreallocarray(def->mentions, def->nr_mentions + 1, sizeof(mention));
 	def->mentions[def->nr_mentions++] = mention;
 }
@@ -382,7 +459,7 @@ static void __noreturn refuse_unknown_option(const char *word)
 	struct buf known = {};
 
 	for (enum key key = 0; key < NR_KEYS; key++)
-		if (strchr(keywords[key].word, '=') && !(keywords[key].flags & NEEDS_PERF))
+		if (strchr(keywords[key].word, '='))
 			buf_printf(&known, "%s%s", known.length ? ", " : "", keywords[key].word);
 	refuse(EINVAL, word, "unknown option: use one of %s", buf_string(&known));
 }
@@ -392,11 +469,8 @@ static void parse_source(struct definition *def, const char *word, enum dialect 
 	const bool optional = dialect == AS_CONFIG && *word == '?';
 	const char *name = word + optional;
 
-	if (optional && (!*name || strchr(name, '=') || key_of(name) != NR_KEYS))
+	if (optional && (!*name || is_option(name) || key_of(name) != NR_KEYS))
 		refuse(EINVAL, word, "'?' goes directly before a source");
-	if (dialect != AS_SHOWN && strchr(name, '/'))
-		refuse(EINVAL, word,
-		       "a definition has no such source; give a PMU's event as TYPE:CONFIG");
 	def->group = def->nr_mentions;
 	definition_add(def, (struct mention){ .name = name, .optional = optional });
 }
@@ -407,6 +481,8 @@ static enum key parse_word(struct definition *def, const char *word, enum key pr
 {
 	const enum key key = key_of(word);
 
+	if (dialect != AS_SHOWN)
+		check_closed(word);
 	if (previous == KEY_CPUS && isdigit((u8)*word) && !strchr(word, ':')) {
 		buf_printf(&def->more_cpus, ",%s", word);
 		return KEY_CPUS;
@@ -415,10 +491,12 @@ static enum key parse_word(struct definition *def, const char *word, enum key pr
 		if (dialect != AS_SHOWN && !keywords[key].add && def->given[key] &&
 		    strcmp(def->given[key], word))
 			refuse(EINVAL, word, "the option was already given another value");
+		if (key == KEY_FREEZE_ON)
+			def->group = def->nr_mentions;
 		definition_give(def, key, word);
 	} else if (dialect == AS_CONFIG && negated_key_of(word) != NR_KEYS) {
 		def->negated[negated_key_of(word)] = true;
-	} else if (word[strcspn(word, "=/")] != '=' || (dialect == AS_CONFIG && *word == '?')) {
+	} else if (!is_option(word) || (dialect == AS_CONFIG && *word == '?')) {
 		parse_source(def, word, dialect);
 	} else if (dialect == AS_SHOWN) {
 		buf_printf(&def->unknown, " %s", word);
@@ -451,7 +529,8 @@ void definition_parse(struct definition *def, const char *text, enum dialect dia
 		refuse(EINVAL, "", "a definition is one line");
 	while (def->name && (word = next_uncommented(&rest, dialect))) {
 		length += strlen(word) + 1;
-		if (dialect == AS_CONFIG && strlen(word) > MAX_CONFIG_WORD)
+		if (dialect == AS_CONFIG && strlen(word) > MAX_CONFIG_WORD &&
+		    key_of(word) != KEY_FILTER)
 			refuse(EINVAL, "", "a word of %zu bytes is too long for a source or a setting",
 			       strlen(word));
 		if (dialect != AS_SHOWN && length > MAX_TEXT)
@@ -460,6 +539,8 @@ void definition_parse(struct definition *def, const char *text, enum dialect dia
 	}
 	if (dialect != AS_SHOWN && def->name && !def->nr_mentions)
 		refuse(EINVAL, "", "the event has no source");
+	if (dialect != AS_SHOWN && def->leading && !definition_count_sources(def))
+		refuse(EINVAL, "", "the filter has no source; put it after the trigger that it is for");
 }
 
 static void check_mention(const struct mention *mention)
@@ -468,15 +549,29 @@ static void check_mention(const struct mention *mention)
 	const char *name = mention->name, *word = mention->trigger ?: name;
 	bool known;
 
+	check_closed(name);
+	filters_check(mention->filters, word);
+	if (is_probe(name))
+		return;
 	if (strlen(name) >= PERSISTENT_SOURCE_NAME_SIZE)
 		refuse(EINVAL, word, "the source's name is too long");
-	if (!mention->trigger && source_needs_perf(name))
+	if (is_breakpoint(name) || is_pmu_event(name)) {
+		/* A system of tracepoints may be called "mem". */
+		if (mention->trigger && (is_pmu_event(name) || isdigit((u8)name[strlen("mem:")])))
+			refuse(EINVAL, word, TRIGGER_RULE);
 		return;
+	}
 	known = source_numbers(name, &attr) || strchr(name, ':');
 	if (mention->trigger && (!known || attr.type != PERF_TYPE_TRACEPOINT))
-		refuse(EINVAL, word, "a trigger must be a tracepoint, as system:event, or warn");
+		refuse(EINVAL, word, TRIGGER_RULE);
 	if (!known)
 		refuse(ENOENT, word, "unknown source or option");
+}
+
+void definition_check_mentions(const struct definition *def)
+{
+	for (size_t i = 0; i < def->nr_mentions; i++)
+		check_mention(&def->mentions[i]);
 }
 
 void definition_settle(struct definition *def)
@@ -484,8 +579,7 @@ void definition_settle(struct definition *def)
 	def->mode = PERSISTENT_MODE_OVERWRITE;
 	def->size = DEFAULT_SIZE;
 	check_event_name(def->name);
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		check_mention(&def->mentions[i]);
+	definition_check_mentions(def);
 	for (enum key key = 0; key < NR_KEYS; key++) {
 		const char *word = def->given[key];
 
@@ -495,6 +589,8 @@ void definition_settle(struct definition *def)
 
 	if (def->period && def->freq)
 		refuse(EINVAL, def->given[KEY_FREQ], "period and freq exclude each other");
+	if (def->cgroup && def->pid)
+		refuse(EINVAL, def->given[KEY_PID], "pid and cgroup exclude each other");
 	if (def->mode != PERSISTENT_MODE_COUNT)
 		return;
 	for (enum key key = 0; key < NR_KEYS; key++)
@@ -508,6 +604,7 @@ void definition_free(struct definition *def)
 	free(def->text);
 	free(def->mentions);
 	free(def->cpus);
+	free(def->cgroup);
 	buf_free(&def->more_cpus);
 	buf_free(&def->unknown);
 	*def = (struct definition){};
@@ -546,51 +643,12 @@ bool definition_asks_to_count(const struct definition *def)
 	       !strcmp(word_value(def->given[KEY_MODE]), modes[PERSISTENT_MODE_COUNT]);
 }
 
-bool definition_needs_perf(const struct definition *def)
+bool definition_has_filter(const struct definition *def)
 {
-	for (enum key key = 0; key < NR_KEYS; key++)
-		if (def->given[key] && keywords[key].flags & NEEDS_PERF)
-			return true;
 	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (source_needs_perf(def->mentions[i].name))
+		if (def->mentions[i].filters)
 			return true;
 	return false;
-}
-
-void definition_print_sources(struct buf *out, const struct definition *def)
-{
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (!def->mentions[i].trigger)
-			buf_printf(out, " %s", def->mentions[i].name);
-}
-
-void definition_print_settings(struct buf *out, const struct definition *def)
-{
-	for (enum key key = 0; key < NR_KEYS; key++) {
-		if (!def->given[key] || keywords[key].add || keywords[key].flags & STATE)
-			continue;
-		buf_printf(out, " %s", def->given[key]);
-		if (key == KEY_CPUS && def->more_cpus.length)
-			buf_add(out, def->more_cpus.data, def->more_cpus.length);
-	}
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		if (def->mentions[i].trigger)
-			buf_printf(out, " %s", def->mentions[i].trigger);
-	if (def->unknown.length)
-		buf_add(out, def->unknown.data, def->unknown.length);
-}
-
-char *definition_spell(const struct definition *def, enum key key)
-{
-	const struct keyword *keyword = &keywords[key];
-	char *value, *word;
-
-	if (!keyword->spell)
-		return def->given[key] && !keyword->add ? xstrdup(def->given[key]) : NULL;
-	value = keyword->spell(def);
-	word = value ? xasprintf("%s%s", keyword->word, value) : NULL;
-	free(value);
-	return word;
 }
 
 bool shown_has_trigger(const char *text)

@@ -5,10 +5,12 @@
 #include <perf_persistent.h>
 #include <sys/types.h>
 
+#include "definition/filters.h"
 #include "machine/cpulist.h"
 
 /* As in the module. */
 #define DEFAULT_FREQ 997
+#define MAX_TEXT (256 << 10)
 
 /* The words that are not sources, in the order in which the module prints them. */
 enum key {
@@ -17,12 +19,12 @@ enum key {
 	KEY_PERIOD,
 	KEY_FREQ,
 	KEY_CPUS,
+	KEY_CGROUP,
+	KEY_PID,
 	KEY_CALLCHAIN,
 	KEY_DISABLED,
 	KEY_FREEZE_ON,
 	KEY_FILTER,
-	KEY_PID,
-	KEY_CGROUP,
 	NR_KEYS
 };
 
@@ -30,10 +32,11 @@ enum key {
 struct mention {
 	const char *name;
 	const char *trigger;	/* the whole word, if this is one */
-	const char *filter;
+	const struct filters *filters;
 	const char *set;	/* that it came from, with the '@' */
 	bool matched;		/* it came from a glob, outside any set */
 	bool optional;
+	unsigned int position;	/* of its option, where their order matters */
 };
 
 /* A zeroed one is empty. Its strings point into @text, or to what it was given. */
@@ -43,7 +46,8 @@ struct definition {
 	struct mention *mentions;
 	size_t nr_mentions;
 	size_t group;		/* a filter belongs to the mentions from this one on */
-	const char *filter;	/* came before any source, and belongs to all */
+	const struct filters *leading;	/* came before any mention, and belong to every source */
+	const char *cgroup_folder;	/* as -G gave it; it may be one that no word can name */
 
 	const char *given[NR_KEYS];	/* each key's word; the last, if it may repeat */
 	bool negated[NR_KEYS];		/* a set must not give it */
@@ -57,6 +61,7 @@ struct definition {
 	u64 period;
 	u64 freq;
 	struct cpulist *cpus;	/* NULL for all */
+	char *cgroup;		/* "/A/B"; NULL for all */
 	pid_t pid;		/* 0 for all */
 };
 
@@ -66,7 +71,7 @@ enum keyword_flag {
 	SAMPLING = 1 << 2,	/* it makes no sense with mode=count */
 	STATE = 1 << 3,		/* it only says how the event starts out */
 	LISTED = 1 << 4,	/* its option takes several values, between commas */
-	NEEDS_PERF = 1 << 5,	/* the module has no such word, so only an option can give it */
+	LIVE = 1 << 5,		/* an event that exists can change it */
 };
 
 struct keyword {
@@ -100,6 +105,8 @@ enum dialect {
  * them. First it gets its words; these functions refuse one that is out of place.
  */
 void definition_parse(struct definition *def, const char *text, enum dialect dialect);
+/* Gives a source or a trigger another word, which is not copied. */
+void mention_rename(struct mention *mention, const char *name);
 void definition_add(struct definition *def, struct mention mention);
 /* A later word for the same key replaces this one, as on a command line. */
 void definition_give(struct definition *def, enum key key, const char *word);
@@ -111,12 +118,19 @@ void definition_drop(struct definition *def,
 
 /* Then this works out the values, and refuses all that the module would, short of looking. */
 void definition_settle(struct definition *def);
+/* The part of that which concerns sources, triggers and filters. */
+void definition_check_mentions(const struct definition *def);
 void definition_free(struct definition *def);
 
 /* NR_KEYS if @word is not one of a key. */
 enum key key_of(const char *word);
 /* The same for "!WORD". */
 enum key negated_key_of(const char *word);
+
+/* Whether @word has the form of one with a value, known or not. */
+bool is_option(const char *word);
+/* Whether it would be one source in a definition, and could add no other word. */
+bool may_be_source(const char *word);
 
 static inline const char *word_value(const char *word)
 {
@@ -130,15 +144,11 @@ const struct mention *definition_find_source(const struct definition *def, const
 /* Whether it says mode=count. It need not be settled. */
 bool definition_asks_to_count(const struct definition *def);
 
-/* Whether the module lacks a word for something in it, so that we must open perf's events. */
-bool definition_needs_perf(const struct definition *def);
+/* Whether a source or a trigger has one. */
+bool definition_has_filter(const struct definition *def);
 
-/* These add words as they were given, with a blank before each. The settings leave out STATE. */
-void definition_print_sources(struct buf *out, const struct definition *def);
-void definition_print_settings(struct buf *out, const struct definition *def);
-
-/* The word of a settled key in the module's spelling, to be freed; or NULL. */
-char *definition_spell(const struct definition *def, enum key key);
+/* The path in a "cgroup=" word, in the form of /proc/PID/cgroup, to be freed; NULL if it is bad. */
+char *cgroup_of_word(const char *word);
 
 /* Whether the text of an event's "definition" file has a trigger. */
 bool shown_has_trigger(const char *text);

@@ -26,9 +26,10 @@ void list_generic_names(struct buf *out);
 /* Decimal, or hexadecimal after 0x. Returns the rest, or NULL. */
 const char *take_number(const char *text, u64 *value);
 
+/* No tracepoint has a slash, and in brackets or quotes those characters are plain ones. */
 static inline bool is_glob(const char *source)
 {
-	return strpbrk(source, "*?[");
+	return strcspn(source, "*?[") < strcspn(source, "(\"") && !strchr(source, '/');
 }
 
 static inline bool is_set(const char *source)
@@ -41,10 +42,10 @@ static inline bool is_breakpoint(const char *source)
 	return !strncmp(source, "mem:", strlen("mem:"));
 }
 
-/* The module has no word for a breakpoint, nor for PMU/TERMS/. */
-static inline bool source_needs_perf(const char *source)
+/* A path, a breakpoint's length and a probe's arguments all come after a colon. */
+static inline bool is_pmu_event(const char *source)
 {
-	return is_breakpoint(source) || strchr(source, '/');
+	return source[strcspn(source, ":/")] == '/';
 }
 
 #endif

@@ -217,6 +217,7 @@ static void load_counts(struct activity *activity, const struct instance *instan
 		count = &activity->counts[activity->nr_sources++];
 		count->name = xstrdup(kind->name);
 		count->is_clock = is_clock(&kind->attr);
+		count->is_removed = kind->first->state & PERSISTENT_STATE_REMOVED;
 		count->may_wait = may_wait(kind->first);
 		for (const struct source *s = kind->first; s; s = s->next_of_kind)
 			load_count(count, instance, recording, s, detail);

@@ -20,6 +20,7 @@ struct holder {
 struct source_count {
 	char *name;
 	bool is_clock;		/* it counts nanoseconds */
+	bool is_removed;	/* by a change; its count and its records remain */
 	bool may_wait;		/* for a hardware counter, if its two times differ */
 	bool follows_task;	/* it has a part that is on no one CPU: @on_any_cpu */
 	u64 on_any_cpu;

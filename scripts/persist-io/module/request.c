@@ -42,6 +42,18 @@ void module_load(void)
 	    system.release);
 }
 
+bool module_has(const char *feature)
+{
+	char *text = read_file(AT_FDCWD, OUR_PMU "/features", NULL), *rest = text;
+	const char *line;
+	bool found = false;
+
+	while ((line = next_line(&rest)))
+		found |= !strcmp(line, feature);
+	free(text);
+	return found;
+}
+
 /* sysfs takes a page at a time; the module runs the line once it is whole. */
 int write_line(int fd, const char *text)
 {
@@ -100,15 +112,37 @@ int control_open(void)
 	return control;
 }
 
-void control_refuse(int control, int error)
+struct persistent_refusal control_reason(int control, int error)
 {
 	struct persistent_refusal why = { .size = sizeof(why) };
 	const bool told = !ioctl(control, PERSISTENT_IOC_REFUSAL, &why) && (int)why.error == error;
 
 	close(control);
-	if (!told)
-		refuse(error, "", "%s", strerror(error));
+	if (!told) {
+		why = (struct persistent_refusal){ .error = error };
+		snprintf(why.cause, sizeof(why.cause), "%s", strerror(error));
+	}
+	return why;
+}
+
+void control_refuse(int control, int error)
+{
+	const struct persistent_refusal why = control_reason(control, error);
+
 	refuse(error, why.word, "%s", why.cause);
+}
+
+int control_change(int control, u32 id, const char *words, bool trial)
+{
+	struct persistent_command request = {
+		.size = sizeof(request),
+		.flags = trial ? PERSISTENT_COMMAND_TRY : 0,
+		.id = id,
+		.length = strlen(words),
+		.text = (uintptr_t)words,
+	};
+
+	return ioctl(control, PERSISTENT_IOC_CHANGE, &request) ? errno : 0;
 }
 
 void control_detach(int control)

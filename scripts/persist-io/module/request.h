@@ -11,6 +11,9 @@
 /* Loads the module unless it is there, or exits with the reason. */
 void module_load(void);
 
+/* Whether the loaded module lists this word in its "features". The released one has no such file. */
+bool module_has(const char *feature);
+
 /* These add the newline, and return 0 or an errno. @path starts at the PMU's folder in sysfs. */
 int write_line(int fd, const char *text);
 int write_attribute(const char *path, const char *text);
@@ -24,6 +27,12 @@ void control_detach(int control);
 
 /* Closes @control, and refuses with the module's reason for its failure with @error. */
 void __noreturn control_refuse(int control, int error);
+
+/* Closes @control, and gives the module's reason for its failure with @error. */
+struct persistent_refusal control_reason(int control, int error);
+
+/* As writing @words to the "change" of event @id. Returns 0 or an errno for control_reason(). */
+int control_change(int control, u32 id, const char *words, bool trial);
 
 /* Descriptors from perf_event_open(). A zeroed one is empty. */
 struct perf_fds {

@@ -2,6 +2,7 @@
 /* An event as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include <stdlib.h>
 
+#include "status/scope.h"
 #include "status/status.h"
 
 static void add_holders(struct json *json, const struct instance *instance)
@@ -47,6 +48,25 @@ static void add_freeze(struct json *json, const struct instance *instance)
 	json_end_object(json);
 }
 
+static void add_scope(struct json *json, const struct instance *instance)
+{
+	struct scope scope;
+
+	scope_load(&scope, instance->definition);
+	json_array(json, "filters");
+	for (size_t i = 0; i < scope.nr_filters; i++) {
+		json_object(json, NULL);
+		json_string(json, "source", scope.filters[i].source);
+		json_bool(json, "trigger", scope.filters[i].is_trigger);
+		json_string(json, "filter", scope.filters[i].expression);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_string(json, "cgroup", scope.cgroup);
+	json_known(json, "pid", scope.pid, scope.pid);
+	scope_free(&scope);
+}
+
 static void add_totals(struct json *json, const struct activity *activity)
 {
 	static const struct activity none;
@@ -68,6 +88,7 @@ static void add_source(struct json *json, const struct instance *instance,
 		       const struct source_count *count)
 {
 	json_string(json, "name", count->name);
+	json_bool(json, "removed", count->is_removed);
 	json_number(json, "count", count->total);
 	json_number(json, "time_enabled", count->time_enabled);
 	json_number(json, "time_running", count->time_running);
@@ -148,6 +169,7 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	json_string(json, "lost_cpus", instance->lost_cpus);
 	json_number(json, "buffer_size", instance->buffer_size);
 	json_number(json, "memory", instance->memory);
+	add_scope(json, instance);
 	add_freeze(json, instance);
 	add_totals(json, instance->activity);
 	if (detail)

@@ -132,7 +132,10 @@ static bool is_among(const char *name, char *const *names, u32 count)
 	return false;
 }
 
-/* An adopted event may have one name for unlike sources, whose sum would count things twice. */
+/*
+ * An adopted event may have one name for unlike sources, whose sum would count things
+ * twice. So may one in which a change has given a probe other arguments.
+ */
 static char *unique_name(const char *name, char *const *taken, u32 count)
 {
 	char *unique = xstrdup(name);

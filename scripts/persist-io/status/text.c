@@ -5,10 +5,14 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/table.h"
+#include "definition/probe.h"
+#include "status/scope.h"
 #include "status/status.h"
 
 /* A definition of hundreds of sources would push the rest off the screen. */
 #define DEFINITION_SHOWN 200
+/* Bytes of a filter in a row of the table. */
+#define FILTER_SHOWN 48
 
 static void add_size(struct buf *out, u64 bytes)
 {
@@ -97,11 +101,14 @@ static void sources_cell(struct table *table, const char *definition)
 {
 	struct definition def;
 	size_t count;
+	char *first;
 
 	/* The module prints the sources before the triggers. */
 	definition_parse(&def, definition, AS_SHOWN);
 	count = definition_count_sources(&def);
-	text_string(&table->cells, count ? def.mentions[0].name : "-");
+	first = source_name(count ? def.mentions[0].name : "-");
+	text_string(&table->cells, first);
+	free(first);
 	if (count > 1)
 		buf_printf(&table->cells, ",+%zu", count - 1);
 	definition_free(&def);
@@ -187,24 +194,67 @@ static void add_row(struct table *table, const struct instance *instance)
 		sources_cell(table, instance->definition);
 }
 
+static void scope_cell(struct table *table, const struct scope *scope)
+{
+	if (scope->pid)
+		buf_printf(&table->cells, "pid=%llu", scope->pid);
+	else
+		buf_str(&table->cells, scope->cgroup ? "cgroup=" : "-");
+	text_cell(table, scope->cgroup ?: "");
+}
+
+/* The first, and how many others there are that differ from it. */
+static void filter_cell(struct table *table, const struct scope *scope)
+{
+	const char *first = scope->nr_filters ? scope->filters->expression : "-";
+	size_t others = 0;
+
+	for (size_t i = 1; i < scope->nr_filters; i++)
+		others += strcmp(scope->filters[i].expression, first) &&
+			  strcmp(scope->filters[i].expression, scope->filters[i - 1].expression);
+	escape_text(&table->cells, first, strnlen(first, FILTER_SHOWN));
+	buf_str(&table->cells, strlen(first) > FILTER_SHOWN ? "..." : "");
+	if (others)
+		buf_printf(&table->cells, ",+%zu", others);
+	table_end_cell(table);
+}
+
 void instances_table(struct buf *out, const struct instance *instances, size_t count)
 {
+	struct scope *scopes = xcalloc(count, sizeof(*scopes));
+	bool triggers = false, scoped = false, filtered = false;
 	struct table table = {};
-	bool triggers = false;
+	char *align;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		scope_load(&scopes[i], instances[i].definition);
 		triggers |= instance_has_trigger(&instances[i]);
-	table.align = triggers ? "llrrrrrrrllll" : "llrrrrrrrlll";
+		scoped |= scopes[i].pid || scopes[i].cgroup;
+		filtered |= scopes[i].nr_filters != 0;
+	}
+	align = xasprintf("llrrrrrrrlll%.*s", triggers + scoped + filtered, "lll");
+	table.align = align;
 	table_headings(&table,
 		       "NAME STATE MEMORY COUNT RECORDS LOST SPAN AGE UID CREATOR HELD-BY SOURCES");
 	if (triggers)
 		table_headings(&table, "FREEZE");
+	if (scoped)
+		table_headings(&table, "SCOPE");
+	if (filtered)
+		table_headings(&table, "FILTER");
 	for (size_t i = 0; i < count; i++) {
 		add_row(&table, &instances[i]);
 		if (triggers)
 			freeze_cell(&table, &instances[i]);
+		if (scoped)
+			scope_cell(&table, &scopes[i]);
+		if (filtered)
+			filter_cell(&table, &scopes[i]);
+		scope_free(&scopes[i]);
 	}
 	table_finish(&table, out);
+	free(align);
+	free(scopes);
 }
 
 static void add_label(struct buf *out, const char *label)
@@ -224,6 +274,31 @@ static void add_definition(struct buf *out, const struct instance *instance)
 	escape_text(out, text, cut ? (size_t)(cut - text) : strlen(text));
 	if (cut)
 		buf_str(out, " ... (--json gives all of it)");
+}
+
+static void add_scope(struct buf *out, const struct instance *instance)
+{
+	struct scope scope;
+
+	scope_load(&scope, instance->definition);
+	/* One line stands for the sources that are all alike. */
+	for (size_t i = 0; i < scope.nr_filters; i += !i && scope.nr_alike ? scope.nr_alike : 1) {
+		add_label(out, i ? "" : "filter:");
+		text_string(out, scope.filters[i].expression);
+		buf_str(out, scope.filters[i].is_trigger ? ", to freeze on " : ", for ");
+		text_string(out, !i && scope.nr_alike > 1 ? "every source" : scope.filters[i].source);
+	}
+	if (scope.cgroup) {
+		add_label(out, "cgroup:");
+		text_string(out, scope.cgroup);
+	}
+	if (scope.pid) {
+		add_label(out, "pid:");
+		buf_printf(out, "%llu, and its descendants", scope.pid);
+		if (!instance->enabled && !instance->freeze.frozen)
+			buf_str(out, "; once all have exited, the event stays stopped");
+	}
+	scope_free(&scope);
 }
 
 static void add_ownership(struct buf *out, const struct instance *instance)
@@ -298,6 +373,8 @@ static void add_sources(struct buf *out, const struct activity *activity)
 		text_string(&table.cells, count->name);
 		if (count->is_clock)
 			buf_str(&table.cells, " (nanoseconds)");
+		if (count->is_removed)
+			buf_str(&table.cells, " (removed)");
 
 		/* The two times of a counter that never waited can still differ a little. */
 		if (count->may_wait &&
@@ -415,6 +492,7 @@ void instance_text(struct buf *out, const struct instance *instance)
 	add_state(out, instance);
 	add_freeze(out, instance);
 	add_definition(out, instance);
+	add_scope(out, instance);
 	add_ownership(out, instance);
 	add_label(out, "CPUs:");
 	buf_str(out, instance->cpus);

@@ -259,6 +259,16 @@ struct binary *binary_load_vdso(struct machine *machine)
 	return binary;
 }
 
+Elf *binary_elf(const struct binary *binary)
+{
+	return binary->elf;
+}
+
+Elf *binary_debug_elf(const struct binary *binary)
+{
+	return binary->debug;
+}
+
 static bool find_address(const struct binary *binary, u64 place, u64 *address)
 {
 	const GElf_Phdr *segment = (const void *)binary->segments.data;

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The work of 'persist-ctl change': from globs, sets and any spelling to the event's own words. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "create/change.h"
+#include "create/define.h"
+#include "create/family.h"
+#include "create/globs.h"
+#include "create/order.h"
+#include "create/roster.h"
+#include "definition/names.h"
+#include "definition/print.h"
+#include "definition/probe.h"
+
+struct changing {
+	struct change *change;
+	struct order order;
+	struct definition present;
+	struct roster roster;	/* of @present */
+	bool *unlisted;		/* for each of its entries */
+	bool *disarmed;
+	struct amendment todo;
+};
+
+/* @removal is a glob, or one source or trigger. */
+static bool covers(const struct mention *removal, const char *word)
+{
+	struct selector a, b;
+	bool same;
+
+	if (is_glob(removal->name))
+		return source_matches(word, removal->name);
+	selector_identify(&a, removal->name);
+	selector_identify(&b, word);
+	same = selector_same(&a, &b);
+	selector_free(&a);
+	selector_free(&b);
+	return same;
+}
+
+/* Returns whether it has taken anything out: of the event, or of what earlier options add. */
+static bool remove_one(struct changing *changing, const struct mention *removal)
+{
+	struct definition *given = &changing->change->given;
+	bool *gone = removal->trigger ? changing->disarmed : changing->unlisted, found = false;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < changing->roster.count; i++) {
+		const struct entry *entry = &changing->roster.entries[i];
+
+		if ((removal->trigger ? !!entry->trigger : entry->listed) && covers(removal, entry->word))
+			found = gone[i] = true;
+	}
+	for (size_t i = 0; i < given->nr_mentions; i++) {
+		const struct mention *mention = &given->mentions[i];
+
+		if (!mention->trigger == !removal->trigger && mention->position < removal->position &&
+		    covers(removal, mention->name))
+			found = true;
+		else
+			given->mentions[kept++] = *mention;
+	}
+	given->nr_mentions = kept;
+	return found;
+}
+
+static bool remove_set(struct changing *changing, const struct mention *set)
+{
+	struct definition one = {}, members = {};
+	struct sets sets = { .place = "" };
+	bool found = false;
+
+	definition_add(&one, *set);
+	sets_load(&sets, &one);
+	sets_add_members(&sets, &members, *set);
+	for (size_t i = 0; i < members.nr_mentions; i++)
+		found |= remove_one(changing, &members.mentions[i]);
+	definition_free(&members);
+	definition_free(&one);
+	return found;
+}
+
+static void find_removals(void *context)
+{
+	struct changing *changing = context;
+	const struct definition *removed = &changing->change->removed;
+	const char *name = changing->change->given.name;
+
+	need_feature("change", "");
+	if (event_attribute_is(name, "definition", ""))
+		refuse(EXPLAINED, "",
+		       "it has no definition, having been opened through perf; release it, and make it anew");
+	roster_of_event(&changing->roster, &changing->present, name);
+	changing->unlisted = xcalloc(changing->roster.count, sizeof(bool));
+	changing->disarmed = xcalloc(changing->roster.count, sizeof(bool));
+	for (size_t i = 0; i < removed->nr_mentions; i++) {
+		const struct mention *removal = &removed->mentions[i];
+
+		if (!(is_set(removal->name) ? remove_set : remove_one)(changing, removal))
+			refuse(EXPLAINED, removal->trigger ? word_value(removal->trigger) : removal->name,
+			       "the event has no such %s; see 'persist-ctl status %s'",
+			       removal->trigger ? "trigger" : "source", name);
+	}
+}
+
+static void amend(void *context)
+{
+	struct changing *changing = context;
+	const struct definition *given = &changing->change->given;
+	struct amendment *todo = &changing->todo;
+	struct roster added;
+
+	amendment_free(todo);
+	definition_check_mentions(given);
+	roster_make(&added, given);
+	for (size_t i = 0; i < given->nr_mentions; i++)
+		definition_add(&todo->named, given->mentions[i]);
+	for (size_t i = 0; i < changing->roster.count; i++) {
+		struct entry *entry = &changing->roster.entries[i];
+		/* What is added again stays. But a probe is made anew, for its arguments or its file. */
+		const struct entry *again = is_probe(entry->word) ? NULL :
+								    roster_find(&added, &entry->selector);
+
+		if (changing->unlisted[i] && !(again && again->listed))
+			buf_printf(&todo->removals, " !%s", entry->word);
+		if (changing->disarmed[i] && !(again && again->trigger))
+			buf_printf(&todo->removals, " !%s", entry->trigger);
+	}
+	roster_free(&added);
+	if (!amendment_is_empty(todo))
+		amend_event(todo, changing->change->dry_run);
+}
+
+static void print_todo(struct amendment *todo)
+{
+	struct buf words = {}, out = {};
+
+	buf_printf(&words, "change %s", todo->event);
+	definition_print_sources(&words, &todo->named);
+	definition_print_triggers(&words, &todo->named);
+	buf_printf(&words, "%s%s%s", todo->size ? " " : "", todo->size ?: "",
+		   buf_string(&todo->removals));
+	text_string(&out, buf_string(&words));
+	buf_char(&out, '\n');
+	buf_print(&out);
+	buf_free(&words);
+	buf_free(&out);
+}
+
+static void note_companions(const char *name)
+{
+	struct family family;
+
+	family_find(&family, name);
+	for (size_t i = 0; i < family.count; i++)
+		if (strcmp(family.members[i], name))
+			note("its companion '%s' is left as it is; 'apply --update' changes both",
+			     family.members[i]);
+	family_free(&family);
+}
+
+void change_event(struct change *change)
+{
+	struct changing changing = {
+		.change = change,
+		.order = { .verb = "change", .def = &change->given },
+		.todo = { .event = change->given.name, .size = change->given.given[KEY_SIZE] },
+	};
+
+	order_expand(&changing.order);
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (change->given.from_set[key] && !keywords[key].add)
+			note("leaving out %s of a set; the event keeps its own settings",
+			     change->given.given[key]);
+	order_carry_out(&changing.order, find_removals, &changing);
+	order_carry_out(&changing.order, amend, &changing);
+	if (change->dry_run)
+		print_todo(&changing.todo);
+	note_companions(change->given.name);
+}

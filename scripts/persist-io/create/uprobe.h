@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_CREATE_UPROBE_H
+#define PERSIST_IO_CREATE_UPROBE_H
+
+#include "base/util.h"
+
+/* These take any source, and give a string to be freed. */
+
+/* Its word for the module: a uprobe gets a full path, and its function's offset. May refuse. */
+char *source_resolve(const char *source);
+
+/* What tells it from other sources of its kind: its name, but with a full path. */
+char *source_identity(const char *source);
+
+/* Whether the function of @shown, a word of the module's, is now elsewhere in the file. */
+bool uprobe_has_moved(const char *shown);
+
+#endif
