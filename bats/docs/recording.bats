@@ -144,8 +144,9 @@ kill_one() {
 	requires mce:mce_record
 	# shellcheck disable=SC1090 # It comes from a page.
 	. <(block user/boot#the-boot-option:3)
-	# GRUB drops the backslashes of the third.
-	echo "$(block user/boot#the-boot-option) $(block user/boot#the-boot-option:2) ${GRUB_CMDLINE_LINUX//\\/}" >cmdline
+	# GRUB drops the backslashes of the third, and may put those before quotes back.
+	GRUB_CMDLINE_LINUX=${GRUB_CMDLINE_LINUX//\\/}
+	echo "$(block user/boot#the-boot-option) $(block user/boot#the-boot-option:2) ${GRUB_CMDLINE_LINUX//\'/\\\'}" >cmdline
 	block user/boot#a-busybox-image >init
 	rmmod perf_persistent
 	unshare -m sh -ec 'mount --bind cmdline /proc/cmdline && . ./init'
@@ -153,7 +154,7 @@ kill_one() {
 	assert_defined mce mce:mce_record
 	assert_attr boot origin boot
 	assert_defined ssh "filter=\(ret<0&&comm=='sshd'\) .*cgroup=/system.slice"
-	assert_defined failed 'filter=\(ret<0&&id==257\)'
+	assert_defined cron "filter=\(ret<0&&comm=='cron'\)"
 }
 
 @test "freezing: wait for a warning, look, arm again, and save the next" {

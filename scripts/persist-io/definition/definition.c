@@ -506,10 +506,8 @@ static enum key parse_word(struct definition *def, const char *word, enum key pr
 	return key;
 }
 
-static const char *next_uncommented(char **rest, enum dialect dialect)
+static const char *uncommented(const char *word, enum dialect dialect)
 {
-	const char *word = next_word(rest);
-
 	return word && dialect == AS_CONFIG && *word == '#' ? NULL : word;
 }
 
@@ -523,11 +521,12 @@ void definition_parse(struct definition *def, const char *text, enum dialect dia
 	char *rest;
 
 	*def = (struct definition){ .text = xstrdup(text) };
-	rest = def->text;
-	def->name = next_uncommented(&rest, dialect);
+	/* Nothing holds a name together. */
+	rest = def->text + strspn(text, SEPARATORS);
+	def->name = *rest ? uncommented(strsep(&rest, SEPARATORS), dialect) : NULL;
 	if (dialect == AS_WRITTEN && after_line[strspn(after_line, SEPARATORS)])
 		refuse(EINVAL, "", "a definition is one line");
-	while (def->name && (word = next_uncommented(&rest, dialect))) {
+	while (def->name && (word = uncommented(next_word(&rest), dialect))) {
 		length += strlen(word) + 1;
 		if (dialect == AS_CONFIG && strlen(word) > MAX_CONFIG_WORD &&
 		    key_of(word) != KEY_FILTER)
