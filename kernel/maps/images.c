@@ -299,7 +299,7 @@ static void insert(struct persistent_images *images, struct image *image,
 	renew(images, image, seen->time, hot);
 }
 
-/* Each CPU reports a process for itself, and one look will do for them all. */
+/* A process is reported again when it is hot, or has been forgotten. One look will do. */
 static bool is_fresh(const struct image *image, const struct persistent_sighting *seen)
 {
 	return image && image->read && persistent_same_program(&image->seen, seen) &&
@@ -365,6 +365,13 @@ static int add(struct persistent_images *images, const struct persistent_sightin
 
 	/* A look that came after the sample is nearer to it than a new one would be. */
 	if (last && last->read > seen->time) {
+		renew(images, last, seen->time, hot);
+		return 0;
+	}
+
+	/* So is one that found as much code as the sample did, if the process has moved on. */
+	if (last && last->read && last->seen.code_pages == seen->code_pages &&
+	    (u32)READ_ONCE(seen->mm->exec_vm) != seen->code_pages) {
 		renew(images, last, seen->time, hot);
 		return 0;
 	}

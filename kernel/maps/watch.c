@@ -7,40 +7,34 @@
  * on the same CPU at high priority, and so as a rule before the process goes
  * on. A process that is never sampled costs nothing.
  *
+ * That costs two task switches, so only a new program or new code is worth it.
+ * Other requests wait for company.
+ *
  * A request does not keep the mappings alive. If it did, a program's file would
  * often still be busy after its parent had seen it exit.
  */
 #include <linux/delay.h>
-#include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "lib/work.h"
 #include "maps/images.h"
+#include "maps/recent.h"
 #include "maps/watch.h"
 #include "uapi/perf_persistent.h"
 
-#define SET_BITS	5
-#define SETS		BIT(SET_BITS)
-/* Busy processes that shared one place would wake the work at every sample. */
-#define WAYS		4
 #define REQUESTS	32
-/* The sample at which a process is reported again, as one that matters. */
-#define HOT		8
+/* How long a request that is not urgent may wait. */
+#define LEISURE		(HZ / 10)
 /* How long a reader waits for a request to be served, in milliseconds. */
 #define PATIENCE	200
-
-struct recent {
-	struct persistent_sighting seen;
-	unsigned int samples;
-	unsigned int epoch;
-};
 
 /* While @taken, it belongs to the works, and has a grab on the mm. */
 struct map_request {
 	struct persistent_sighting seen;
 	bool hot;
+	bool urgent;
 	bool taken;
 };
 
@@ -48,48 +42,51 @@ struct map_request {
  * struct persistent_lookout - one CPU's part
  * @watch: the whole
  * @kick: gets from a handler to @work
+ * @nudge: gets from a handler to the sweep
  * @work: serves @requests, on their CPU
  * @open: how many of them are taken
  * @busy: a handler is making one
- * @recent: what has been requested; only this CPU's handlers use it
  * @requests: in no order
  */
 struct persistent_lookout {
 	struct persistent_watch *watch;
 	struct irq_work kick;
+	struct irq_work nudge;
 	struct work_struct work;
 	atomic_t open;
 	bool busy;
-	struct recent recent[SETS][WAYS];
 	struct map_request requests[REQUESTS];
 };
 
 /**
  * struct persistent_watch - one event's watch
- * @epoch: moves on when what the CPUs remember may no longer be the latest
+ * @recent: what has been requested
  * @images: what has been learnt
- * @lock: held to serve requests
+ * @lock: held to serve requests, or to replace @recent
  * @backstop: serves what had to wait, and CPUs that a real-time task has taken
+ * @sweep: serves what is not urgent
  * @of_cpu: set before the CPU's first sample
  */
 struct persistent_watch {
-	unsigned int epoch;
+	struct persistent_recent __rcu *recent;
 	struct persistent_images *images;
 	struct mutex lock; /* outside the images' */
 	struct delayed_work backstop;
+	struct delayed_work sweep;
 	struct persistent_lookout *of_cpu[];
 };
 
 static bool request(struct persistent_lookout *lookout, const struct persistent_sighting *seen,
-		    bool hot)
+		    bool hot, bool urgent)
 {
 	struct map_request *slot, *vacant = NULL;
+	int open;
 
 	for (slot = lookout->requests; slot < lookout->requests + REQUESTS; slot++) {
 		/* Pairs with the release in serve(). */
 		if (!smp_load_acquire(&slot->taken))
 			vacant = slot;
-		else if (persistent_same_program(&slot->seen, seen))
+		else if (persistent_same_program(&slot->seen, seen) && (slot->urgent || !urgent))
 			return false;
 	}
 	if (!vacant)
@@ -98,49 +95,31 @@ static bool request(struct persistent_lookout *lookout, const struct persistent_
 	mmgrab(seen->mm);
 	vacant->seen = *seen;
 	vacant->hot = hot;
-	atomic_inc(&lookout->open);
+	vacant->urgent = urgent;
+	open = atomic_inc_return(&lookout->open);
 	/* Pairs with the acquire in serve(). */
 	smp_store_release(&vacant->taken, true);
-	irq_work_queue(&lookout->kick);
+	/* If another is open, a work is due that goes on until none is. */
+	if (urgent || open == REQUESTS / 2)
+		irq_work_queue(&lookout->kick);
+	else if (open == 1)
+		irq_work_queue(&lookout->nudge);
 	return true;
-}
-
-/* The process's place, or the one to give to it. */
-static struct recent *find_recent(struct persistent_lookout *lookout, u32 pid)
-{
-	struct recent *set = lookout->recent[hash_32(pid, SET_BITS)], *oldest = set;
-	unsigned int i;
-
-	for (i = 0; i < WAYS; i++) {
-		if (set[i].seen.pid == pid)
-			return &set[i];
-		if (set[i].seen.time < oldest->seen.time)
-			oldest = &set[i];
-	}
-	return oldest;
 }
 
 /* A sample of "current" has been stored. In any context, with preemption off. */
 void persistent_watch_sample(struct persistent_lookout *lookout, u64 time)
 {
 	struct persistent_sighting seen = { .mm = current->mm, .pid = current->tgid, .time = time };
-	unsigned int epoch = READ_ONCE(lookout->watch->epoch), samples = 1;
-	struct recent *recent;
+	struct persistent_recent *recent = rcu_dereference_sched(lookout->watch->recent);
+	struct persistent_news news;
 
 	if (!seen.mm || current->flags & PF_KTHREAD)
 		return;
 	seen.life = current->group_leader->start_time + current->self_exec_id;
 	seen.code_pages = READ_ONCE(seen.mm->exec_vm);
-
-	recent = find_recent(lookout, seen.pid);
-	if (persistent_same_program(&recent->seen, &seen)) {
-		samples = recent->samples + 1;
-		if (samples != HOT && recent->seen.code_pages == seen.code_pages &&
-		    recent->epoch == epoch && time - recent->seen.time < PERSISTENT_IMAGE_TTL) {
-			recent->samples = min(samples, HOT + 1U);
-			return;
-		}
-	}
+	if (!persistent_recent_check(recent, &seen, current->group_leader->start_boottime, &news))
+		return;
 
 	/* The handler that we interrupted is asking for the same process. */
 	if (READ_ONCE(lookout->busy))
@@ -148,10 +127,15 @@ void persistent_watch_sample(struct persistent_lookout *lookout, u64 time)
 	WRITE_ONCE(lookout->busy, true);
 	barrier();
 	/* Otherwise the next sample tries again. */
-	if (request(lookout, &seen, samples >= HOT))
-		*recent = (struct recent) { .seen = seen, .samples = samples, .epoch = epoch };
+	if (request(lookout, &seen, news.hot, news.urgent))
+		persistent_recent_note(&seen, &news);
 	barrier();
 	WRITE_ONCE(lookout->busy, false);
+}
+
+static struct persistent_recent *locked_recent(struct persistent_watch *watch)
+{
+	return rcu_dereference_protected(watch->recent, lockdep_is_held(&watch->lock));
 }
 
 static void serve(struct persistent_lookout *lookout)
@@ -168,7 +152,7 @@ static void serve(struct persistent_lookout *lookout)
 			continue;
 		ret = persistent_images_add(watch->images, &slot->seen, slot->hot);
 		if (ret == PERSISTENT_IMAGE_SHRANK)
-			WRITE_ONCE(watch->epoch, watch->epoch + 1);
+			persistent_recent_doubt(locked_recent(watch), slot->seen.pid);
 		if (ret == -EAGAIN &&
 		    ktime_get_boottime_ns() < slot->seen.time + PERSISTENT_IMAGE_TTL)
 			continue;
@@ -205,9 +189,8 @@ static bool has_requests(const struct persistent_watch *watch)
 	return false;
 }
 
-static void serve_all(struct work_struct *work)
+static void serve_all(struct persistent_watch *watch)
 {
-	struct persistent_watch *watch = container_of(work, typeof(*watch), backstop.work);
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
@@ -218,6 +201,23 @@ static void serve_all(struct work_struct *work)
 	}
 	if (has_requests(watch))
 		queue_delayed_work(persistent_wq, &watch->backstop, 1);
+}
+
+static void run_backstop(struct work_struct *work)
+{
+	serve_all(container_of(work, struct persistent_watch, backstop.work));
+}
+
+static void run_sweep(struct work_struct *work)
+{
+	serve_all(container_of(work, struct persistent_watch, sweep.work));
+}
+
+static void nudge(struct irq_work *irq_work)
+{
+	struct persistent_lookout *lookout = container_of(irq_work, typeof(*lookout), nudge);
+
+	queue_delayed_work(persistent_wq, &lookout->watch->sweep, LEISURE);
 }
 
 static void kick(struct irq_work *irq_work)
@@ -291,38 +291,54 @@ struct persistent_lookout *persistent_watch_add_cpu(struct persistent_watch *wat
 	lookout->watch = watch;
 	/* Hard, or on PREEMPT_RT a real-time task could hold it up for ever. */
 	lookout->kick = IRQ_WORK_INIT_HARD(kick);
+	lookout->nudge = IRQ_WORK_INIT_HARD(nudge);
 	INIT_WORK(&lookout->work, serve_own);
 	/* Pairs with with_requests(). */
 	smp_store_release(&watch->of_cpu[cpu], lookout);
 	return lookout;
 }
 
-/* @budget is for the images. */
+/* @budget is for the images, and the memory of which processes have been seen. */
 struct persistent_watch *persistent_watch_alloc(size_t budget)
 {
+	struct persistent_recent *recent = persistent_recent_alloc(budget);
 	struct persistent_watch *watch;
 
 	watch = kzalloc(struct_size(watch, of_cpu, nr_cpu_ids), GFP_KERNEL);
-	if (!watch)
-		return NULL;
-	watch->images = persistent_images_alloc(budget);
-	if (!watch->images) {
+	if (watch && recent)
+		watch->images = persistent_images_alloc(budget - persistent_recent_cost(recent));
+	if (!watch || !watch->images) {
+		kvfree(recent);
 		kfree(watch);
 		return NULL;
 	}
+	RCU_INIT_POINTER(watch->recent, recent);
 	mutex_init(&watch->lock);
-	INIT_DELAYED_WORK(&watch->backstop, serve_all);
+	INIT_DELAYED_WORK(&watch->backstop, run_backstop);
+	INIT_DELAYED_WORK(&watch->sweep, run_sweep);
 	return watch;
 }
 
 /*
- * Gives the images a new budget, and drops the oldest that it leaves no room
- * for. The caller does the charging. May sleep; @watch may be NULL.
+ * Gives the watch a new budget, and drops the oldest images that it leaves no
+ * room for. The caller does the charging. May sleep; @watch may be NULL.
  */
 void persistent_watch_resize(struct persistent_watch *watch, u64 bytes)
 {
-	if (watch)
-		persistent_images_resize(watch->images, bytes);
+	struct persistent_recent *spare;
+	size_t cost;
+
+	if (!watch)
+		return;
+	/* An empty one also brings back the processes whose images go. The old one will do. */
+	spare = persistent_recent_alloc(bytes);
+	mutex_lock(&watch->lock);
+	if (spare)
+		spare = rcu_replace_pointer(watch->recent, spare, lockdep_is_held(&watch->lock));
+	cost = persistent_recent_cost(locked_recent(watch));
+	persistent_images_resize(watch->images, bytes - min_t(u64, cost, bytes / 2));
+	mutex_unlock(&watch->lock);
+	persistent_recent_retire(spare);
 }
 
 /* No handler may be running. */
@@ -336,8 +352,10 @@ void persistent_watch_free(struct persistent_watch *watch)
 		if (!watch->of_cpu[cpu])
 			continue;
 		irq_work_sync(&watch->of_cpu[cpu]->kick);
+		irq_work_sync(&watch->of_cpu[cpu]->nudge);
 		cancel_work_sync(&watch->of_cpu[cpu]->work);
 	}
+	cancel_delayed_work_sync(&watch->sweep);
 	cancel_delayed_work_sync(&watch->backstop);
 
 	for_each_possible_cpu(cpu) {
@@ -349,5 +367,6 @@ void persistent_watch_free(struct persistent_watch *watch)
 		kfree(lookout);
 	}
 	persistent_images_free(watch->images);
+	kvfree(rcu_dereference_protected(watch->recent, true));
 	kfree(watch);
 }
