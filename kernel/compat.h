@@ -39,6 +39,7 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
+#include <linux/sched/user.h>
 #include <linux/uprobes.h>
 #include <linux/workqueue.h>
 
@@ -211,6 +212,33 @@ static inline int perf_prepare_sw_context(struct task_struct *task)
 #endif
 	return 0;
 }
+
+/* A task had a context for hardware events, and one for software events. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define PERF_TASK_CONTEXTS		perf_nr_task_contexts
+#define perf_task_context(task, i)	rcu_dereference((task)->perf_event_ctxp[i])
+#else
+#define PERF_TASK_CONTEXTS		1
+#define perf_task_context(task, i)	rcu_dereference((task)->perf_event_ctxp)
+#endif
+
+/* The pages of rings that count against a user's perf_event_mlock_kb. */
+static inline atomic_long_t *perf_user_pages(struct user_struct *user)
+{
+#ifdef HAVE_USER_PERF_MLOCK
+	return &user->perf_mlock;
+#else
+	return &user->locked_vm;
+#endif
+}
+
+/* How the middle of perf's private struct perf_buffer is laid out. Check what it gives. */
+struct perf_buffer_charge {
+	struct list_head event_list;
+	atomic_t mappings;
+	unsigned long pinned_pages;
+	struct user_struct *user;
+};
 
 /* The mappings made through @perf: an atomic_t, or later a refcount_t, which wraps one. */
 static inline int perf_mmap_count(const struct perf_event *perf)

@@ -62,7 +62,8 @@ static int take_member(struct persistent_adopted *adopted, const struct persiste
 	member->own.perf = perf;
 	member->cpu = READ_ONCE(perf->cpu);
 	member->ring = -1;
-	member->alone = READ_ONCE(perf->group_leader) == perf && !READ_ONCE(perf->nr_siblings);
+	member->leads = READ_ONCE(perf->group_leader) == perf;
+	member->alone = member->leads && !READ_ONCE(perf->nr_siblings);
 	name = label ? strndup_user(u64_to_user_ptr(label), PERSISTENT_SOURCE_NAME_SIZE) :
 		       default_name(perf) ?: ERR_PTR(-ENOMEM);
 	if (IS_ERR(name))
@@ -75,6 +76,9 @@ static int take_member(struct persistent_adopted *adopted, const struct persiste
 		return persistent_refuse(why, err, name,
 					 "the perf event is given twice, or is in a persistent event already; release that first");
 	member->claimed = !err;
+	/* Only now: an earlier adopter may have changed these, until it let go. */
+	member->inherits = perf->attr.inherit && perf->hw.target;
+	member->only_threads = perf->attr.inherit_thread;
 	return err ? persistent_refuse_nomem(why, name) : 0;
 }
 
@@ -91,6 +95,7 @@ void persistent_adopted_put(struct persistent_adopted *adopted)
 		fput(member->file);
 	}
 	kvfree(adopted->keys);
+	kvfree(adopted->quotas);
 	kvfree(adopted->by_id);
 	kvfree(adopted);
 }

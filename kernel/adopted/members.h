@@ -2,7 +2,10 @@
 #ifndef _PERSISTENT_ADOPTED_MEMBERS_H
 #define _PERSISTENT_ADOPTED_MEMBERS_H
 
+#include "adopted/quota.h"
 #include "core/event.h"
+
+struct persistent_heirs;
 
 /**
  * struct persistent_member - one descriptor from perf_event_open()
@@ -14,6 +17,9 @@
  * @ring: the slot of its ring, or -1
  * @claimed: no other persistent event can adopt it
  * @alone: it was in no group, which hotplug would have broken up
+ * @leads: it was in no group, or the first of one
+ * @inherits: it follows a task, and was opened to follow new ones too
+ * @only_threads: but not new processes
  * @wanted: whether it should run, for as long as perf cannot tell: from its
  *	CPU's going down until it has been revived
  * @revived: since its CPU came back, its own state has been brought into line with @wanted
@@ -28,6 +34,9 @@ struct persistent_member {
 	int ring;
 	bool claimed;
 	bool alone;
+	bool leads;
+	bool inherits;
+	bool only_threads;
 	bool wanted;
 	bool revived;
 	bool rested;
@@ -47,17 +56,21 @@ struct persistent_ring_key {
  * struct persistent_adopted - an adopted event's private data
  * @keep: the adopter says that the rings keep their oldest records
  * @keys: one for each ring
+ * @quotas: likewise
+ * @heirs: keeps count of inherited events, or is NULL
  * @by_id: the members, sorted by their perf ids
  * @nr: how many members have a file
  * @members: in the order that they were given
  *
- * It is filled in before the event is added, except for @keys and the members'
- * rings. Later changes to a member need the event's lock, except to @wanted
- * and @revived.
+ * It is filled in before the event is added, except for @keys, @quotas, @heirs
+ * and the members' rings. Later changes to a member need the event's lock, except
+ * to @wanted and @revived.
  */
 struct persistent_adopted {
 	bool keep;
 	struct persistent_ring_key *keys;
+	struct persistent_quota *quotas;
+	struct persistent_heirs *heirs;
 	struct persistent_member **by_id;
 	unsigned int nr;
 	struct persistent_member members[];

@@ -7,6 +7,7 @@
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
 
+#include "adopted/heirs.h"
 #include "adopted/producer.h"
 #include "adopted/rings.h"
 #include "adopted/standin.h"
@@ -133,7 +134,7 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 	for (member = first_member(event); member < end_member(event); member++) {
 		member->rested = false;
 		set_member(member, enabled);
-		inherited |= member->own.perf->attr.inherit;
+		inherited |= member->inherits;
 		cond_resched();
 	}
 
@@ -145,7 +146,7 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 		return;
 	msleep(20);
 	for (member = first_member(event); member < end_member(event); member++) {
-		if (member->own.perf->attr.inherit)
+		if (member->inherits)
 			set_member(member, enabled);
 		cond_resched();
 	}
@@ -264,6 +265,9 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	info->ring = member->ring;
 	*attr = member->own.perf->attr;
 	attr->type = perf_event_type(member->own.perf);
+	/* As it was opened; see adopted/heirs.c. */
+	attr->inherit |= member->inherits;
+	attr->inherit_thread = member->only_threads;
 }
 
 static void count(const struct persistent_event *event, unsigned int source, int cpu,
@@ -344,7 +348,9 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	event->clock = local_clock;
 	event->clockid = -1;
 	event->notify.polled = true;
-	err = persistent_adopt_rings(event, why);
+	err = persistent_adopt_rings(event, why) ?:
+	      persistent_adopted_rings_start(event, why) ?:
+	      persistent_heirs_start(event, why);
 	if (err)
 		return err;
 
@@ -358,7 +364,7 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 
 		cpumask_or(&event->cpus, &event->cpus,
 			   member->cpu < 0 ? cpu_possible_mask : cpumask_of(member->cpu));
-		event->count_lags |= perf->attr.inherit ||
+		event->count_lags |= member->inherits ||
 				     !persistent_is_discrete(perf_event_type(perf),
 							     perf->attr.config);
 		enabled |= is_on(perf);
@@ -382,6 +388,8 @@ static void destroy(struct persistent_event *event)
 	struct persistent_member *member;
 	bool had_standin = false;
 
+	persistent_heirs_stop(event);
+	persistent_adopted_rings_stop(event);
 	for (member = first_member(event); member < end_member(event); member++) {
 		had_standin |= !!member->standin.perf;
 		persistent_standin_release(member->standin.perf);

@@ -9,6 +9,7 @@
 #include "adopted/rings.h"
 #include "core/budget.h"
 #include "lib/error.h"
+#include "read/census.h"
 #include "read/sample.h"
 #include "ring/borrowed.h"
 
@@ -143,7 +144,8 @@ static int take_ring(struct persistent_event *event, const struct persistent_mem
 	if (ring->nr_writers)
 		blame = adopted->keys[index].first->name;
 	return check_ring(event, index, blame, why) ?:
-	       persistent_budget_charge(event, persistent_ring_cost(ring->ring.size), blame, why);
+	       persistent_budget_take_over(event, persistent_ring_cost(ring->ring.size) +
+					   persistent_census_cost(&ring->ring), blame, why);
 }
 
 /* The first half of the producer's setup, in the context of the adopting process. */
@@ -153,12 +155,13 @@ int persistent_adopt_rings(struct persistent_event *event, struct persistent_ref
 	struct persistent_member *member, *end = adopted->members + adopted->nr;
 	int err;
 
-	err = persistent_budget_charge(event, adopted->nr * MEMBER_COST, event->name, why);
+	err = persistent_budget_take_over(event, adopted->nr * MEMBER_COST, event->name, why);
 	if (err)
 		return err;
 	event->rings = kvcalloc(adopted->nr, sizeof(*event->rings), GFP_KERNEL);
 	adopted->keys = kvcalloc(adopted->nr, sizeof(*adopted->keys), GFP_KERNEL);
-	if (!event->rings || !adopted->keys)
+	adopted->quotas = kvcalloc(adopted->nr, sizeof(*adopted->quotas), GFP_KERNEL);
+	if (!event->rings || !adopted->keys || !adopted->quotas)
 		return persistent_refuse_nomem(why, event->name);
 
 	for (member = adopted->members; member < end; member++)
@@ -174,4 +177,37 @@ int persistent_adopt_rings(struct persistent_event *event, struct persistent_ref
 			err = persistent_refuse(why, -EINVAL, member->name,
 						"it writes to another perf event's ring; give that one too");
 	return err;
+}
+
+/* The rings are accepted. persistent_adopted_rings_stop() undoes this, even if it fails. */
+int persistent_adopted_rings_start(struct persistent_event *event, struct persistent_refusal *why)
+{
+	struct persistent_adopted *adopted = event->private;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_rings; i++) {
+		struct persistent_borrowed *ring = to_borrowed(persistent_event_ring(event, i));
+
+		persistent_quota_lift(&adopted->quotas[i], ring);
+		if (!persistent_census_cost(&ring->ring))
+			continue;
+		ring->census = persistent_census_start(event, i);
+		if (!ring->census)
+			return persistent_refuse_nomem(why, event->name);
+	}
+	return 0;
+}
+
+/* While the perf events are still claimed, so that their next adopter finds them as they were. */
+void persistent_adopted_rings_stop(struct persistent_event *event)
+{
+	struct persistent_adopted *adopted = event->private;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_rings; i++) {
+		struct persistent_borrowed *ring = to_borrowed(persistent_event_ring(event, i));
+
+		persistent_census_stop(ring->census);
+		persistent_quota_restore(&adopted->quotas[i], ring);
+	}
 }

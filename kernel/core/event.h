@@ -169,6 +169,7 @@ struct persistent_hold {
  * @online: CPUs on which perf is up
  * @stale: CPUs that have come up since the producer last dealt with them
  * @lost_cpus: CPUs on which recording could not resume
+ * @lost_tasks: new tasks that it should have followed, but had no memory for
  * @files_ops: what has made its files, or NULL
  * @files: that code's state
  * @has_files: they are all there; see persistent_event_has_files()
@@ -222,6 +223,7 @@ struct persistent_event {
 	struct cpumask online;
 	struct cpumask stale;
 	struct cpumask lost_cpus;
+	atomic64_t lost_tasks;
 
 	const struct persistent_files_ops *files_ops;
 	struct persistent_files *files;

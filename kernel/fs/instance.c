@@ -58,6 +58,7 @@ VALUE_ATTR(lost_cpus, "%*pbl", cpumask_pr_args(&event->lost_cpus));
 VALUE_ATTR(cgroup, "%s", event->cgroup ?: "");
 VALUE_ATTR(created, "%llu", event->created);
 VALUE_ATTR(creator_pid, "%d", pid_nr(event->creator.pid));
+VALUE_ATTR(lost_tasks, "%lld", atomic64_read(&event->lost_tasks));
 VALUE_ATTR(creator_uid, "%u", event->creator.uid);
 VALUE_ATTR(creator_loginuid, "%u", event->creator_loginuid);
 
@@ -287,6 +288,7 @@ static struct attribute *instance_attrs[] = {
 	&lost_cpus_attr.attr,
 	&cgroup_attr.attr,
 	&pid_attr.attr,
+	&lost_tasks_attr.attr,
 	&created_attr.attr,
 	&creator_pid_attr.attr,
 	&creator_uid_attr.attr,

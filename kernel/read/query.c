@@ -2,14 +2,12 @@
 /*
  * What an event tells about itself, its sources and its rings.
  */
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "core/rings.h"
-#include "read/cursor.h"
 #include "read/mmap.h"
 #include "read/query.h"
-#include "read/sample.h"
+#include "read/stats.h"
 #include "ring/compact.h"
 
 int persistent_query_event(const struct persistent_event *event, struct persistent_info *info)
@@ -85,71 +83,6 @@ int persistent_query_source(struct persistent_event *event, struct persistent_so
 	return info->attr ? put_attr(info, &attr) : 0;
 }
 
-static void note_record(const struct persistent_event *event,
-			const struct perf_event_header *record, struct persistent_ring_info *info)
-{
-	struct persistent_sample sample;
-
-	info->throttled += record->type == PERF_RECORD_THROTTLE;
-	if (record->type != PERF_RECORD_SAMPLE)
-		return;
-	/* Damage, which may stand for any number of samples. */
-	if (!persistent_sample_parse(event, info->index, record, &sample)) {
-		info->lost = PERSISTENT_UNKNOWN;
-		return;
-	}
-	if (!info->records++)
-		info->first_time = sample.time;
-	info->last_time = sample.time;
-}
-
-/* A compact ring numbers its records, so its first frame tells all the rest. */
-static void finish_compact(const struct persistent_ring *ring, const struct persistent_span *span,
-			   const struct persistent_frame *first, struct persistent_ring_info *info)
-{
-	if (info->records) {
-		info->records = span->end.next - first->position.next;
-		info->last_time = READ_ONCE(to_compact(ring)->last_time);
-	}
-	info->lost = span->end.next - span->start.next - info->records +
-		     span->end.dropped - span->start.dropped;
-}
-
-/* Only a read can tell what a reader would get. */
-static int ring_stats(const struct persistent_event *event, const struct persistent_ring *ring,
-		      struct persistent_ring_info *info)
-{
-	bool compact = ring->format == PERSISTENT_FORMAT_COMPACT;
-	struct persistent_buffer out = { .size = compact ? SZ_16K : SZ_1M };
-	struct persistent_scratch *scratch = persistent_scratch_alloc();
-	struct persistent_cursor cursor = {};
-	int err = 0;
-
-	out.data = kvmalloc(out.size, GFP_KERNEL_ACCOUNT);
-	if (!scratch || !out.data)
-		err = -ENOMEM;
-
-	while (!err) {
-		struct persistent_frames frames = {};
-		const struct perf_event_header *record;
-
-		out.len = 0;
-		err = persistent_cursor_read(&cursor, event, info->index, true, scratch, &out);
-		while ((record = persistent_frames_next(&frames, &out)))
-			note_record(event, record, info);
-		info->lost = persistent_lost_sum(info->lost, frames.lost);
-		if (compact || !cursor.in_pass)
-			break;
-	}
-	if (!err && compact)
-		finish_compact(ring, &cursor.span, out.data, info);
-
-	persistent_cursor_release(&cursor);
-	kvfree(out.data);
-	kvfree(scratch);
-	return err;
-}
-
 int persistent_query_ring(const struct persistent_event *event, struct persistent_ring_info *info)
 {
 	struct persistent_ring *ring;
@@ -174,7 +107,7 @@ int persistent_query_ring(const struct persistent_event *event, struct persisten
 	if (ring->format == PERSISTENT_FORMAT_COMPACT)
 		info->throttled = persistent_compact_throttled(to_compact(ring));
 	if (info->flags & PERSISTENT_RING_STATS && ring->format != PERSISTENT_FORMAT_SIDEBAND)
-		err = ring_stats(event, ring, info);
+		err = persistent_ring_stats(event, ring, info);
 	persistent_ring_put(ring);
 	return err;
 }

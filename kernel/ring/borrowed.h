@@ -8,6 +8,8 @@
 
 #include "ring/ring.h"
 
+struct persistent_census;
+
 /**
  * struct persistent_borrowed - a ring that perf allocated, and writes
  * @ring: the part that all rings have
@@ -16,6 +18,7 @@
  * @nr_writers: how many
  * @vma: stands for our mapping towards perf; in no address space
  * @trim_work: keeps a side-band ring from filling up
+ * @census: what a large ring holds, or NULL; its event's producer owns it
  * @lock: guards @start
  * @start: the position at the last clear
  */
@@ -26,6 +29,7 @@ struct persistent_borrowed {
 	unsigned int nr_writers;
 	struct vm_area_struct vma;
 	struct delayed_work trim_work;
+	struct persistent_census *census;
 	spinlock_t lock; /* process context only */
 	struct persistent_position start;
 };

@@ -5,10 +5,14 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "lib/spare.h"
 #include "ring/compact.h"
+#include "ring/landmarks.h"
 
 /* A large ring may fail, but must not wake the OOM killer. */
 #define RING_GFP	(GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/* Nor leave that to the next program, if others have taken memory since our charge. */
+#define PAGES_PER_LOOK	256
 
 static_assert(sizeof(struct perf_event_mmap_page) <= PERSISTENT_STATE_OFFSET);
 /* See persistent_ring_cost(). */
@@ -82,6 +86,7 @@ static u64 get_progress(const struct persistent_ring *ring, u64 *dropped)
 static void free_ring(struct persistent_ring *ring)
 {
 	persistent_ring_release(ring);
+	kvfree(to_compact(ring)->landmarks);
 	kfree(to_compact(ring));
 }
 
@@ -114,9 +119,14 @@ struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep
 	ring->ops = &ops;
 	ring->format = PERSISTENT_FORMAT_COMPACT;
 	ring->cpu = cpu;
-	if (persistent_ring_init(ring, size))
+	compact->landmarks = kvzalloc_node(persistent_nr_landmarks(size) * sizeof(u64), RING_GFP,
+					   node);
+	if (!compact->landmarks || persistent_ring_init(ring, size))
 		goto fail;
 	for (i = 0; i < persistent_ring_nr_pages(ring); i++) {
+		if (!(i % PAGES_PER_LOOK) &&
+		    persistent_spare_memory() < size - min_t(u64, size, i * PAGE_SIZE))
+			goto fail;
 		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
 		if (!ring->pages[i] || fatal_signal_pending(current))
 			goto fail;

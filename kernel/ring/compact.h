@@ -32,6 +32,7 @@ struct persistent_hole {
  * @state: our part of the header page, which users can map only read-only
  * @wakeup: the event's work that leads to waking its readers
  * @fired: if not 0, only the source whose index is one less may write
+ * @landmarks: where a walk can start; see ring/landmarks.c
  * @task_interval: the most bytes between two records that name their task
  * @keep: drop new records rather than old ones
  * @nest: writers under way, one interrupting the other
@@ -59,6 +60,7 @@ struct persistent_compact {
 	struct persistent_ring_state *state;
 	struct irq_work *wakeup;
 	const atomic_t *fired;
+	u64 *landmarks;
 	u64 task_interval;
 	bool keep;
 

@@ -12,6 +12,7 @@
 #include <linux/kprobes.h>
 #include <linux/smp.h>
 
+#include "ring/landmarks.h"
 #include "ring/move.h"
 
 /* What is copied between looks at the writer, and at first with interrupts off. */
@@ -304,6 +305,7 @@ void persistent_compact_move(struct persistent_compact *from, struct persistent_
 		.max_rest = STEP,
 	};
 
+	persistent_landmarks_copy(to, from);
 	from->successor = to;
 	to->keep_until = tail_of(from) + to->ring.size;
 	while (!move.sealed) {

@@ -15,8 +15,9 @@ static unsigned long nr_slots(u64 size)
 
 u64 persistent_ring_cost(u64 size)
 {
-	/* A slot takes a pointer and a page table entry. */
-	return SZ_1K + PAGE_SIZE + size + nr_slots(size) * (sizeof(struct page *) + sizeof(pte_t));
+	/* A slot takes a pointer and a page table entry. The last part is for landmarks. */
+	return SZ_1K + PAGE_SIZE + size +
+	       nr_slots(size) * (sizeof(struct page *) + sizeof(pte_t)) + size / SZ_8K;
 }
 
 /* Then put a reference to each page in @ring's pages, and map them. */
@@ -24,7 +25,8 @@ int persistent_ring_init(struct persistent_ring *ring, u64 size)
 {
 	ring->size = size;
 	refcount_set(&ring->refs, 1);
-	ring->pages = kvcalloc(nr_slots(size), sizeof(*ring->pages), GFP_KERNEL);
+	ring->pages = kvcalloc(nr_slots(size), sizeof(*ring->pages),
+			       GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
 	return ring->pages ? 0 : -ENOMEM;
 }
 

@@ -12,6 +12,7 @@
 #include <linux/trace_events.h>
 
 #include "ring/expand.h"
+#include "ring/landmarks.h"
 #include "ring/write.h"
 
 #define FLAGS_AT	offsetof(struct trace_entry, flags)
@@ -93,6 +94,7 @@ static __always_inline void leave(struct persistent_compact *compact)
 			head = local64_read(persistent_reserved_head(state));
 			stored = local64_read(&compact->stored);
 		} while (unlikely(head != local64_read(persistent_reserved_head(state))));
+		persistent_landmark_set(compact, -head, stored);
 		if (likely(publish(compact, state, head, stored)))
 			break;
 		enter(compact);

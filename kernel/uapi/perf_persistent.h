@@ -128,7 +128,7 @@ enum persistent_format {
 	PERSISTENT_FORMAT_SIDEBAND	= 2,
 };
 
-/* Fill in @records, @lost and the times too. This walks the ring. */
+/* Fill in @records, @lost and the times too. This walks a part of the ring. */
 #define PERSISTENT_RING_STATS		(1U << 0)
 
 /* A number of records that cannot be known. */
