@@ -16,10 +16,12 @@
 #include "create/open.h"
 #include "create/open_error.h"
 #include "create/plan.h"
+#include "create/room.h"
 #include "machine/host.h"
 #include "module/request.h"
 
-#define MAX_MEMORY "/sys/module/perf_persistent/parameters/max_memory"
+/* The least that the kernel takes for a perf event and its file. */
+#define DESCRIPTOR_COST 1400
 /* The module makes room in it four times a second, a quarter at a time. */
 #define NAMES_SIZE (256 << 10)
 #define MAX_ATTEMPTS 5
@@ -59,6 +61,12 @@ static bool has_rings(const struct plan *plan)
 static bool starts_at_once(const struct plan *plan)
 {
 	return plan->def->pid && !plan->def->given[KEY_DISABLED];
+}
+
+/* Only a ring ties an inherited event to a CPU. */
+static bool is_unbound(const struct plan *plan)
+{
+	return plan->def->pid && !has_rings(plan) && !plan->def->cpus;
 }
 
 static bool serves(const struct selector *source, int cpu)
@@ -171,10 +179,7 @@ static bool open_source(struct opening *opening, const struct selector *source, 
 
 static bool open_on_cpus(struct opening *opening, const struct selector *source, int task)
 {
-	const struct plan *plan = opening->plan;
-
-	/* Only a ring ties an inherited event to a CPU. */
-	if (plan->def->pid && !has_rings(plan) && !plan->def->cpus)
+	if (is_unbound(opening->plan))
 		return open_source(opening, source, task, -1);
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
 		if (opening->cpus.has[cpu] && serves(source, cpu) &&
@@ -314,15 +319,28 @@ static void check_served(const struct opening *opening, const struct selector *s
 	       buf_string(&list));
 }
 
-/* The module charges for the rings only when they exist, too late for a size that is far out. */
 static void check_memory(const struct opening *opening)
 {
-	const u64 needed = count_cpus(&opening->cpus, &names_source) * opening->plan->def->size;
-	char *limit = read_file(AT_FDCWD, MAX_MEMORY, NULL);
+	const struct plan *plan = opening->plan;
+	const u64 cpus = count_cpus(&opening->cpus, &names_source);
+	u64 descriptors = has_rings(plan) ? cpus : 0;
+	struct demand demand = {};
 
-	if (has_rings(opening->plan) && limit && needed > strtoull(limit, NULL, 10))
-		refuse(ENOMEM, "", "the rings need %llu KiB, which is more than max_memory", needed >> 10);
-	free(limit);
+	for (size_t i = 0; i < plan->nr_sources; i++)
+		descriptors += is_unbound(plan) ? 1 : count_cpus(&opening->cpus, &plan->sources[i]);
+	if (plan->def->pid) {
+		int *threads;
+
+		descriptors *= list_threads(plan->def->pid, &threads);
+		free(threads);
+	}
+	demand.other = descriptors * DESCRIPTOR_COST;
+	if (has_rings(plan)) {
+		demand.rings = cpus;
+		demand.ring_size = plan->def->size;
+		demand.other += cpus * NAMES_SIZE;
+	}
+	need_room(&demand);
 }
 
 /* An event that started at once has counted every hit until it got its filter. */

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "create/perf_rings.h"
 #include "create/run_perf.h"
 #include "create/takeover.h"
 #include "module/request.h"
@@ -150,6 +151,7 @@ void record_with_perf(const char *name, char *const *words, int count)
 	/* A signal to persist-ctl alone must reach us too. */
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	signal(SIGCHLD, SIG_DFL);
+	check_perf_rings(words, count);
 	wait_for_perf(start_perf(words, count, &blocked), signals);
 	take_over(control, name, perf_pid);
 	end_perf();

@@ -121,6 +121,9 @@ static void load_files(struct instance *instance, struct folder *folder)
 	instance->lost_cpus = read_text(folder, "lost_cpus");
 	instance->buffer_size = read_number(folder, "buffer_size");
 	instance->memory = read_number(folder, "memory");
+	/* The released module has no such file, and leaves out no task. */
+	if (instance_is_adopted(instance) && !faccessat(folder->fd, "lost_tasks", F_OK, 0))
+		instance->lost_tasks = read_number(folder, "lost_tasks");
 	instance->created = read_number(folder, "created");
 	instance->creator_pid = read_number(folder, "creator_pid");
 	instance->creator_uid = read_number(folder, "creator_uid");

@@ -66,6 +66,7 @@ struct instance {
 	u64 detached;
 	u64 buffer_size;
 	u64 memory;
+	u64 lost_tasks;
 	u64 created;
 	u64 creator_pid;
 	u64 creator_uid;

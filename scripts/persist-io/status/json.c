@@ -167,6 +167,7 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	json_end_object(json);
 	json_string(json, "cpus", instance->cpus);
 	json_string(json, "lost_cpus", instance->lost_cpus);
+	json_number(json, "lost_tasks", instance->lost_tasks);
 	json_number(json, "buffer_size", instance->buffer_size);
 	json_number(json, "memory", instance->memory);
 	add_scope(json, instance);

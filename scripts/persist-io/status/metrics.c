@@ -224,6 +224,8 @@ static void put_state(struct exporter *exporter, const struct instance *instance
 	put(exporter, METRIC_MEMORY, instance->memory);
 	put(exporter, METRIC_FREEZES, instance->freeze.count);
 	put(exporter, METRIC_LOST_CPUS, count_cpus(instance->lost_cpus));
+	if (instance_is_adopted(instance))
+		put(exporter, METRIC_LOST_TASKS, instance->lost_tasks);
 	put(exporter, METRIC_READABLE, !!instance->activity);
 
 	metrics_label(&exporter->labels, "mode", instance->mode);

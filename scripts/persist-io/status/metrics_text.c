@@ -24,6 +24,8 @@ static const struct {
 		"How often a trigger has frozen the event." },
 	[METRIC_LOST_CPUS] = { "lost_cpus",
 		"CPUs on which the event could not resume after hotplug." },
+	[METRIC_LOST_TASKS] = { "lost_tasks_total",
+		"New tasks that an adopted event had no memory to follow." },
 	[METRIC_READABLE] = { "readable",
 		"0 if the counts and losses are missing, because the event's device could not be opened." },
 	[METRIC_COUNT] = { "count_total",

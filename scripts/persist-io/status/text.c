@@ -171,6 +171,7 @@ static void add_row(struct table *table, const struct instance *instance)
 
 	text_cell(table, instance->name);
 	buf_str(&table->cells, instance_state(instance));
+	buf_str(&table->cells, instance->lost_tasks ? ",lost-tasks" : "");
 	text_cell(table, *instance->lost_cpus ? ",lost-cpus" : "");
 	add_size(&table->cells, instance->memory);
 	table_end_cell(table);
@@ -499,6 +500,11 @@ void instance_text(struct buf *out, const struct instance *instance)
 	if (*instance->lost_cpus)
 		buf_printf(out, "; recording could not resume on %s (see error_log in sysfs)",
 			   instance->lost_cpus);
+	if (instance->lost_tasks) {
+		add_label(out, "tasks:");
+		buf_printf(out, "%llu new task%s left out for want of memory, with any descendants",
+			   instance->lost_tasks, instance->lost_tasks == 1 ? " was" : "s were");
+	}
 	add_label(out, "memory:");
 	add_size(out, instance->memory);
 	if (instance->buffer_size) {
