@@ -86,10 +86,10 @@ making() {
 read_paths() {
 	local path
 
-	for path in open read mmap ioctl-{read,read-on,ring,format} perf-open; do
+	for path in open read mmap ioctl-{read,read-on,format} perf-open; do
 		refusing "$path"
 	done
-	for path in ioctl-{info,source,seek}; do
+	for path in ioctl-{info,source,seek,ring}; do
 		sweep "$path"
 	done
 	# It tries again, and so never fails. But the faults must have found its worker.
