@@ -9,12 +9,12 @@
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "adopted/heirs.h"
 #include "adopted/members.h"
 #include "core/budget.h"
 #include "lib/error.h"
+#include "lib/tracepoint.h"
 #include "lib/work.h"
 
 /* With the allocator's rounding, and the security modules' part. */
@@ -201,12 +201,6 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	rcu_read_unlock();
 }
 
-static void match_fork(struct tracepoint *tracepoint, void *found)
-{
-	if (!strcmp(tracepoint->name, "sched_process_fork"))
-		*(struct tracepoint **)found = tracepoint;
-}
-
 /* perf opens the same events for each thread, so any one will do. */
 static unsigned int count_per_task(const struct persistent_adopted *adopted)
 {
@@ -228,7 +222,7 @@ int persistent_heirs_start(struct persistent_event *event, struct persistent_ref
 	struct persistent_adopted *adopted = event->private;
 	unsigned int per_task = count_per_task(adopted);
 	struct persistent_heirs *heirs;
-	struct tracepoint *fork = NULL;
+	struct tracepoint *fork;
 	int err;
 
 	if (!per_task)
@@ -247,11 +241,9 @@ int persistent_heirs_start(struct persistent_event *event, struct persistent_ref
 	err = persistent_budget_take_over(event, sizeof(*heirs) + heirs->charged, event->name, why);
 	if (err)
 		return err;
-	for_each_kernel_tracepoint(match_fork, &fork);
-	err = fork ? tracepoint_probe_register(fork, on_fork, heirs) : -ENOENT;
-	if (err)
-		return persistent_refuse(why, err, event->name, "cannot watch for new tasks (%pe)",
-					 ERR_PTR(err));
+	fork = persistent_tracepoint_hook("sched_process_fork", on_fork, heirs, event->name, why);
+	if (IS_ERR(fork))
+		return PTR_ERR(fork);
 	heirs->fork = fork;
 	count(heirs);
 	return 0;
@@ -265,10 +257,8 @@ void persistent_heirs_stop(struct persistent_event *event)
 
 	if (!heirs)
 		return;
-	if (heirs->fork) {
-		tracepoint_probe_unregister(heirs->fork, on_fork, heirs);
-		tracepoint_synchronize_unregister();
-	}
+	if (heirs->fork)
+		persistent_tracepoint_unhook(heirs->fork, on_fork, heirs);
 	cancel_work_sync(&heirs->after_fork);
 	cancel_delayed_work_sync(&heirs->recount);
 	if (heirs->was_barred)
