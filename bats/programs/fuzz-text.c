@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * fuzz-text definitions ROUNDS DEFINITION...
+ * fuzz-text changes ROUNDS WORDS CHANGE...
+ * fuzz-text marks ROUNDS WORDS
  * fuzz-text detached ROUNDS
  *
- * Write mutations of the definitions to "create" and the control device, or
- * mutated words to "detached", and check what each write has done.
+ * Write mutations of the definitions to "create" and the control device, give
+ * mutated changes or marks to an event made of WORDS, or write mutated words to
+ * "detached", and check what each has done.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -24,6 +27,17 @@
 #define SEPARATORS " \t\r\n,"
 
 static struct text input;
+
+static const char *const known_words[] = {
+	"size=4k", "size=1MiB", "size=", "size=17179869184G", "mode=keep", "mode=count",
+	"period=3", "freq=10", "cpus=0", "cpus=0-1,1", "cpus=1-0", "1", "callchain",
+	"disabled", "freeze_on=warn", "freeze_on=", "freeze_on=1:3", "cs", "1:0x3", "faults",
+	"LLC-load-misses", "4294967296:1", ":", "sched:", "%s%n",
+	"filter=(cpu == 1)", "filter=(comm ~ \"a,[b)]*\")", "filter=(", "filter=()", "filter=", "(",
+	")", "\"", "'", "&&", "||", "cgroup=/a//b/", "cgroup=\"a b\"", "cgroup=..", "cgroup=", "pid=1",
+	"pid=0", "software/config=3/", "software/", "/", "mem:0x1000/4:w", "kprobe:", "uprobe:/:0x0",
+	"(a=$retval)", "+0(", ":string", "!", "!cs", "!freeze_on=warn", "persistent:mark", NULL
+};
 
 /* The module takes these for the end of a command, or for a cut in one; see interface.md. */
 static void make_one_command(struct text *text)
@@ -127,12 +141,6 @@ static int try_definition(const struct text *text, struct text *definition, stru
 
 static void fuzz_definitions(unsigned long rounds, char **seeds, int nr_seeds)
 {
-	static const char *const words[] = {
-		"size=4k", "size=1MiB", "size=", "size=17179869184G", "mode=keep", "mode=count",
-		"period=3", "freq=10", "cpus=0", "cpus=0-1,1", "cpus=1-0", "1", "callchain",
-		"disabled", "freeze_on=warn", "freeze_on=", "freeze_on=1:3", "cs", "1:0x3", "faults",
-		"LLC-load-misses", "4294967296:1", ":", "sched:", "%s%n", NULL
-	};
 	static struct text definition, unused, first, second;
 	unsigned int files = count_files();
 
@@ -142,7 +150,7 @@ static void fuzz_definitions(unsigned long rounds, char **seeds, int nr_seeds)
 
 		text_set(&input, seeds[is_valid ? fuzz.round - 1 : below(nr_seeds)]);
 		for (int n = is_valid ? 0 : 1 + one_in(3) * below(5); n; n--)
-			mutate(&input, words);
+			mutate(&input, known_words);
 		/* A clock at a wild rate would leave an emulated guest no time for us. */
 		if (strstr(input.bytes, "period=") || strstr(input.bytes, "freq="))
 			text_add(&input, " disabled");
@@ -160,6 +168,157 @@ static void fuzz_definitions(unsigned long rounds, char **seeds, int nr_seeds)
 		}
 		check(count_files() == files, "files were left behind");
 	}
+}
+
+#define LIVE "live"
+
+/* Returns the control file that holds it. @command gets its id. */
+static int make_live(const char *words, struct persistent_command *command)
+{
+	int control = open(CONTROL, O_WRONLY);
+	char *id;
+
+	check(dprintf(control, LIVE " %s\n", words) > 0, "create: %m");
+	id = slurp(PMU "/instances/" LIVE "/id", NULL);
+	*command = (struct persistent_command){ .size = sizeof(*command), .id = atoi(id) };
+	free(id);
+	return control;
+}
+
+static unsigned long long read_live(const char *file)
+{
+	char path[128], *text;
+	unsigned long long value;
+
+	snprintf(path, sizeof(path), PMU "/instances/" LIVE "/%s", file);
+	text = slurp(path, NULL);
+	value = strtoull(text, NULL, 10);
+	free(text);
+	return value;
+}
+
+/* Gives the input by an ioctl. Returns its errno, having checked that a refusal has a cause. */
+static int give(int control, unsigned long request, struct persistent_command command, __u32 flags)
+{
+	struct persistent_refusal why = { .size = sizeof(why) };
+	int error;
+
+	command.flags = flags;
+	command.text = (uintptr_t)input.bytes;
+	command.length = input.length;
+	error = ioctl(control, request, &command) ? errno : 0;
+	check(!ioctl(control, PERSISTENT_IOC_REFUSAL, &why) && (int)why.error == error &&
+	      !*why.cause == !error && why.place <= input.length + 1,
+	      "errno %d, but refusal %u at %u: %s", error, why.error, why.place, why.cause);
+	return error;
+}
+
+static void check_unchanged(const struct text *before, unsigned long long memory, const char *by)
+{
+	static struct text unused, now;
+
+	describe(LIVE, &unused, &now);
+	check(!strcmp(now.bytes, before->bytes), "%s made '%s' of '%s'", by, now.bytes, before->bytes);
+	check(read_live("memory") == memory, "%s changed its memory", by);
+}
+
+/* Whatever changes have made of it, its definition must make its like. */
+static void check_twin(void)
+{
+	static struct text definition, first, second;
+	int error;
+
+	describe(LIVE, &definition, &first);
+	/* The last letter, so that the name keeps its place among the sorted words. */
+	definition.bytes[strlen(LIVE) - 1] = 'f';
+	error = try_definition(&definition, &definition, &second);
+	check(!error || error == ENOMEM, "refused as read back: %s", definition.bytes);
+	for (char *name = second.bytes; !error && (name = strstr(name, "livf "));)
+		name[strlen(LIVE) - 1] = 'e';
+	check(error || !strcmp(first.bytes, second.bytes), "'%s' came back as '%s'", first.bytes,
+	      second.bytes);
+}
+
+static int write_change(void)
+{
+	int fd = open(PMU "/instances/" LIVE "/change", O_WRONLY), error = submit(fd, &input);
+
+	close(fd);
+	return error;
+}
+
+/* Each round has an event of its own, so that it can be repeated alone. */
+static void fuzz_changes(unsigned long rounds, const char *words, char **seeds, int nr_seeds)
+{
+	static struct text unused, before;
+	unsigned int files = count_files();
+
+	while (next_round(rounds, "accepted", "refused")) {
+		bool is_valid = fuzz.round <= (unsigned long)nr_seeds;
+		struct persistent_command command;
+		int control = make_live(words, &command);
+
+		for (int left = is_valid ? 1 : 4; left; left--) {
+			unsigned long long memory = read_live("memory");
+			int foretold, error;
+
+			text_set(&input, seeds[is_valid ? fuzz.round - 1 : below(nr_seeds)]);
+			for (int n = is_valid ? 0 : below(3); n; n--)
+				mutate(&input, known_words);
+			make_one_command(&input);
+
+			describe(LIVE, &unused, &before);
+			foretold = give(control, PERSISTENT_IOC_CHANGE, command, PERSISTENT_COMMAND_TRY);
+			check_unchanged(&before, memory, "a try");
+			/* A file takes a final NUL, and the ioctl none. */
+			if (one_in(2) && strlen(input.bytes) == input.length)
+				error = write_change();
+			else
+				error = give(control, PERSISTENT_IOC_CHANGE, command, 0);
+			check(error == foretold, "errno %d, but %d for the try", error, foretold);
+			check(!error || !is_valid, "a valid change got %s", strerror(error));
+			fuzz.refused += !!error;
+			fuzz.accepted += !error;
+			if (error)
+				check_unchanged(&before, memory, "a refusal");
+		}
+		check_twin();
+		close(control);
+		check(count_files() == files, "files were left behind");
+	}
+}
+
+/* Nothing else may write to the event. */
+static void fuzz_marks(unsigned long rounds, const char *words)
+{
+	struct persistent_command command;
+	int control = make_live(words, &command);
+
+	while (next_round(rounds, "accepted", "refused")) {
+		int expected = 0, error;
+		size_t length;
+
+		input.length = one_in(3) ? PERSISTENT_MARK_MAX - 2 + below(5) : below(20);
+		memset(input.bytes, 'x', input.length);
+		input.bytes[input.length] = '\0';
+		for (int n = below(3); n; n--)
+			mutate(&input, known_words);
+		if (one_in(3))
+			text_add(&input, "\n");
+
+		length = input.length - (input.length && input.bytes[input.length - 1] == '\n');
+		if (length > PERSISTENT_MARK_MAX)
+			expected = E2BIG;
+		else if (!length || memchr(input.bytes, '\0', length))
+			expected = EINVAL;
+		error = give(control, PERSISTENT_IOC_MARK, command, 0);
+		check(error == expected, "errno %d, not %d", error, expected);
+		fuzz.refused += !!error;
+		fuzz.accepted += !error;
+		check(read_live("written") == fuzz.accepted, "%llu records for %lu marks",
+		      read_live("written"), fuzz.accepted);
+	}
+	close(control);
 }
 
 static const char *const names[] = { "a", "ab", "B-1", "a_" };
@@ -239,9 +398,13 @@ int main(int argc, char **argv)
 	fuzz.input = &input;
 	if (argc > 3 && !strcmp(argv[1], "definitions"))
 		fuzz_definitions(atol(argv[2]), argv + 3, argc - 3);
+	else if (argc > 4 && !strcmp(argv[1], "changes"))
+		fuzz_changes(atol(argv[2]), argv[3], argv + 4, argc - 4);
+	else if (argc == 4 && !strcmp(argv[1], "marks"))
+		fuzz_marks(atol(argv[2]), argv[3]);
 	else if (argc == 3 && !strcmp(argv[1], "detached"))
 		fuzz_detached(atol(argv[2]));
 	else
-		errx(2, "usage: fuzz-text definitions ROUNDS DEFINITION... | detached ROUNDS");
+		errx(2, "usage: fuzz-text definitions|changes|marks|detached ROUNDS [WORDS]...");
 	return 0;
 }

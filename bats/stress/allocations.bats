@@ -83,6 +83,15 @@ making() {
 	fi
 }
 
+# A change may take too few for such steps to meet any.
+changing() {
+	if [[ ${STRESS-} ]]; then
+		refusing "$@"
+	else
+		refusing -s 3 -f $((1 + ${SEED:-1} % 3)) "$@"
+	fi
+}
+
 read_paths() {
 	local path
 
@@ -114,6 +123,45 @@ read_paths() {
 	making control-create "new $EMIT cs mode=count"
 }
 
+@test "create with filters, a cgroup or a pid" {
+	create old "$EMIT cs syscalls:sys_enter_sync size=4K"
+	making control-create "new filter=(comm ~ \"st*\" || cpu == 1) $EMIT filter=(fd == 1000) size=4K \
+		freeze_on=syscalls:sys_enter_sync filter=(common_pid == 1)"
+	making control-create "new $EMIT cs cgroup=/job/test mode=count"
+	making control-create "new $EMIT pid=self size=4K"
+}
+
+# Nothing hits these, so the records stay emit's.
+@test "create with probes, a PMU's terms and a breakpoint" {
+	requires kprobes uprobes
+	create old "$EMIT mode=count"
+	making control-create "new $EMIT kprobe:ksys_sync(first=\$arg1) filter=(first == 1) size=4K"
+	making control-create "new $EMIT uretprobe:/usr/bin/actor-red:0x1000(got=\$retval) size=4K"
+	making control-create "new $EMIT software/config=9/ mem:0x1000/8:w mode=count"
+}
+
+@test "change" {
+	local before="new $EMIT syscalls:sys_enter_sync size=8K cpus=0"$'\n'
+
+	create old "$EMIT syscalls:sys_enter_sync syscalls:sys_enter_syncfs mode=count"
+	changing change "${before}size=16K" "${before}size=4K $EMIT filter=(fd == 1000)" \
+		"${before}!syscalls:sys_enter_sync freeze_on=syscalls:sys_enter_syncfs filter=(fd == 1)"
+	changing change-try "${before}size=16K syscalls:sys_enter_syncfs"
+	changing change-file "${before}size=16K syscalls:sys_enter_syncfs"
+}
+
+@test "change to a source that needs process maps" {
+	requires uprobes
+	create old "$EMIT mode=count"
+	changing change "new $EMIT size=8K cpus=0"$'\n'uprobe:/usr/bin/actor-red:0x1000
+}
+
+@test "mark" {
+	create old "$EMIT mode=count"
+	refusing mark "new $EMIT size=4K cpus=0"$'\n'deployed
+	refusing mark-file "new $EMIT size=4K cpus=0"$'\n'deployed
+}
+
 @test "detach and release, and a write to the control device that gets no buffer" {
 	create old "$EMIT mode=count"
 	refusing detach "new $EMIT mode=count"
@@ -124,6 +172,7 @@ read_paths() {
 @test "adopt" {
 	create old "$EMIT mode=count"
 	making adopt "$(<"$T/events/${EMIT/://}/id")"
+	making adopt-inherited "$(<"$T/events/${EMIT/://}/id")"
 	# For these the module maps the ring into the caller, and must not leave it there.
 	refusing -c 'cannot map its ring' adopt "$(<"$T/events/${EMIT/://}/id")"
 	refute grep 'slab 0/' figures
@@ -158,7 +207,7 @@ read_paths() {
 		# The rest allocate nothing beyond what sysfs does for any file.
 		[[ ${STRESS-} || $file == */@(error_log|definition|holders|written|old/detached) ||
 			$file == "$P/detached" ]] || continue
-		[[ $file == */clear ]] || files+=("$file")
+		[[ $file == */@(clear|change|mark) ]] || files+=("$file")
 	done
 	refusing file "${files[@]}"
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Mutated definitions, words for "detached", and ioctl arguments. The checks are in programs/fuzz-*.c.
+# Mutated definitions, changes, marks, words for "detached", and ioctl arguments. The checks are in programs/fuzz-*.c.
 
 load ../lib/follow
 
@@ -16,6 +16,37 @@ load ../lib/follow
 		"c_ 2:$id 1:0x2 page-faults mode=count cpus=1" \
 		"d	cpu-clock freq=99 size=8192" \
 		"e faults period=1000 size=4K freeze_on=warn freeze_on=$EMIT $EMIT"
+}
+
+@test "so is a mutated definition with filters, a scope or probes" {
+	requires kprobes uprobes
+	echo 8M >"$PARAMETERS/max_memory"
+	create base "$EMIT" error_report:error_report_end cs size=4k disabled
+	# Nothing runs actor-red meanwhile, so a probe may land anywhere in it.
+	fuzz-text definitions 200 \
+		"a filter=(cpu < 2) $EMIT filter=(fd == 1 && !(len & 4)) cs size=4k" \
+		"b $EMIT cgroup=\"/a b/c\" freeze_on=$EMIT filter=(comm ~ 'x*,)') size=4k" \
+		"c cs,software/config=2,config1=0/,pid=1,mode=count" \
+		"d kprobe:ksys_sync(a=\$arg1:u32, b=+0(\$arg2):string) filter=(a > 1) size=4k" \
+		"e uretprobe:/usr/bin/actor-red:main@0x1000(r=\$retval) mem:0x1000/8:w mode=count"
+	assert_equal "$(<"$T/kprobe_events")" ''
+}
+
+@test "a mutated change does what its try foretold, whole or not at all" {
+	requires kprobes
+	echo 8M >"$PARAMETERS/max_memory"
+	create base "$EMIT" error_report:error_report_end cs faults size=4k disabled
+	fuzz-text changes 40 "$EMIT cs freeze_on=warn size=8k disabled" \
+		size=16k \
+		"size=4k !cs faults filter=(comm == 'x')" \
+		"filter=(cpu == 0) $EMIT filter=(fd != 3) cs" \
+		"!freeze_on=warn freeze_on=$EMIT filter=(offset > 9)" \
+		"kprobe:ksys_sync(a=\$arg1) !$EMIT"
+	assert_equal "$(<"$T/kprobe_events")" ''
+}
+
+@test "a mutated mark makes one record, or is refused with a cause" {
+	fuzz-text marks 300 "$EMIT size=4k"
 }
 
 @test "a definition reads back whole when its triggers have long names" {

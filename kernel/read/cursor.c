@@ -74,8 +74,8 @@ static bool is_compact(const struct persistent_ring *ring)
 static bool stands_alone(const struct persistent_ring *ring, const struct perf_event_header *header,
 			 u64 offset)
 {
-	return !is_compact(ring) || READ_ONCE(header->misc) & PERSISTENT_RECORD_TASK ||
-	       offset <= to_compact(ring)->first_task_until;
+	return !is_compact(ring) ||
+	       persistent_compact_can_start(to_compact(ring), (const void *)header, offset);
 }
 
 /* Between passes. */

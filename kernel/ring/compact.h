@@ -113,6 +113,14 @@ static __always_inline void persistent_compact_publish(struct persistent_ring_st
 	WRITE_ONCE(state->lock, lock + 2);
 }
 
+/* Is the task of this record, which ends at @offset, known without an older one? */
+static inline bool persistent_compact_can_start(const struct persistent_compact *compact,
+						const struct persistent_record *record, u64 offset)
+{
+	return READ_ONCE(record->misc) & PERSISTENT_RECORD_TASK ||
+	       offset <= compact->first_task_until;
+}
+
 static inline u64 persistent_compact_throttled(const struct persistent_compact *compact)
 {
 	return READ_ONCE(compact->throttled_before) + local64_read(&compact->throttled);

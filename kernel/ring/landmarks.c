@@ -30,7 +30,7 @@ static bool get_landmark(const struct persistent_compact *compact,
 	       ALIGN_DOWN(place->offset, PERSISTENT_STRETCH) == stretch;
 }
 
-/* Find the oldest record between @floor and @at that names its task, as a reader needs. */
+/* Find the oldest record between @floor and @at whose task is known, as a reader needs. */
 static bool walk(const struct persistent_ring *ring, struct place at, u64 floor,
 		 struct place *oldest)
 {
@@ -44,7 +44,7 @@ static bool walk(const struct persistent_ring *ring, struct place at, u64 floor,
 			break;
 		at.offset -= size;
 		at.number--;
-		if (!(READ_ONCE(record->misc) & PERSISTENT_RECORD_TASK))
+		if (!persistent_compact_can_start(to_compact(ring), record, at.offset + size))
 			continue;
 		at.time = READ_ONCE(record->time);
 		*oldest = at;

@@ -11,9 +11,10 @@
  * CAUSE. That is for the paths that use the control device.
  *
  * Paths that make an event call it "new". Their ARGUMENT is its definition, or
- * for adopt the id of emit's tracepoint. Paths that read use the event "old",
- * with RECORDS of emit's records from CPU 0, and must give the same bytes as
- * they do with no fault. Run it on CPU 0.
+ * for adopt the id of emit's tracepoint; "pid=self" stands for this process. Paths
+ * that change or mark it take two lines: the definition, and the text to give.
+ * Paths that read use the event "old", with RECORDS of emit's records from CPU 0,
+ * and must give the same bytes as they do with no fault. Run it on CPU 0.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -40,7 +41,7 @@ static const char *argument;
 static int fd, control = -1, perf[2];
 static struct perf_event_mmap_page *ring;
 static size_t ring_size;
-static unsigned int emitted;
+static unsigned int emitted, marked;
 
 static struct {
 	char data[256 * 1024];
@@ -99,7 +100,7 @@ static int open_perf(struct perf_event_attr *attr, int group)
 {
 	attr->size = sizeof(*attr);
 	attr->sample_period = 1;
-	return syscall(SYS_perf_event_open, attr, -1, 0, group, 0);
+	return syscall(SYS_perf_event_open, attr, attr->inherit ? 0 : -1, 0, group, 0);
 }
 
 static void map_perf(int prot)
@@ -132,10 +133,11 @@ static void check_new(void)
 	if (event_info(fd).mode != PERSISTENT_MODE_COUNT) {
 		result.length = 0;
 		must(read_ring(), "PERSISTENT_IOC_READ");
-		check_frames(emitted);
+		check_frames(emitted + marked);
 	}
 	close(fd);
 	emitted = 0;
+	marked = 0;
 }
 
 static void open_create(void)
@@ -208,14 +210,123 @@ static int release(void)
 	return write(control, "!new", 4);
 }
 
+/* Changing and marking an event that has records, through the control device or its files. */
+
+static struct persistent_command command = { .size = sizeof(command) };
+static char definition_before[4096];
+static long memory_before;
+static int command_file;
+
+static const char *command_text(void)
+{
+	return strchrnul(argument, '\n') + !!strchr(argument, '\n');
+}
+
+static void make_live(void)
+{
+	open_control();
+	must(write(control, argument, command_text() - argument), argument);
+	emit();
+	emit();
+	command.id = atoi(get(P "/instances/new/id"));
+	command.text = (unsigned long)command_text();
+	command.length = strlen(command_text());
+	snprintf(definition_before, sizeof(definition_before), "%s",
+		 get(P "/instances/new/definition"));
+	memory_before = atol(get(P "/instances/new/memory"));
+}
+
+static void check_unchanged(void)
+{
+	if (strcmp(get(P "/instances/new/definition"), definition_before))
+		fail("the event has become %s", get(P "/instances/new/definition"));
+	if (atol(get(P "/instances/new/memory")) != memory_before)
+		fail("its memory has gone from %ld to %s", memory_before,
+		     get(P "/instances/new/memory"));
+	emit();
+}
+
+static void check_command(void)
+{
+	check_refusal();
+	check_unchanged();
+}
+
+static int change(void)
+{
+	return ioctl(control, PERSISTENT_IOC_CHANGE, &command);
+}
+
+static void finish_changed(void)
+{
+	if (!strcmp(get(P "/instances/new/definition"), definition_before))
+		fail("the change has had no effect");
+	finish_opened();
+}
+
+static int try_change(void)
+{
+	command.flags = PERSISTENT_COMMAND_TRY;
+	return change();
+}
+
+static void finish_tried(void)
+{
+	check_unchanged();
+	finish_opened();
+}
+
+static int mark(void)
+{
+	return ioctl(control, PERSISTENT_IOC_MARK, &command);
+}
+
+static void finish_marked(void)
+{
+	marked = 1;
+	finish_opened();
+}
+
+static void open_change(void)
+{
+	make_live();
+	command_file = must(open(P "/instances/new/change", O_WRONLY), "change");
+}
+
+static void open_mark(void)
+{
+	make_live();
+	command_file = must(open(P "/instances/new/mark", O_WRONLY), "mark");
+}
+
+static int write_command(void)
+{
+	return write(command_file, command_text(), command.length);
+}
+
+static void close_change(void)
+{
+	close(command_file);
+	finish_changed();
+}
+
+static void close_mark(void)
+{
+	close(command_file);
+	finish_marked();
+}
+
+/* Adopting. */
+
 /* A group of two that share a ring. The second is a dummy. */
-static void open_group(void)
+static void open_group_with(bool inherit)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_TRACEPOINT,
 		.config = atoi(argument),
 		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME | PERF_SAMPLE_RAW,
 		.write_backward = 1,
+		.inherit = inherit,
 	};
 
 	perf[0] = must(open_perf(&attr, -1), "perf_event_open");
@@ -226,6 +337,16 @@ static void open_group(void)
 	must(ioctl(perf[1], PERF_EVENT_IOC_SET_OUTPUT, perf[0]), "PERF_EVENT_IOC_SET_OUTPUT");
 	open_control();
 	emit();
+}
+
+static void open_group(void)
+{
+	open_group_with(false);
+}
+
+static void open_inherited(void)
+{
+	open_group_with(true);
 }
 
 static int adopt(void)
@@ -473,7 +594,13 @@ static const struct path paths[] = {
 	{ "control-create", open_control, define, check_refusal, finish_opened, false },
 	{ "detach", make_opened, detach, check_refusal, finish_detached, false },
 	{ "release", make_detached, release, check_new, close_control, false },
+	{ "change", make_live, change, check_command, finish_changed, false },
+	{ "change-try", make_live, try_change, check_command, finish_tried, false },
+	{ "change-file", open_change, write_command, check_unchanged, close_change, false },
+	{ "mark", make_live, mark, check_command, finish_marked, false },
+	{ "mark-file", open_mark, write_command, check_unchanged, close_mark, false },
 	{ "adopt", open_group, adopt, check_group, finish_adopted, false },
+	{ "adopt-inherited", open_inherited, adopt, check_group, finish_adopted, false },
 	{ "open", NULL, try_old, NULL, read_and_finish, false },
 	{ "read", open_old, read_file, NULL, finish_read, false },
 	{ "mmap", open_old, map_old, NULL, finish_map, false },
@@ -499,6 +626,19 @@ static void pin_memory(void)
 	must(mlockall(MCL_CURRENT), "mlockall");
 }
 
+static const char *with_own_pid(const char *text)
+{
+	static const char word[] = "pid=self";
+	const char *at = strstr(text, word);
+	static char changed[4096];
+
+	if (!at)
+		return text;
+	snprintf(changed, sizeof(changed), "%.*spid=%d%s", (int)(at - text), text, getpid(),
+		 at + strlen(word));
+	return changed;
+}
+
 int main(int argc, char **argv)
 {
 	struct choice choice = { .first = 1, .step = 1, .last = -1 };
@@ -521,8 +661,9 @@ int main(int argc, char **argv)
 		if (strcmp(paths[i].name, argv[optind]))
 			continue;
 		do {
-			argument = optind + 1 < argc ? argv[optind + 1] : "";
-			printf("%s%s%s: ", paths[i].name, *argument ? " " : "", argument);
+			argument = optind + 1 < argc ? with_own_pid(argv[optind + 1]) : "";
+			printf("%s%s%s: ", paths[i].name, *argument ? " " : "",
+			       *command_text() ? command_text() : argument);
 			sweep(&paths[i], &choice);
 		} while (++optind + 1 < argc);
 		return 0;

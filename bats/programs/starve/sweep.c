@@ -151,6 +151,7 @@ static void take_stock(char *text)
 		maps++;
 	text += sprintf(text, "perf-maps=%d old=%d", maps, atoi(get(P "/instances/old/refcount")));
 	text += sprintf(text, " module=%d", atoi(get("/sys/module/perf_persistent/refcnt")));
+	text += sprintf(text, " kprobes=%d", !!*get("/sys/kernel/tracing/kprobe_events"));
 	for (size_t i = 0; i < sizeof(files) / sizeof(*files); i++)
 		if (!access(files[i], F_OK))
 			text += sprintf(text, " %s", files[i]);
