@@ -50,6 +50,14 @@ $(out)/objects/%.o: %.c $(installed_header) $(programs_rules) | guest-packages
 -include $(wildcard $(patsubst %.o,%.d,$(call objects_of,$(programs_dir)/*.c \
 	$(programs_dir)/*/*.c $(lone_programs:=.c))))
 
+# The fuzzer of filters has the module's own parser and evaluator in it.
+filter_objects := $(call objects_of,$(filter-out %/filter.c %/host.c,$(wildcard kernel/filter/*.c)))
+$(out)/programs/fuzz-filter: $(filter_objects)
+$(call objects_of,$(programs_dir)/fuzz-filter/*.c): program_flags += -I kernel
+$(filter_objects): program_flags += -I kernel -include fuzz-filter/host.h \
+	-Wno-missing-field-initializers -fsanitize=undefined -fsanitize-undefined-trap-on-error
+-include $(wildcard $(filter_objects:.o=.d))
+
 # For the tests of symbols: one program in many forms. Two have other names at the same addresses.
 actor-red := -no-pie -DACT=act_red
 actor-blue := -no-pie -DACT=act_blue
