@@ -142,5 +142,5 @@ static void __exit persistent_exit(void)
 module_exit(persistent_exit);
 
 MODULE_DESCRIPTION("Persistent perf events");
-MODULE_VERSION("0.2.0");
+MODULE_VERSION("0.3.0");
 MODULE_LICENSE("GPL");
