@@ -232,6 +232,9 @@ static inline atomic_long_t *perf_user_pages(struct user_struct *user)
 #endif
 }
 
+/* Can a further mapping of a ring be charged to its maker? No munmap() refunds that. */
+#define PERF_MAY_CHARGE_AGAIN	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 15, 0))
+
 /* How the middle of perf's private struct perf_buffer is laid out. Check what it gives. */
 struct perf_buffer_charge {
 	struct list_head event_list;

@@ -138,7 +138,7 @@ blamed() {
 @test "a fault has its cause, and a caret at its place" {
 	blamed 'fd == 1 && ' 'length > 0' 'no such field; there are __syscall_nr, fd, buf, count, COMM, CPU and common_*' \
 		syscalls:sys_enter_write
-	blamed '' '' 'expected the name of a field'
+	blamed ' ' '' 'expected the name of a field'
 	blamed 'u8 == 1 ||' '' 'expected the name of a field'
 	blamed 'u8 ' '= 1' 'expected ==, !='
 	blamed 'u8 ' '&& u16' 'expected ==, !='
@@ -174,7 +174,7 @@ blamed() {
 	hit 2
 	assert_counts 1 1 2
 
-	blamed "$open" "(u8 == 1)$close" 'nest at most 32 deep'
+	refused "$P/create" "x $FIELDS filter=($open(u8 == 1)$close)" 'Invalid argument' 'nest at most 32 deep'
 	refused "$P/create" "x $FIELDS filter=(dynamic == '${string}0')" 'Invalid argument' 'at most 255 bytes'
 	refused "$P/create" "x $FIELDS filter=(${longest}0)" '' 4096
 }

@@ -7,6 +7,8 @@ load ../lib/ctl
 setup() {
 	common_setup
 	E=$(emit_spec)
+	# Other files share the boot, and some cause a kill.
+	kills=$(vmstat oom_kill)
 }
 
 # vmstat KEY
@@ -77,7 +79,7 @@ memory_is() {
 	fails 'the machine has only * KiB to spare' create a -e "$EMIT" --filter 'fd == 1' --size 1G
 	fails 'rings of 1048576 KiB, but the machine has only' record a -- -e "$EMIT" -m 1G
 	assert [ $(($(vmstat pgfree) - before)) -lt 20000 ]
-	assert_equal "$(vmstat oom_kill)" 0
+	assert_equal "$(vmstat oom_kill)" "$kills"
 	assert_no_events
 }
 
@@ -92,7 +94,7 @@ memory_is() {
 	[[ ! -e $P/instances/a ]] || ((++made))
 	[[ ! -e $P/instances/b ]] || ((++made))
 	assert [ "$made" -lt 2 ]
-	assert_equal "$(vmstat oom_kill)" 0
+	assert_equal "$(vmstat oom_kill)" "$kills"
 }
 
 @test "record works out perf's rings from any spelling, and refuses before perf starts" {

@@ -96,6 +96,7 @@ slab_kib() {
 	assert_attr p enable 1
 	go
 	assert_attr p enable 0
+	refused "$P/instances/p/mark" late 'resource busy' 'stopped for good'
 
 	# A kernel without checkpoint and restore cannot be told which pid is next.
 	if echo $((pid - 1)) 2>/dev/null >/proc/sys/kernel/ns_last_pid; then

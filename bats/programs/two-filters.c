@@ -94,6 +94,9 @@ static void compare_string(struct text *text)
 		for (int n = below(4); n; n--)
 			text_add(&pattern, PICK(pieces));
 	text_add(&pattern, is_glob && one_in(2) ? "*" : "");
+	/* Before 6.12, a negated class matches a string's NUL, and tracefs reads on past it. */
+	for (char *class = pattern.bytes; !is_modern && (class = strstr(class, "[!"));)
+		class[1] = 'b';
 	add_left_side(text, slip() ? "u8" : PICK(fields), relation);
 	add_quoted(text, pattern.bytes);
 }

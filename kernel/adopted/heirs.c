@@ -30,6 +30,7 @@
  * @fork: the tracepoint, once our probe is on it
  * @per_task: how many copies a new task gets
  * @after_fork: counts, as a rule before the parent can fork again
+ * @backstop: counts if that is still waiting at the next fork, as for a real-time task's CPU
  * @recount: counts, for as long as that can change without a fork
  * @lock: guards the rest
  * @charged: the bytes that the copies took when last counted
@@ -41,6 +42,7 @@ struct persistent_heirs {
 	struct tracepoint *fork;
 	unsigned int per_task;
 	struct work_struct after_fork;
+	struct delayed_work backstop;
 	struct delayed_work recount;
 	struct mutex lock; /* outside perf's child_mutex */
 	u64 charged;
@@ -148,6 +150,11 @@ static void run_after_fork(struct work_struct *work)
 	count(container_of(work, struct persistent_heirs, after_fork));
 }
 
+static void run_backstop(struct work_struct *work)
+{
+	count(container_of(work, struct persistent_heirs, backstop.work));
+}
+
 static void run_recount(struct work_struct *work)
 {
 	count(container_of(work, struct persistent_heirs, recount.work));
@@ -196,8 +203,8 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	if (READ_ONCE(heirs->was_barred) &&
 	    count_bequests(adopted, child, thread) < count_bequests(adopted, parent, thread))
 		atomic64_inc(&heirs->event->lost_tasks);
-	if (has_perf_events(child))
-		queue_work(system_highpri_wq, &heirs->after_fork);
+	if (has_perf_events(child) && !queue_work(system_highpri_wq, &heirs->after_fork))
+		queue_delayed_work(persistent_wq, &heirs->backstop, 1);
 	rcu_read_unlock();
 }
 
@@ -233,6 +240,7 @@ int persistent_heirs_start(struct persistent_event *event, struct persistent_ref
 	heirs->event = event;
 	heirs->per_task = per_task;
 	INIT_WORK(&heirs->after_fork, run_after_fork);
+	INIT_DELAYED_WORK(&heirs->backstop, run_backstop);
 	INIT_DELAYED_WORK(&heirs->recount, run_recount);
 	mutex_init(&heirs->lock);
 	adopted->heirs = heirs;
@@ -260,6 +268,7 @@ void persistent_heirs_stop(struct persistent_event *event)
 	if (heirs->fork)
 		persistent_tracepoint_unhook(heirs->fork, on_fork, heirs);
 	cancel_work_sync(&heirs->after_fork);
+	cancel_delayed_work_sync(&heirs->backstop);
 	cancel_delayed_work_sync(&heirs->recount);
 	if (heirs->was_barred)
 		bar_all(adopted, false);

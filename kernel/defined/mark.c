@@ -115,6 +115,9 @@ static int check_state(struct persistent_event *event, struct persistent_refusal
 	if (!defined_of(event)->enabled)
 		return persistent_refuse(why, -EBUSY, event->name,
 					 "the event is stopped, and takes no mark until it is started");
+	if (!event->producer->is_enabled(event))
+		return persistent_refuse(why, -EBUSY, event->name,
+					 "the event has stopped for good, since its processes have exited");
 	return 0;
 }
 

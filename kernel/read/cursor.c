@@ -121,6 +121,11 @@ static void mark_chunks(struct persistent_cursor *cursor, const struct persisten
 	}
 	if (oldest.offset != last->offset)
 		*++last = oldest;
+
+	/* A ring that grows can bring back what lies before the horizon, so keep no stray mark. */
+	floor = is_compact(ring) ? ring->ops->horizon(ring) : 0;
+	while (last > cursor->marks && last[-1].offset <= floor)
+		last--;
 	cursor->nr_marks = last - cursor->marks + 1;
 }
 

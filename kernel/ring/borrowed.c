@@ -213,13 +213,25 @@ static const struct persistent_ring_ops ops = {
 	.free		= free_ring,
 };
 
+/* The version cannot tell whether perf will charge for it, since stable kernels may be mended. */
+static unsigned long map_again(struct file *file, u64 bytes)
+{
+	atomic_long_t *charged = perf_user_pages(current_user());
+	long before = atomic_long_read(charged), pages = bytes >> PAGE_SHIFT;
+	unsigned long address = vm_mmap(file, 0, bytes, PROT_READ, MAP_SHARED, 0);
+
+	if (PERF_MAY_CHARGE_AGAIN && !IS_ERR_VALUE(address))
+		atomic_long_cmpxchg(charged, before + pages, before);
+	return address;
+}
+
 /* Only a mapping of the ring's own size succeeds, and that is how to learn it. */
 static unsigned long map_ring(struct file *file, u64 *size)
 {
 	unsigned long address;
 
 	for (*size = 0; ; *size = *size * 2 ?: PAGE_SIZE) {
-		address = vm_mmap(file, 0, PAGE_SIZE + *size, PROT_READ, MAP_SHARED, 0);
+		address = map_again(file, PAGE_SIZE + *size);
 		if (address != -EINVAL || *size == MAX_SIZE)
 			return address;
 	}
