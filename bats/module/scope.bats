@@ -181,6 +181,7 @@ slab_kib() {
 	local all
 
 	waiting 'for _ in 1 2 3 4 5 6 7 8 9 10; do emit -c 0 -d 100 20; done'
+	wait_until 10 grep -q fifo_open\\\|wait_for_partner "/proc/$pid/wchan"
 	create every sched:sched_stat_runtime cpus=0 "pid=$pid"
 	create tenth sched:sched_stat_runtime cpus=0 "pid=$pid" period=10
 	create plain sched:sched_stat_runtime cpus=0 period=10 disabled

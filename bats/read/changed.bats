@@ -88,7 +88,7 @@ mark() {
 	assert_output --regexp "it has $probe, $RETURN$"
 
 	persist-ctl dump a -o out.data
-	run -0 perf script -i out.data -F event,trace
+	run -0 --separate-stderr perf script -i out.data -F event,trace
 	assert_line --index 0 --regexp "^ *$probe: .* old=1$"
 	assert_line --index 1 --regexp "^ *$probe: .* pad=7 new=2$"
 }
@@ -100,7 +100,7 @@ mark() {
 	persist-ctl create a -e "$probe(n=$EMIT_REGISTER:u64)"
 	create b cs disabled
 	emit -s 5 1
-	mark a "$text"
+	persist-ctl mark a "$text"
 
 	run -0 persist-ctl show a -e "$probe,persistent:mark"
 	assert_equal "${#lines[@]}" 2
