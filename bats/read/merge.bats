@@ -67,7 +67,8 @@ told() {
 
 	run -0 persist-ctl dump whole small -o out.data
 	assert_output "persist-ctl: small: CPU 1: $lost records lost"
-	assert grep -qF "persist-ctl dump whole small # small: CPU 1: $lost records lost" out.data
+	run -0 perf report -i out.data --header-only
+	assert_output --partial "persist-ctl dump whole small # small: CPU 1: $lost records lost"
 }
 
 @test "stock perf reads a merged dump, as a file and as a pipe, with each event's symbols" {
@@ -106,7 +107,8 @@ told() {
 	create own "$EMIT"
 	opener plain "$(emit_spec),pages=4,cpu=0" "$names"
 	opener mono "$(emit_spec),pages=4,cpu=0,clock=1"
-	emit -c 0 -d 100000 3
+	# It must get its name on the CPU that is watched.
+	taskset -c 0 emit -d 100000 3
 	run -0 --separate-stderr persist-ctl show plain own mono --json
 	assert_regex "$stderr" "^persist-ctl: the times of 'plain' are converted from its clock, perf, [^"$'\n'"]*$"
 	echo "$output" >shown
@@ -123,15 +125,16 @@ told() {
 @test "events that cannot be put in one order are refused, with the cause" {
 	create own "$EMIT"
 	create counts "$EMIT" mode=count
-	opener real "$(emit_spec),pages=4,cpu=0,clock=0"
-	opener real2 "$(emit_spec),pages=4,cpu=0,clock=0"
+	# perf gives that clock only to software events; this one is page-faults.
+	opener real type=1,config=2,pages=4,cpu=0,clock=0
+	opener real2 type=1,config=2,pages=4,cpu=0,clock=0
 	# Only the thread and the raw record.
 	opener timeless "$(emit_spec),pages=4,cpu=0,sample=0x402"
-	emit -c 0 1
+	taskset -c 0 emit 1
 	run -1 persist-ctl dump own real -o out.data
 	assert_output --partial "cannot merge 'real' with events on another clock: its own, realtime, may have been set"
 	assert [ ! -e out.data ]
-	assert_equal "$(persist-ctl report real real2 --json | jq -c '[.clock, .records]')" '["realtime",2]'
+	assert_equal "$(persist-ctl report real real2 --json | jq -c '[.clock, .records > 1]')" '["realtime",true]'
 	run -1 persist-ctl show own timeless
 	assert_output --partial "cannot merge 'timeless' by time: its samples have none"
 	run -1 persist-ctl report own counts
