@@ -79,7 +79,7 @@ has() {
 	has 'lost_records_total{event=twins,cpu=1}' none
 	has 'records{event=twins,cpu=0}' 14
 
-	assert_equal "$(grep -c '^# TYPE' out)" 17
+	assert_equal "$(grep -c '^# TYPE' out)" 18
 	run -0 promtool check metrics <out
 	assert_output ''
 

@@ -151,6 +151,8 @@ check_command() {
 	record) words='b -- -e cs -m 1 --synth=no' ;;
 	adopt) words="b $counter" ;;
 	apply) words=b.conf ;;
+	change) words='a --size 1M' ;;
+	mark) words='a note' ;;
 	release) [[ $(<"$P/instances/a/detached") == 1 ]] || remedy='is not detached' ;;
 	esac
 	# shellcheck disable=SC2086 # A list of words.

@@ -53,6 +53,8 @@ int persistent_refuse(struct persistent_refusal *why, int err, const char *word,
 	va_start(args, fmt);
 	vsnprintf(why->cause, sizeof(why->cause), fmt, args);
 	va_end(args);
+	/* It may quote a part of the word. */
+	copy_printable(why->cause, why->cause, sizeof(why->cause));
 	return err;
 }
 
