@@ -14,11 +14,12 @@ update() {
 @test "change resizes, adds, refilters and removes, and keeps the records" {
 	persist-ctl create a -e "$EMIT" --filter 'offset < 3' -e 1:3 --filter 'cpu > 7' --size 4K
 	emit -c 0 5
-	run -0 persist-ctl change a -n --size 1M -e "${EMIT%64}*" --filter 'offset > 8' --remove cs
+	run -0 --separate-stderr persist-ctl change a -n --size 1M -e "${EMIT%64}*" --filter 'offset > 8' --remove cs
 	assert_output "change a $EMIT filter=(offset > 8) size=1M !1:3"
+	assert_regex "$stderr" "would drop filter=\(offset < 3\) from $EMIT;"
 	assert_attr a buffer_size 4096
 	run -0 persist-ctl change a --size 1M -e "${EMIT%64}*" --filter 'offset > 8' --remove cs
-	assert_output ''
+	assert_output "persist-ctl: dropped filter=(offset < 3) from $EMIT; what is added again has only the filters given now"
 	assert_attr a definition "a $EMIT filter=(offset > 8) size=1M mode=overwrite"
 	emit -c 0 -s 6 5
 	persist-ctl change a -e "$EMIT" --freeze-on "$EMIT,warn" --filter 'comm == "last"'
@@ -27,6 +28,15 @@ update() {
 	emit -c 0 -s 3 1
 	emit -c 0 -n last -s 20 2
 	assert_numbers a '[1,2,9,10,3,20]'
+}
+
+@test "change names the filters that it drops, and no others" {
+	create "a filter=(sig == 9) signal:signal_generate signal:signal_deliver size=4K freeze_on=$EMIT filter=(fd == 77)"
+	run -0 persist-ctl change a -e 'signal:*' --filter 'sig == 9'
+	assert_output ''
+	run -0 persist-ctl change a -e 'signal:*' --freeze-on "$EMIT"
+	assert_line -n 0 --partial 'dropped filter=(sig == 9) from signal:signal_generate and 1 more;'
+	assert_line -n 1 --partial "dropped filter=(fd == 77) from freeze_on=$EMIT;"
 }
 
 @test "change takes globs and sets, and the later of two options holds" {

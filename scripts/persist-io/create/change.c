@@ -133,6 +133,55 @@ static void amend(void *context)
 		amend_event(todo, changing->change->dry_run);
 }
 
+/* The filters that an entry has as a source or a trigger, and that the change takes away unasked. */
+static const struct filters *displaced(const struct changing *changing, const struct roster *added,
+				       size_t index, bool as_trigger)
+{
+	struct entry *old = &changing->roster.entries[index];
+	const struct entry *again = roster_find(added, &old->selector);
+	const struct filters *had = as_trigger ? old->trigger_filters : old->filters, *gone = NULL;
+
+	if (!again || (as_trigger ? !again->trigger || changing->disarmed[index] :
+				    !again->listed || changing->unlisted[index]))
+		return NULL;
+	for (; had; had = had->earlier) {
+		const struct filters one = { .last = had->last };
+
+		if (!filters_common(&one, as_trigger ? again->trigger_filters : again->filters))
+			gone = filters_add(gone, had->last);
+	}
+	return gone;
+}
+
+/* One note stands for neighbours that lose the same, since a glob may have hundreds. */
+static void note_displaced(const struct changing *changing, bool as_trigger)
+{
+	const struct roster *present = &changing->roster;
+	struct roster added;
+
+	roster_make(&added, &changing->change->given);
+	for (size_t i = 0, next; i < present->count; i = next) {
+		const struct filters *gone = displaced(changing, &added, i, as_trigger);
+		struct buf text = {};
+
+		next = i + 1;
+		if (!gone)
+			continue;
+		while (next < present->count &&
+		       filters_same(gone, displaced(changing, &added, next, as_trigger)))
+			next++;
+		filters_print(&text, gone, NULL);
+		buf_printf(&text, " from %s",
+			   as_trigger ? present->entries[i].trigger : present->entries[i].word);
+		if (next > i + 1)
+			buf_printf(&text, " and %zu more", next - i - 1);
+		note("%s%s; what is added again has only the filters given now",
+		     changing->change->dry_run ? "would drop" : "dropped", buf_string(&text));
+		buf_free(&text);
+	}
+	roster_free(&added);
+}
+
 static void print_todo(struct amendment *todo)
 {
 	struct buf words = {}, out = {};
@@ -178,5 +227,7 @@ void change_event(struct change *change)
 	order_carry_out(&changing.order, amend, &changing);
 	if (change->dry_run)
 		print_todo(&changing.todo);
+	note_displaced(&changing, false);
+	note_displaced(&changing, true);
 	note_companions(change->given.name);
 }
