@@ -39,6 +39,20 @@ update() {
 	assert_line -n 1 --partial "dropped filter=(fd == 77) from freeze_on=$EMIT;"
 }
 
+@test "a shrink says how many records it discards, and a dry run warns of it" {
+	create "a $EMIT size=64K"
+	emit -c 0 500
+	run -0 --separate-stderr persist-ctl change a -n --size 8
+	assert_regex "$stderr" "'a' from 64K to 4K a CPU would discard .* it has 500$"
+	run -0 --separate-stderr update "a $EMIT size=16K" -n
+	assert_regex "$stderr" "to 16K a CPU would discard"
+	run -0 update "a $EMIT size=16K"
+	assert_line --partial "discarded about $(attr a lost) of its 500 records"
+	persist-ctl stop a
+	run -0 persist-ctl change a --size 8
+	assert_output --regexp 'from 16K to 4K a CPU discarded [0-9]+ of its'
+}
+
 @test "change takes globs and sets, and the later of two options holds" {
 	create a "$EMIT" size=4K disabled
 	persist-ctl change a -e @syscalls,'signal:*' --remove 'signal:*deliver'

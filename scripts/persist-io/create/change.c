@@ -10,6 +10,7 @@
 #include "create/globs.h"
 #include "create/order.h"
 #include "create/roster.h"
+#include "create/shrink.h"
 #include "definition/names.h"
 #include "definition/print.h"
 #include "definition/probe.h"
@@ -129,8 +130,14 @@ static void amend(void *context)
 			buf_printf(&todo->removals, " !%s", entry->trigger);
 	}
 	roster_free(&added);
-	if (!amendment_is_empty(todo))
-		amend_event(todo, changing->change->dry_run);
+	if (amendment_is_empty(todo))
+		return;
+	if (changing->change->dry_run) {
+		amend_event(todo, true);
+		foretell_loss(todo, "");
+	} else {
+		amend_and_note_loss(todo, "");
+	}
 }
 
 /* The filters that an entry has as a source or a trigger, and that the change takes away unasked. */

@@ -13,6 +13,7 @@
 #include "create/globs.h"
 #include "create/reconcile.h"
 #include "create/remedy.h"
+#include "create/shrink.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "module/request.h"
@@ -391,7 +392,10 @@ static void amend_family(void *context)
 		if (amendment_is_empty(&line->amendments[i]))
 			continue;
 		spare_frozen(line, line->family.members[i]);
-		amend_event(&line->amendments[i], line->trial);
+		if (line->trial)
+			amend_event(&line->amendments[i], true);
+		else
+			amend_and_note_loss(&line->amendments[i], line->place);
 	}
 }
 
@@ -423,6 +427,8 @@ static void update_family(struct line *line)
 		return;
 	}
 
+	for (size_t i = 0; line->apply->dry_run && i < line->family.count; i++)
+		foretell_loss(&line->amendments[i], line->place);
 	line->trial = false;
 	if (changes && !line->apply->dry_run) {
 		if (!attempt(amend_family, line, &line->why)) {
