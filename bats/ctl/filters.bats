@@ -149,7 +149,7 @@ teardown() {
 	run -0 persist-ctl status a
 	assert_line --regexp "^filter: +comm == \"\\\\x1b\", for $EMIT$"
 	assert_line --regexp "^ +\(fd == 1\) && \(len == 1\), to freeze on $EMIT$"
-	assert_line --regexp '^cgroup: +/x y$'
+	assert_line --regexp '^cgroup: +/x y; it does not exist at present$'
 	run -0 persist-ctl status b
 	assert_line --regexp '^filter: +cpu == 0, for every source$'
 	assert_line --regexp "^pid: +$$, "
@@ -159,4 +159,13 @@ teardown() {
 		[null,$$,["cs",false,"cpu == 0"],["faults",false,"cpu == 0"]]
 		[null,null]
 	EOF
+}
+
+@test "apply and status say that a cgroup does not exist, while that is so" {
+	run -0 persist-ctl apply - <<<'a cs mode=count cgroup=awaited'
+	assert_output --partial "the cgroup /awaited does not exist at present; 'a' waits for it"
+	mkdir /sys/fs/cgroup/awaited
+	run persist-ctl status a
+	rmdir /sys/fs/cgroup/awaited
+	assert_line --regexp '^cgroup: +/awaited$'
 }

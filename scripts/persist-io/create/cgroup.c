@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The cgroup that -G names. */
+/* The cgroup that -G or cgroup= names. */
+#include <errno.h>
 #include <fcntl.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include "base/refusal.h"
 #include "create/cgroup.h"
 #include "definition/words.h"
+#include "machine/proc.h"
 
 /* perf's controller is in the unified hierarchy, unless an old one has claimed it. */
 static char *find_cgroup_root(void)
@@ -101,4 +103,23 @@ char *cgroup_word(const char *given)
 	free(folder);
 	free(root);
 	return word.data;
+}
+
+bool cgroup_is_absent(const char *path)
+{
+	FILE *mounts = in_initial_namespace("cgroup") ? setmntent("/proc/mounts", "re") : NULL;
+	const struct mntent *entry;
+	char *folder = NULL;
+	struct stat status;
+	bool absent;
+
+	if (!mounts)
+		return false;
+	while (!folder && (entry = getmntent(mounts)))
+		if (!strcmp(entry->mnt_type, "cgroup2") && is_whole_hierarchy(entry->mnt_dir))
+			folder = xasprintf("%s%s/.", entry->mnt_dir, path);
+	endmntent(mounts);
+	absent = folder && stat(folder, &status) && (errno == ENOENT || errno == ENOTDIR);
+	free(folder);
+	return absent;
 }

@@ -2,7 +2,12 @@
 #ifndef PERSIST_IO_CREATE_CGROUP_H
 #define PERSIST_IO_CREATE_CGROUP_H
 
-/* Both take the value of -G: a path as in /proc/PID/cgroup, or a full one. It must exist. */
+#include "base/util.h"
+
+/* Whether there is surely no cgroup at @path now, which is as the module shows it. */
+bool cgroup_is_absent(const char *path);
+
+/* These two take the value of -G: a path as in /proc/PID/cgroup, or a full one. It must exist. */
 
 /* Its folder, for perf_event_open(). May refuse. */
 int cgroup_open(const char *given);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "create/cgroup.h"
 #include "create/compare.h"
 #include "create/define.h"
 #include "create/expand.h"
@@ -216,6 +217,9 @@ static bool add_event(struct line *line, const char *name)
 
 	if (outcome == MADE)
 		announce(line, "create", name);
+	if (outcome == MADE && line->def->cgroup && cgroup_is_absent(line->def->cgroup))
+		note("%sthe cgroup %s does not exist at present; '%s' waits for it", line->place,
+		     line->def->cgroup, name);
 	if (outcome == REFUSED)
 		complain_refused(line, false);
 	return outcome == MADE;

@@ -127,3 +127,15 @@ bool proc_has_other_mounts(struct machine *machine, int pid)
 	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) &&
 	       ours.st_ino != theirs.st_ino;
 }
+
+bool in_initial_namespace(const char *kind)
+{
+	/* The kernel's PROC_PID_INIT_INO and PROC_CGROUP_INIT_INO. */
+	const ino_t initial = strcmp(kind, "pid") ? 0xeffffffb : 0xeffffffc;
+	char *path = xasprintf("/proc/self/ns/%s", kind);
+	struct stat status;
+	const bool found = !stat(path, &status);
+
+	free(path);
+	return found && status.st_ino == initial;
+}

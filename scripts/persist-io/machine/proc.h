@@ -11,4 +11,7 @@ char *proc_root(struct machine *machine, int pid);
 char *proc_mapped_file(struct machine *machine, int pid, u64 start, u64 end);
 bool proc_has_other_mounts(struct machine *machine, int pid);
 
+/* Whether we surely see pids, or cgroups, as the module shows them. @kind is "pid" or "cgroup". */
+bool in_initial_namespace(const char *kind);
+
 #endif

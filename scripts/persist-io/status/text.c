@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/table.h"
+#include "create/cgroup.h"
 #include "definition/probe.h"
 #include "status/scope.h"
 #include "status/status.h"
@@ -292,6 +293,8 @@ static void add_scope(struct buf *out, const struct instance *instance)
 	if (scope.cgroup) {
 		add_label(out, "cgroup:");
 		text_string(out, scope.cgroup);
+		if (cgroup_is_absent(scope.cgroup))
+			buf_str(out, "; it does not exist at present");
 	}
 	if (scope.pid) {
 		add_label(out, "pid:");
