@@ -101,3 +101,20 @@ status_is() {
 	assert_line -n 1 --regexp '^a +recording +[0-9.]+M +\? +\?'
 	assert_regex "$stderr" 'need read access'
 }
+
+@test "status and start say that an event has ended with its process" {
+	local pid
+
+	sleep 100 &
+	pid=$!
+	persist-ctl create a -e cs --mode count -p "$pid" --disabled
+	run -0 persist-ctl start a
+	assert_output ''
+	kill "$pid"
+	wait "$pid" || :
+	run -0 persist-ctl status a
+	assert_line --regexp '^state: +stopped.*its process has exited'
+	refute_output --partial 'persist-ctl start'
+	run -0 persist-ctl start a
+	assert_output --partial "'a' stays stopped, since process $pid and all its descendants have exited"
+}

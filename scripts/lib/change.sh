@@ -149,6 +149,15 @@ run_release() {
 	done
 }
 
+# note_if_ended NAME: the module takes a start of an event whose processes are gone, to no effect.
+note_if_ended() {
+	folder=$pmu/instances/$1
+	{ read -r pid <"$folder/pid" && read -r enabled <"$folder/enable" &&
+		read -r frozen <"$folder/frozen"; } 2>/dev/null || return 0
+	[ -z "$pid" ] || [ "$enabled$frozen" != 00 ] ||
+		note "'$1' stays stopped, since process $pid and all its descendants have exited"
+}
+
 # set_attribute FILE VALUE ARGUMENT...
 set_attribute() {
 	file=$1 setting=$2
@@ -158,6 +167,7 @@ set_attribute() {
 	need_one_name
 	need_event "$name"
 	change "instances/$name/$file" "$setting"
+	[ "$file$setting" != enable1 ] || note_if_ended "$name"
 	if [ "$file" = enable ]; then
 		find_companions "$name" enable "$setting"
 	else

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events as text for people: a table of them all, or a page about one. */
+#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -7,6 +9,7 @@
 #include "base/table.h"
 #include "create/cgroup.h"
 #include "definition/probe.h"
+#include "machine/proc.h"
 #include "status/scope.h"
 #include "status/status.h"
 
@@ -278,6 +281,11 @@ static void add_definition(struct buf *out, const struct instance *instance)
 		buf_str(out, " ... (--json gives all of it)");
 }
 
+static bool has_exited(u64 pid)
+{
+	return in_initial_namespace("pid") && kill(pid, 0) && errno == ESRCH;
+}
+
 static void add_scope(struct buf *out, const struct instance *instance)
 {
 	struct scope scope;
@@ -298,7 +306,8 @@ static void add_scope(struct buf *out, const struct instance *instance)
 	}
 	if (scope.pid) {
 		add_label(out, "pid:");
-		buf_printf(out, "%llu, and its descendants", scope.pid);
+		buf_printf(out, "%llu, %sand its descendants", scope.pid,
+			   has_exited(scope.pid) ? "which has exited, " : "");
 		if (!instance->enabled && !instance->freeze.frozen)
 			buf_str(out, "; once all have exited, the event stays stopped");
 	}
@@ -459,12 +468,24 @@ static void add_cpus(struct buf *out, const struct instance *instance)
 
 static void add_state(struct buf *out, const struct instance *instance)
 {
+	struct scope scope;
+	u64 pid;
+
 	add_label(out, "state:");
 	buf_printf(out, "%s, mode %s", instance_state(instance), instance->mode);
 	if (instance->enabled)
 		return;
-	buf_printf(out, "; 'persist-ctl start %s' %s", instance->name,
-		   instance->freeze.frozen ? "arms it again" : "starts it");
+	scope_load(&scope, instance->definition);
+	pid = scope.pid;
+	scope_free(&scope);
+	/* The module does not tell an event that was stopped from one whose last process has gone. */
+	if (pid && has_exited(pid)) {
+		buf_str(out, "; its process has exited, so it cannot record again unless a descendant lives");
+		return;
+	}
+	buf_printf(out, "; 'persist-ctl start %s' %s%s", instance->name,
+		   instance->freeze.frozen ? "arms it again" : "starts it",
+		   pid ? ", if its process or a descendant lives" : "");
 	if (instance_is_adopted(instance)) {
 		add_label(out, "");
 		buf_str(out, "perf stops its events as it exits; those of a task end with the task");
