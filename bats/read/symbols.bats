@@ -112,6 +112,8 @@ noted() {
 	noted '/replaced: the file has been replaced'
 	noted '/fifo: the file has been replaced'
 	noted '/gone\\x1b: the file is gone'
+	persist-ctl show a >shown 2>notes
+	noted '/replaced: the file has been replaced'
 
 	cp /usr/bin/actor-blue later
 	perf script -i a.data -F trace:event,ip,sym >stacks

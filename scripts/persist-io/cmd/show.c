@@ -35,6 +35,7 @@ int command_show(const struct arguments *arguments)
 	}
 	buf_print(&out);
 	stream_note_throttling(input.stream);
+	symbols_note_missing(renderer.symbols);
 
 	buf_free(&out);
 	symbols_close(renderer.symbols);
