@@ -169,3 +169,12 @@ teardown() {
 	rmdir /sys/fs/cgroup/awaited
 	assert_line --regexp '^cgroup: +/awaited$'
 }
+
+@test "a kprobe's bad argument gets the cause that tracefs gives" {
+	requires kprobes
+	fails 'argument 2: tracefs refuses it: Invalid register name' create a -e "kprobe:$EMIT_FUNCTION(%sp,%no)"
+	persist-ctl create a -e 'kprobe:do_sys_openat2(path=+0($arg2):string)' --size 8K
+	: <err
+	persist-ctl show a >shown
+	assert grep -q 'path="err"' shown
+}

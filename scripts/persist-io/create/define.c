@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The first producer of events: a definition, written to the module. And changes to one. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "definition/print.h"
 #include "definition/probe.h"
 #include "definition/words.h"
+#include "machine/tracefs.h"
 #include "module/request.h"
 
 void need_feature(const char *feature, const char *word)
@@ -95,15 +97,47 @@ static void refuse_inside(const struct persistent_refusal *why, const char *blam
 	refuse_at(why->error, "", word, place > word ? place - word : 0, "%s", why->cause);
 }
 
+/* The module cannot read tracefs's log. Its last entry is ours only if it has that @argument. */
+static void add_tracefs_cause(struct persistent_refusal *why, const char *argument)
+{
+	char *vague = strstr(why->cause, ", and says why in its own error_log");
+	char *log, *rest, *line, *quoted;
+	const char *cause = NULL, *command = "";
+	size_t room, length;
+
+	if (!vague)
+		return;
+	room = why->cause + sizeof(why->cause) - vague;
+	log = tracefs_read("error_log", NULL);
+	rest = log;
+	/* "[TIME] WHO: error: CAUSE", "  Command: TEXT", and a caret. */
+	while ((line = next_line(&rest))) {
+		if (*line == '[')
+			cause = strstr(line, " error: ");
+		command = value_of(line, "  Command: ") ?: command;
+	}
+	/* The bracket after the last argument is the probe's own. */
+	length = strcspn(argument, " \t,");
+	quoted = xasprintf(" %.*s", (int)(length - (length && argument[length - 1] == ')')), argument);
+	if (cause && strstr(command, "kprobes/persistent_") && strstr(command, quoted))
+		snprintf(vague, room, ": %s", cause + strlen(" error: "));
+	else
+		snprintf(vague, room, "; see /sys/kernel/tracing/error_log");
+	free(quoted);
+	free(log);
+}
+
 static void __noreturn refuse_line(int control, int error, struct buf *line,
 				   const struct definition *def, const struct definition *sent)
 {
-	const struct persistent_refusal why = control_reason(control, error);
+	struct persistent_refusal why = control_reason(control, error);
 	const char *word = find_blamed(&why, def, sent);
 	const char *source = key_of(word) == KEY_FREEZE_ON ? word_value(word) : word;
 
-	if (why.place && why.place <= line->length)
+	if (why.place && why.place <= line->length) {
+		add_tracefs_cause(&why, line->data + why.place - 1);
 		refuse_inside(&why, word, line->data);
+	}
 	buf_free(line);
 	/* It has taken the word for a tracepoint's name, as it may be. */
 	if (error == ENOENT && (is_probe(source) || is_breakpoint(source)) && !module_has("probes"))
