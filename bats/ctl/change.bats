@@ -168,3 +168,29 @@ update() {
 	./program -c 0 1
 	assert_equal "$(persist-ctl show a --json | jq -sc 'map(.fields.argc)')" '[2,4]'
 }
+
+@test "status and apply find a program replaced by its like, until the probe is renewed" {
+	local -r probe=uprobe:$PWD/program:emit_one
+	local -r config="a $probe size=8K"$'\n'"b $probe size=8K disabled cgroup=/"
+	local raw
+
+	requires uprobes
+	cp /usr/bin/emit program
+	update "$config"
+	raw="c uprobe:$PWD/program:$(grep -o '0x[0-9a-f]*' "$P/instances/a/definition") size=8K"
+	update "$raw"
+	touch program
+	assert_equal "$(update "$config" -n)" $'keep a\nkeep b'
+	cp program new
+	mv new program
+	run -0 persist-ctl status a
+	assert_line --regexp "^probe: +$probe: the file at that path has been replaced"
+	fails 'has been replaced*--update' apply - <<<"$config"
+	fails 'has been replaced*check the offset' apply --update - <<<"$raw"
+	run -0 update "$config"
+	assert_output --regexp "updated 'a'.*updated 'b'"
+	./program -c 0 2
+	run -0 persist-ctl status a
+	refute_output --partial replaced
+	assert_line --regexp "^ +2 +$probe$"
+}

@@ -122,11 +122,20 @@ static bool probes_differ(struct comparison *cmp, const struct entry *wanted,
 {
 	if (!same_arguments(wanted->word, present->word))
 		return differ(cmp, true, wanted->word, present->word);
-	if (!strcmp(wanted->word, present->word) || !uprobe_has_moved(present->word))
+	if (strcmp(wanted->word, present->word) && uprobe_has_moved(present->word)) {
+		if (!cmp->todo)
+			refuse(EEXIST, wanted->word, "the file has changed since '%s' put its probe there",
+			       cmp->present.name);
+		return true;
+	}
+	if (cmp->present.pid || !uprobe_is_astray(present->word))
 		return false;
+	/* In another file that offset may be inside an instruction, and would corrupt the program. */
+	if (uprobe_has_offset(wanted->word))
+		refuse(EXPLAINED, wanted->word,
+		       ASTRAY "; check the offset, then renew it with 'persist-ctl change', by --remove and -e");
 	if (!cmp->todo)
-		refuse(EEXIST, wanted->word, "the file has changed since '%s' put its probe there",
-		       cmp->present.name);
+		refuse(EEXIST, wanted->word, ASTRAY);
 	return true;
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/refusal.h"
@@ -120,6 +121,18 @@ char *source_identity(const char *source)
 	return name;
 }
 
+bool uprobe_has_offset(const char *source)
+{
+	struct probe probe;
+	bool has;
+
+	if (!is_uprobe(source) || !probe_parse(&probe, source))
+		return false;
+	has = probe.offset || isdigit((u8)*probe.place);
+	probe_free(&probe);
+	return has;
+}
+
 struct recheck {
 	struct probe probe;
 	bool moved;
@@ -144,4 +157,53 @@ bool uprobe_has_moved(const char *shown)
 		attempt(recheck, &check, &why);
 	probe_free(&check.probe);
 	return check.moved;
+}
+
+/*
+ * The module does not say which file it holds, and a file's times prove nothing. But the kernel
+ * puts a breakpoint into each new mapping of a probed file, so that differs from what is read.
+ */
+static bool lacks_breakpoint(const char *path, u64 offset)
+{
+	struct machine *machine = host_machine();
+	const size_t page = sysconf(_SC_PAGESIZE), within = offset % page;
+	struct stat status;
+	const int fd = machine->ops->open_file(machine, path, &status);
+	char plain[4], *mapped;
+	ssize_t length;
+	bool lacks;
+
+	if (fd < 0)
+		return false;
+	length = pread(fd, plain, page - within < sizeof(plain) ? page - within : sizeof(plain), offset);
+	mapped = mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, offset - within);
+	close(fd);
+	if (mapped == MAP_FAILED)
+		return false;
+	lacks = length >= 0 && !memcmp(mapped + within, plain, length);
+	munmap(mapped, page);
+	return lacks;
+}
+
+bool uprobe_is_astray(const char *shown)
+{
+	/* Once apply has renewed one event's probe, its breakpoint would vouch for the next one's. */
+	static struct buf bare;
+	struct probe probe;
+	char *place;
+	u64 offset;
+	bool astray;
+
+	if (!is_uprobe(shown) || !probe_parse(&probe, shown))
+		return false;
+	offset = strtoull(probe.offset ?: probe.place, NULL, 16);
+	place = xasprintf("\n%llx %s\n", offset, probe.path);
+	astray = strstr(buf_string(&bare), place);
+	if (!astray && lacks_breakpoint(probe.path, offset)) {
+		buf_str(&bare, place);
+		astray = true;
+	}
+	free(place);
+	probe_free(&probe);
+	return astray;
 }

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/table.h"
 #include "create/cgroup.h"
+#include "create/uprobe.h"
 #include "definition/probe.h"
 #include "machine/proc.h"
 #include "status/scope.h"
@@ -314,6 +315,26 @@ static void add_scope(struct buf *out, const struct instance *instance)
 	scope_free(&scope);
 }
 
+static void add_astray_probes(struct buf *out, const struct instance *instance)
+{
+	struct definition def;
+
+	definition_parse(&def, instance->definition, AS_SHOWN);
+	for (size_t i = 0; !def.given[KEY_PID] && i < def.nr_mentions; i++) {
+		char *name;
+
+		if (!uprobe_is_astray(def.mentions[i].name))
+			continue;
+		name = source_name(def.mentions[i].name);
+		add_label(out, "probe:");
+		buf_str(out, def.mentions[i].trigger ? keywords[KEY_FREEZE_ON].word : "");
+		text_string(out, name);
+		buf_str(out, ": " ASTRAY);
+		free(name);
+	}
+	definition_free(&def);
+}
+
 static void add_ownership(struct buf *out, const struct instance *instance)
 {
 	add_label(out, "created:");
@@ -518,6 +539,7 @@ void instance_text(struct buf *out, const struct instance *instance)
 	add_freeze(out, instance);
 	add_definition(out, instance);
 	add_scope(out, instance);
+	add_astray_probes(out, instance);
 	add_ownership(out, instance);
 	add_label(out, "CPUs:");
 	buf_str(out, instance->cpus);
