@@ -8,8 +8,9 @@
 
 #include "machine/proc.h"
 
-/* The inode of the initial pid namespace is the same on every boot. */
+/* The inodes of the initial namespaces are the same on every boot. */
 #define INITIAL_PID_NAMESPACE 0xeffffffcU
+#define INITIAL_CGROUP_NAMESPACE 0xeffffffbU
 
 /* Of /proc/PID/stat, counted from 1. */
 #define STAT_FIELD_COMM 2
@@ -130,8 +131,7 @@ bool proc_has_other_mounts(struct machine *machine, int pid)
 
 bool in_initial_namespace(const char *kind)
 {
-	/* The kernel's PROC_PID_INIT_INO and PROC_CGROUP_INIT_INO. */
-	const ino_t initial = strcmp(kind, "pid") ? 0xeffffffb : 0xeffffffc;
+	const ino_t initial = strcmp(kind, "pid") ? INITIAL_CGROUP_NAMESPACE : INITIAL_PID_NAMESPACE;
 	char *path = xasprintf("/proc/self/ns/%s", kind);
 	struct stat status;
 	const bool found = !stat(path, &status);
