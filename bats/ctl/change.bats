@@ -186,7 +186,9 @@ update() {
 	run -0 persist-ctl status a
 	assert_line --regexp "^probe: +$probe: the file at that path has been replaced"
 	fails 'has been replaced*--update' apply - <<<"$config"
-	fails 'has been replaced*check the offset' apply --update - <<<"$raw"
+	run -0 update "$raw"
+	assert_output --regexp 'has been replaced.*check the offset'
+	refute_output --partial updated
 	run -0 update "$config"
 	assert_output --regexp "updated 'a'.*updated 'b'"
 	./program -c 0 2

@@ -128,12 +128,9 @@ static bool probes_differ(struct comparison *cmp, const struct entry *wanted,
 			       cmp->present.name);
 		return true;
 	}
-	if (cmp->present.pid || !uprobe_is_astray(present->word))
+	/* In another file a given offset may be inside an instruction, and corrupt the program. */
+	if (cmp->present.pid || uprobe_has_offset(wanted->word) || !uprobe_is_astray(present->word))
 		return false;
-	/* In another file that offset may be inside an instruction, and would corrupt the program. */
-	if (uprobe_has_offset(wanted->word))
-		refuse(EXPLAINED, wanted->word,
-		       ASTRAY "; check the offset, then renew it with 'persist-ctl change', by --remove and -e");
 	if (!cmp->todo)
 		refuse(EEXIST, wanted->word, ASTRAY);
 	return true;

@@ -15,6 +15,7 @@
 #include "create/reconcile.h"
 #include "create/remedy.h"
 #include "create/shrink.h"
+#include "create/uprobe.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "module/request.h"
@@ -479,6 +480,29 @@ static bool put_off_uprobes(struct line *line)
 	return !found || (!needed && !has_no_source_left(line));
 }
 
+/* The comparison leaves a uprobe alone if the line gives its offset. */
+static void note_astray_offsets(const struct line *line, const char *member)
+{
+	char *text = event_attribute(member, "definition");
+	struct definition present;
+
+	definition_parse(&present, text ?: "", AS_SHOWN);
+	for (size_t i = 0; !present.given[KEY_PID] && i < present.nr_mentions; i++) {
+		const char *shown = present.mentions[i].name;
+		bool given = false;
+
+		if (!uprobe_is_astray(shown))
+			continue;
+		for (size_t j = 0; !given && j < line->def->nr_mentions; j++)
+			given = uprobe_gives_place(line->def->mentions[j].name, shown);
+		if (given)
+			note("%s%s: " ASTRAY "; check the offset, then renew it with 'persist-ctl change %s', by --remove and -e",
+			     line->place, shown, member);
+	}
+	definition_free(&present);
+	free(text);
+}
+
 void reconcile(struct apply *apply, struct definition *def, const char *place)
 {
 	struct line line = {
@@ -498,6 +522,8 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 		if (!def->mentions[i].optional)
 			definition_add(&line.required, def->mentions[i]);
 	family_find(&line.family, def->name);
+	for (size_t i = 0; i < line.family.count; i++)
+		note_astray_offsets(&line, line.family.members[i]);
 
 	if (!attempt(expand_line, &line, &line.why)) {
 		complain_refused(&line, line.family.count);

@@ -133,6 +133,26 @@ bool uprobe_has_offset(const char *source)
 	return has;
 }
 
+static u64 offset_of(const struct probe *probe)
+{
+	return strtoull(probe->offset ?: probe->place, NULL, 16);
+}
+
+bool uprobe_gives_place(const char *source, const char *shown)
+{
+	struct probe given, present;
+	bool same;
+
+	if (!uprobe_has_offset(source) || !probe_parse(&present, shown))
+		return false;
+	probe_parse(&given, source);
+	make_absolute(&given);
+	same = !strcmp(given.path, present.path) && offset_of(&given) == offset_of(&present);
+	probe_free(&given);
+	probe_free(&present);
+	return same;
+}
+
 struct recheck {
 	struct probe probe;
 	bool moved;
@@ -196,7 +216,7 @@ bool uprobe_is_astray(const char *shown)
 
 	if (!is_uprobe(shown) || !probe_parse(&probe, shown))
 		return false;
-	offset = strtoull(probe.offset ?: probe.place, NULL, 16);
+	offset = offset_of(&probe);
 	place = xasprintf("\n%llx %s\n", offset, probe.path);
 	astray = strstr(buf_string(&bare), place);
 	if (!astray && lacks_breakpoint(probe.path, offset)) {

@@ -14,6 +14,8 @@ char *source_identity(const char *source);
 
 /* Whether @source is a uprobe that gives its own offset, so that no function is looked up. */
 bool uprobe_has_offset(const char *source);
+/* The same, and its file and offset are those of @shown, a uprobe's word of the module's. */
+bool uprobe_gives_place(const char *source, const char *shown);
 
 /* Whether the function of @shown, a word of the module's, is now elsewhere in the file. */
 bool uprobe_has_moved(const char *shown);
