@@ -195,4 +195,5 @@ update() {
 	run -0 persist-ctl status a
 	refute_output --partial replaced
 	assert_line --regexp "^ +2 +$probe$"
+	assert_equal "$(persist-ctl show a -e uprobe:./program:emit_one | grep -c emit_one)" 2
 }

@@ -6,6 +6,8 @@
 
 #include "base/suggest.h"
 #include "cmd/input.h"
+#include "create/uprobe.h"
+#include "definition/probe.h"
 #include "module/device.h"
 #include "module/instance.h"
 #include "recording/merge.h"
@@ -14,7 +16,12 @@
 
 static void select_by(void *selection, const char *option, const char *value)
 {
-	selection_add(selection, option, value);
+	/* A uprobe goes by its full path. A glob or a list is left as it is. */
+	const bool is_source = !strcmp(option, "event") && !strpbrk(value, "*?[,");
+	char *name = is_source && is_uprobe(value) ? source_identity(value) : xstrdup(value);
+
+	selection_add(selection, option, name);
+	free(name);
 }
 
 void input_parse(struct input *input, const struct arguments *arguments,
