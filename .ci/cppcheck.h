@@ -3,6 +3,7 @@
 #define KERNEL_VERSION(a, b, c) (((a) << 16) + ((b) << 8) + (c))
 #define LINUX_VERSION_CODE KERNEL_VERSION(6, 12, 0)
 #define IS_ENABLED(option) 1
+#define __stringify(x) #x
 #define __user
 #define __rcu
 #define __percpu
@@ -20,6 +21,8 @@
 #define idr_for_each_entry(idr, item, id) EACH(item)
 #define xa_for_each(array, index, item) EACH(item)
 #define for_each_cpu(cpu, mask) EACH(cpu)
+#define for_each_cpu_and(cpu, ...) EACH(cpu)
+#define for_each_thread(process, thread) EACH(thread)
 #define for_each_online_cpu(cpu) EACH(cpu)
 #define for_each_possible_cpu(cpu) EACH(cpu)
 #define for_each_present_cpu(cpu) EACH(cpu)

@@ -215,12 +215,21 @@ static inline int perf_prepare_sw_context(struct task_struct *task)
 
 /* A task had a context for hardware events, and one for software events. */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
-#define PERF_TASK_CONTEXTS		perf_nr_task_contexts
-#define perf_task_context(task, i)	rcu_dereference((task)->perf_event_ctxp[i])
+#define PERF_TASK_CONTEXTS	perf_nr_task_contexts
 #else
-#define PERF_TASK_CONTEXTS		1
-#define perf_task_context(task, i)	rcu_dereference((task)->perf_event_ctxp)
+#define PERF_TASK_CONTEXTS	1
 #endif
+
+/* Under RCU, though the kernel's own field does not say so. */
+static inline struct perf_event_context *perf_task_context(const struct task_struct *task,
+							   unsigned int i)
+{
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+	return READ_ONCE(task->perf_event_ctxp[i]);
+#else
+	return READ_ONCE(task->perf_event_ctxp);
+#endif
+}
 
 /* The pages of rings that count against a user's perf_event_mlock_kb. */
 static inline atomic_long_t *perf_user_pages(struct user_struct *user)
@@ -314,7 +323,7 @@ static inline long get_mapped_pages(struct vm_area_struct *vma, unsigned long nr
 #define UPROBE_HANDLER_ARGS(...)	__VA_ARGS__
 #endif
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
-#define UPROBE_FILTER_ARGS(consumer, mm)	consumer, mm
+#define UPROBE_FILTER_ARGS(...)			__VA_ARGS__
 #else
 #define UPROBE_FILTER_ARGS(consumer, mm)	consumer, enum uprobe_filter_ctx context, mm
 #endif

@@ -108,8 +108,9 @@ slab_kib() {
 }
 
 @test "children cost no memory, however many sources there are" {
-	local before memory sources=("$T"/events/syscalls/sys_enter_[a-f]*)
+	local before memory sources
 
+	mapfile -t sources < <(compgen -G "$T/events/syscalls/sys_enter_[a-f]*")
 	sources=("${sources[@]##*/}")
 	# shellcheck disable=SC2016 # For the inner shell.
 	waiting 'for _ in $(seq 40); do sleep 600 & done'

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,9 +27,6 @@ struct node {
 	const struct node *next;
 };
 
-/* From the linker. The program is static, so its code is as far from this as in the file. */
-extern const char __executable_start[];
-
 static __attribute__((noipa)) long take(long n, const char *text, const struct node *node,
 					const char *long_text, const char *untouched, long sixth,
 					long seventh, long eighth, long ninth)
@@ -36,9 +34,10 @@ static __attribute__((noipa)) long take(long n, const char *text, const struct n
 	return -n * (text && node && long_text && untouched && sixth + seventh + eighth + ninth);
 }
 
+/* The program is static, so its code is as far from its headers as in the file. */
 static long offset_of_take(void)
 {
-	return (uintptr_t)take - (uintptr_t)__executable_start;
+	return (uintptr_t)take - (getauxval(AT_PHDR) & -getauxval(AT_PAGESZ));
 }
 
 static __attribute__((noipa)) void call_all(long count)

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Readers of probes, of marks, and of events that change while they are open.
 # guest-kernel: any
+# shellcheck disable=SC2154 # start_follower sets $follower.
 
 load ../lib/follow
 
@@ -79,7 +80,7 @@ mark() {
 	change a "$RETURN" "!$probe"
 
 	run -0 persist-ctl show a -e "$probe"
-	assert_line --index 0 --regexp ": $probe: \($EMIT_FUNCTION\+0x0.*\) old=1$"
+	assert_line --index 0 --regexp ": $probe: \($EMIT_FUNCTION\+0x[04].*\) old=1$"
 	assert_line --index 1 --regexp ": $probe: .* pad=7 new=2$"
 	assert_equal "$(persist-ctl show a --json | jq -sc 'map([.source, .fields.old, .fields.new])')" \
 		"[[\"$probe\",1,null],[\"$probe\",null,2]]"

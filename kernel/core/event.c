@@ -146,11 +146,12 @@ int persistent_event_mark(struct persistent_event *event, const char *text, size
 					 "an adopted event takes no mark, since only perf writes to its rings");
 	length -= length && text[length - 1] == '\n';
 	if (length > PERSISTENT_MARK_MAX)
-		return persistent_refuse(why, -E2BIG, event->name, "a mark is at most %d bytes long",
+		return persistent_refuse(why, -E2BIG, event->name,
+					 "a mark is at most %d bytes long",
 					 PERSISTENT_MARK_MAX);
 	if (!length || memchr(text, '\0', length))
 		return persistent_refuse(why, -EINVAL, event->name,
-					 length ? "the mark holds a NUL byte" : "the mark is empty");
+					 "the mark %s", length ? "holds a NUL byte" : "is empty");
 
 	mutex_lock(&event->lock);
 	err = event->producer->mark(event, text, length, why);

@@ -45,8 +45,8 @@ struct change {
 };
 
 #define for_each_step(step, change) \
-	for (step = (change)->plan->steps; step < (change)->plan->steps + (change)->plan->nr_steps; \
-	     step++)
+	for (step = (change)->plan->steps; \
+	     step < (change)->plan->steps + (change)->plan->nr_steps; step++)
 
 static bool is_touched(const struct persistent_step *step)
 {
@@ -261,7 +261,12 @@ static void finish(struct change *change, bool committed)
 int persistent_change_apply(struct persistent_event *event, struct persistent_definition *def,
 			    bool only_try, struct persistent_refusal *why)
 {
-	struct change change = { .event = event, .def = def, .why = why, .nr_old = event->nr_sources };
+	struct change change = {
+		.event = event,
+		.def = def,
+		.why = why,
+		.nr_old = event->nr_sources,
+	};
 	int err;
 
 	lockdep_assert_held(&event->lock);

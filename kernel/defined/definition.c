@@ -131,12 +131,14 @@ static int parse_scope(struct parser *p, enum option which, const char *word, co
 	unsigned int pid;
 
 	if (p->seen[OPT_CGROUP] && p->seen[OPT_PID])
-		return persistent_refuse(p->why, -EINVAL, word, "cgroup and pid exclude each other");
+		return persistent_refuse(p->why, -EINVAL, word,
+					 "cgroup and pid exclude each other");
 	p->def->scope_word = word;
 	if (which == OPT_CGROUP)
 		return parse_cgroup(p, word, value);
 	if (kstrtouint(value, 10, &pid) || !pid || pid > PID_MAX_LIMIT)
-		return persistent_refuse(p->why, -EINVAL, word, "pid must be a number from 1 to %lu",
+		return persistent_refuse(p->why, -EINVAL, word,
+					 "pid must be a number from 1 to %lu",
 					 (unsigned long)PID_MAX_LIMIT);
 	p->def->pid = pid;
 	return 0;
@@ -253,7 +255,8 @@ static struct persistent_mention *mention(struct parser *p, const char *word,
 
 static int parse_source(struct parser *p, const char *word)
 {
-	struct persistent_mention *said = mention(p, word, persistent_source_get(word, word, p->why));
+	struct persistent_mention *said =
+		mention(p, word, persistent_source_get(word, word, p->why));
 
 	if (IS_ERR(said))
 		return PTR_ERR(said);
@@ -275,14 +278,16 @@ struct persistent_source *persistent_trigger_get(const char *word, const char *b
 			return source;
 		persistent_source_put(source);
 	}
-	return ERR_PTR(persistent_refuse(why, -EINVAL, blame,
-					 "a trigger must be a tracepoint, as system:event, a probe or warn"));
+	persistent_refuse(why, -EINVAL, blame,
+			  "a trigger must be a tracepoint, as system:event, a probe or warn");
+	return ERR_PTR(-EINVAL);
 }
 
 static int parse_trigger(struct parser *p, const char *word)
 {
 	const char *name = word + strlen(PERSISTENT_TRIGGER_WORD);
-	struct persistent_mention *said = mention(p, word, persistent_trigger_get(name, word, p->why));
+	struct persistent_mention *said =
+		mention(p, word, persistent_trigger_get(name, word, p->why));
 
 	if (IS_ERR(said))
 		return PTR_ERR(said);
@@ -352,7 +357,8 @@ static int parse_words(struct parser *p, char *rest)
 	p->filters = &p->def->filters;
 	while (!err && (word = persistent_text_held_word(&rest, &unclosed))) {
 		if (unclosed) {
-			persistent_refuse(p->why, -EINVAL, word, "this %c is never closed", *unclosed);
+			persistent_refuse(p->why, -EINVAL, word, "this %c is never closed",
+					  *unclosed);
 			p->why->place = unclosed - p->def->words + 1;
 			return -EINVAL;
 		}

@@ -124,7 +124,8 @@ static void put_options(struct line *line)
 		put(line, " cgroup=%s", event->cgroup);
 	if (event->pid)
 		put(line, " pid=%d", event->pid);
-	put(line, "%s%s", defined->callchain ? " callchain" : "", defined->disabled ? " disabled" : "");
+	put(line, "%s%s", defined->callchain ? " callchain" : "",
+	    defined->disabled ? " disabled" : "");
 }
 
 static void put_triggers(struct line *line)

@@ -60,8 +60,8 @@ static __always_inline u64 write_as_asked(struct perf_event *perf, u64 period, s
 }
 
 /* For other software events, @data->raw is whatever another listener left. */
-static __always_inline const struct perf_raw_frag *trace_of(const struct persistent_counter *counter,
-							    const struct perf_sample_data *data)
+static __always_inline const struct perf_raw_frag *
+trace_of(const struct persistent_counter *counter, const struct perf_sample_data *data)
 {
 	return counter->is_trace ? &data->raw->frag : NULL;
 }

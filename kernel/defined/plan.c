@@ -102,11 +102,13 @@ static int plan_mention(struct persistent_plan *plan, const struct persistent_ev
 		return persistent_refuse(why, -EINVAL, mention->word,
 					 "the event has that probe with other arguments or another offset; remove it in the same change");
 	/* Other processes have been rid of its breakpoint, and only a new probe puts that back. */
-	if (step && source->in_user_space && event->pid && mention->trigger && !tap_trigger(step->tap))
+	if (step && source->in_user_space && event->pid && mention->trigger &&
+	    !tap_trigger(step->tap))
 		return persistent_refuse(why, -EINVAL, mention->trigger,
 					 "with pid=, a uprobe becomes a trigger only if the same change removes it and adds it again");
 	if (mention->trigger && event->mode == PERSISTENT_MODE_COUNT)
-		return persistent_refuse(why, -EINVAL, mention->trigger, "mode=count takes no samples");
+		return persistent_refuse(why, -EINVAL, mention->trigger,
+					 "mode=count takes no samples");
 	if (!step && plan->nr_steps - !!defined_of(event)->mark >= PERSISTENT_MAX_SOURCES)
 		return persistent_refuse(why, -E2BIG, mention->word,
 					 "an event has at most %d sources, with those that it once had",
@@ -120,7 +122,8 @@ static int plan_mention(struct persistent_plan *plan, const struct persistent_ev
 }
 
 /* Is there more to decide about a hit than perf can? */
-static bool must_select(const struct persistent_event *event, const struct persistent_definition *def,
+static bool must_select(const struct persistent_event *event,
+			const struct persistent_definition *def,
 			const struct persistent_step *step)
 {
 	const struct persistent_defined *defined = defined_of(event);

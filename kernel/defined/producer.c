@@ -192,10 +192,10 @@ static u64 peek(const struct persistent_event *event)
 
 	for (i = 0; i < event->nr_sources; i++) {
 		for_each_possible_cpu(cpu) {
-			/* Pairs with the release in persistent_tap_install(). */
-			const struct persistent_counter *counter =
-				smp_load_acquire(&tap_at(event, i)->of_cpu[cpu]);
+			const struct persistent_counter *counter;
 
+			/* Pairs with the release in persistent_tap_install(). */
+			counter = smp_load_acquire(&tap_at(event, i)->of_cpu[cpu]);
 			total += counter ? persistent_meter_peek(&counter->meter) : 0;
 		}
 	}
@@ -248,7 +248,7 @@ static int furnish_present(struct persistent_event *event, struct persistent_ref
 	const struct persistent_definition *def = defined_of(event)->def;
 	cpumask_var_t present;
 	unsigned int cpu;
-	u64 later;
+	u64 now, later;
 	int err;
 
 	if (!alloc_cpumask_var(&present, GFP_KERNEL))
@@ -256,10 +256,9 @@ static int furnish_present(struct persistent_event *event, struct persistent_ref
 	cpumask_and(present, &event->cpus, cpu_present_mask);
 
 	later = sources_cost(event, cpumask_weight(present));
-	err = persistent_budget_charge(event, sizeof(struct persistent_defined) +
-				       2 * nr_cpu_ids * sizeof(void *) + persistent_scope_cost(def) +
-				       cpumask_weight(present) * persistent_cpu_cost(event) + later,
-				       def->size_word, why);
+	now = sizeof(struct persistent_defined) + 2 * nr_cpu_ids * sizeof(void *) +
+	      persistent_scope_cost(def) + cpumask_weight(present) * persistent_cpu_cost(event);
+	err = persistent_budget_charge(event, now + later, def->size_word, why);
 	if (!err)
 		persistent_budget_refund(event, later);
 	for_each_cpu(cpu, present)

@@ -52,7 +52,8 @@ int persistent_slices_start(struct persistent_tap *tap, struct persistent_refusa
 
 	if (tap->switches)
 		return 0;
-	switches = persistent_tracepoint_hook("sched_switch", on_switch, tap, tap->source->word, why);
+	switches = persistent_tracepoint_hook("sched_switch", on_switch, tap, tap->source->word,
+					      why);
 	if (IS_ERR(switches))
 		return PTR_ERR(switches);
 	tap->switches = switches;

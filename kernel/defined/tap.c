@@ -149,7 +149,8 @@ int persistent_tap_prepare(struct persistent_tap *tap, bool selects, struct pers
 	if (!tap_is_live(tap) || (selects != tap->selects && !persistent_counter_takes_all(tap)))
 		err = open_spares(tap, selects, why);
 	if (!err && !source->fields.call)
-		err = persistent_source_check_call(persistent_tap_tracepoint(tap), source->word, why);
+		err = persistent_source_check_call(persistent_tap_tracepoint(tap), source->word,
+						   why);
 	if (!err && tap->scope && !tap_is_live(tap))
 		tap->subject_at = persistent_scope_subject_at(tap->scope,
 							      persistent_tap_tracepoint(tap));
@@ -238,7 +239,7 @@ void persistent_tap_commit(struct persistent_tap *tap, bool selects)
 void persistent_tap_shut(struct persistent_tap *tap)
 {
 	const struct persistent_source *source = tap->source;
-	/* Only its counters hold a tracepoint that was given by number, and its records need that. */
+	/* Only its counters hold a tracepoint given by number, and its records need that. */
 	bool is_hold = source_is_trace(source) && !source->fields.call && !source->format;
 	unsigned int cpu;
 
@@ -250,7 +251,8 @@ void persistent_tap_shut(struct persistent_tap *tap)
 		perf_event_disable(counter->meter.perf);
 		persistent_slices_settle(tap, cpu);
 		if (!is_hold)
-			counter->spare = persistent_meter_replace(&counter->meter, tap->event, NULL);
+			counter->spare = persistent_meter_replace(&counter->meter, tap->event,
+								  NULL);
 	}
 }
 
@@ -327,7 +329,8 @@ struct trace_event_call *persistent_tap_tracepoint(const struct persistent_tap *
 	if (tap->source->fields.call)
 		return tap->source->fields.call;
 	for_each_furnished_cpu(cpu, tap->event) {
-		const struct perf_event *perf = tap->of_cpu[cpu]->meter.perf ?: tap->of_cpu[cpu]->spare;
+		const struct perf_event *perf =
+			tap->of_cpu[cpu]->meter.perf ?: tap->of_cpu[cpu]->spare;
 
 		if (perf)
 			return perf->tp_event;

@@ -20,7 +20,7 @@ static struct persistent_field *list_fields(struct trace_event_call *call, unsig
 
 	*nr = 0;
 	list_for_each_entry(field, head, link)
-		++*nr;
+		(*nr)++;
 	fields = kcalloc(*nr, sizeof(*fields), GFP_KERNEL);
 	if (!fields)
 		return NULL;

@@ -135,15 +135,16 @@ static int run_command(unsigned int cmd, const struct persistent_command *arg, c
 }
 
 /* A change or a mark. *@text is set to a copy of its text, for the caller to free. */
-static int command(unsigned int cmd, const void __user *user, char **text,
-		   struct persistent_refusal *why)
+static int take_command(unsigned int cmd, const void __user *user, char **text,
+			struct persistent_refusal *why)
 {
 	u32 known = cmd == PERSISTENT_IOC_CHANGE ? PERSISTENT_COMMAND_TRY : 0;
 	struct persistent_command arg;
 	int err = persistent_arg_get(&arg, sizeof(arg), user);
 
 	if (err || arg.flags & ~known)
-		return persistent_refuse(why, err ?: -EINVAL, NULL, "bad struct persistent_command");
+		return persistent_refuse(why, err ?: -EINVAL, NULL,
+					 "bad struct persistent_command");
 	if (arg.length > PERSISTENT_TEXT_MAX)
 		return persistent_refuse(why, -E2BIG, NULL, "the command is longer than %d bytes",
 					 PERSISTENT_TEXT_MAX);
@@ -265,7 +266,7 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long add
 	if (!err && cmd == PERSISTENT_IOC_ADOPT)
 		err = adopt(control, (const void __user *)address);
 	else if (!err && has_text)
-		err = command(cmd, (const void __user *)address, &text, &control->why);
+		err = take_command(cmd, (const void __user *)address, &text, &control->why);
 	else if (!err)
 		err = set_detached(control, cmd == PERSISTENT_IOC_DETACH);
 	if (err)

@@ -214,7 +214,8 @@ static ssize_t change_write(struct file *file, struct kobject *kobj,
 {
 	struct persistent_refusal why = {};
 
-	return persistent_transfer_write(file, buf, pos, count, execute_change, to_event(kobj), &why);
+	return persistent_transfer_write(file, buf, pos, count, execute_change, to_event(kobj),
+					 &why);
 }
 
 static ssize_t mark_write(struct file *file, struct kobject *kobj,

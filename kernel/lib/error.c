@@ -76,7 +76,8 @@ static long find_fault(const char *command, const struct persistent_refusal *why
 		for (i = 0; i < len && at[i] && printable(at[i]) == why->word[i]; i++)
 			;
 		/* A long word has been cut, and perhaps lost blanks at its new end. */
-		if (i == len && (len == sizeof(why->word) - 1 || strchr(PERSISTENT_SEPARATORS, at[i])))
+		if (i == len &&
+		    (len == sizeof(why->word) - 1 || strchr(PERSISTENT_SEPARATORS, at[i])))
 			return at - command;
 	}
 	return -1;

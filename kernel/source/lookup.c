@@ -6,10 +6,11 @@
 
 int persistent_lookup_refuse(const struct persistent_lookup *lookup, int err, const char *fmt, ...)
 {
+	struct va_format cause = { .fmt = fmt };
 	va_list args;
-	struct va_format cause = { .fmt = fmt, .va = &args };
 
 	va_start(args, fmt);
+	cause.va = &args;
 	persistent_refuse(lookup->why, err, lookup->blame, "%pV", &cause);
 	va_end(args);
 	return err;

@@ -8,7 +8,8 @@
 
 static void take_fixed(void *context, const char *option, const char *value)
 {
-	(void)context, (void)value;
+	(void)context;
+	(void)value;
 	usage_error("--%s cannot be changed in a live event; release it, and create it anew", option);
 }
 

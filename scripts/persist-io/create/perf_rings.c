@@ -57,9 +57,9 @@ static u64 parse_pages(const char *text)
 
 static void take_option(struct request *request, char letter, const char *value)
 {
-	if (letter == 'm' && *value != ',')
+	if (letter == 'm' && value && *value != ',')
 		request->pages = parse_pages(value);
-	if (letter == 'm' && strchr(value, ','))
+	if (letter == 'm' && value && strchr(value, ','))
 		request->aux_pages = parse_pages(strchr(value, ',') + 1);
 	else if (letter == 'C')
 		request->cpus = value;
@@ -238,7 +238,10 @@ void check_perf_rings(char *const *words, int count)
 
 	/* Asking perf takes a while, so only if the answer matters. */
 	if (!has_tasks && request.cpus && !room_for(&demand) && !maps_every_cpu()) {
-		places = count_cpus(cpulist_parse(request.cpus)) ?: places;
+		const u64 named = count_cpus(cpulist_parse(request.cpus));
+
+		if (named)
+			places = named;
 		demand.rings = places * each;
 		demand.other = places * request.aux_pages * page;
 	}

@@ -35,7 +35,7 @@ static u64 read_number(const char *path, u64 absent)
 	return value;
 }
 
-static u64 used_memory(void)
+static u64 memory_in_use(void)
 {
 	u64 used = read_number(PARAMETERS "/used_memory", UINT64_MAX);
 	struct dirent **events;
@@ -82,7 +82,7 @@ static struct room find_room(const struct demand *demand)
 {
 	const u64 cap = read_number(PARAMETERS "/max_memory", UINT64_MAX);
 
-	return (struct room){ cap, less(cap, used_memory()), less(spare_memory(), demand->passing) };
+	return (struct room){ cap, less(cap, memory_in_use()), less(spare_memory(), demand->passing) };
 }
 
 /* A little less than the module will charge, so that nothing is refused that it would take. */

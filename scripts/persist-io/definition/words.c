@@ -184,8 +184,8 @@ static char *skip_byte_order_mark(char *line)
 static char *blank_no_break_spaces(char *line)
 {
 	for (char *at = line; *at; at++) {
-		if (*at == '"' || *at == '\'')
-			at = strchr(at + 1, *at) ?: at;
+		if ((*at == '"' || *at == '\'') && strchr(at + 1, *at))
+			at = strchr(at + 1, *at);
 		else if (value_of(at, NO_BREAK_SPACE))
 			memset(at, ' ', strlen(NO_BREAK_SPACE));
 	}
