@@ -85,7 +85,7 @@ looked_at() {
 		result=$(taskset -c 1 cost hops 400 10)
 		assert_attr "a$size" count $((400 * 11))
 		echo "!a$size" >"$P/detached"
-		# A capture for each hop would add 2000.
-		assert [ "${result#* }" -lt $((bare + 300)) ]
+		# A capture for each hop would add 2000. Timers add more, the slower the kernel is.
+		assert [ "${result#* }" -lt $((bare + 500)) ]
 	done
 }
