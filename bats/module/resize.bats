@@ -142,7 +142,7 @@ has_written() {
 
 @test "a probe on what the move itself calls does not keep it from ending" {
 	requires kprobes
-	create p "$EMIT" kprobe:smp_call_function_single kprobe:__cond_resched size=64k
+	create p "$EMIT" kprobe:smp_call_function_single kprobe:cpus_read_lock size=64k
 	emit -c 1 2000
 	resize p 256k 16k
 	echo 0 >"$P/instances/p/enable"

@@ -27,7 +27,6 @@ struct persistent_hook {
 /**
  * struct persistent_source_ops - what only some kinds of source need; each is optional
  * @attach: start to tell the hook of hits. A source that has this is unknown to perf.
- * @spread: while attached: the hook is about to want processes that it has turned away
  * @detach: undo @attach, and wait for the hits under way
  * @release: let go of what the source holds. No counter or hook is left on it.
  *
@@ -36,7 +35,6 @@ struct persistent_hook {
 struct persistent_source_ops {
 	int (*attach)(struct persistent_source *source, struct persistent_hook *hook,
 		      struct persistent_refusal *why);
-	int (*spread)(struct persistent_source *source, struct persistent_refusal *why);
 	void (*detach)(struct persistent_source *source);
 	void (*release)(struct persistent_source *source);
 };

@@ -174,29 +174,6 @@ static int attach(struct persistent_source *source, struct persistent_hook *hook
 	return 0;
 }
 
-static int ignore_hit(UPROBE_HANDLER_ARGS(struct uprobe_consumer *consumer, struct pt_regs *regs))
-{
-	return 0;
-}
-
-/*
- * uprobe_apply() is not exported. But a second consumer puts the breakpoint into
- * every process, and when it goes the first one's filter keeps it there.
- */
-static int spread(struct persistent_source *source, struct persistent_refusal *why)
-{
-	struct uprobe_consumer passing = { .handler = ignore_hit };
-	struct probe *probe = source->private;
-	struct uprobe *uprobe;
-
-	WRITE_ONCE(probe->may_leave, false);
-	uprobe = uprobe_attach(probe->inode, probe->offset, &passing);
-	if (IS_ERR(uprobe))
-		return refuse_attach(source, PTR_ERR(uprobe), why);
-	uprobe_detach(uprobe, probe->inode, probe->offset, &passing);
-	return 0;
-}
-
 static void detach(struct persistent_source *source)
 {
 	struct probe *probe = source->private;
@@ -216,7 +193,6 @@ static void release(struct persistent_source *source)
 
 static const struct persistent_source_ops uprobe_ops = {
 	.attach = attach,
-	.spread = spread,
 	.detach = detach,
 	.release = release,
 };
