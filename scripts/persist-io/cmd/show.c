@@ -35,7 +35,8 @@ int command_show(const struct arguments *arguments)
 	}
 	buf_print(&out);
 	stream_note_throttling(input.stream);
-	symbols_note_missing(renderer.symbols);
+	if (!json)
+		symbols_note_files(renderer.symbols);
 
 	buf_free(&out);
 	symbols_close(renderer.symbols);

@@ -410,6 +410,10 @@ void spaces_note_missing(const struct spaces *spaces)
 	if (spaces->outside)
 		note("no symbol for %llu sample%s outside the known maps, as in JIT code or a library that was loaded only briefly",
 		     spaces->outside, plural(spaces->outside));
+}
+
+void spaces_note_files(const struct spaces *spaces)
+{
 	objects_note_missing(&spaces->objects);
 }
 
