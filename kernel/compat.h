@@ -37,6 +37,7 @@
 #include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/fs.h>
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched/user.h>
@@ -141,6 +142,19 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 {
 	vma->vm_flags = (vma->vm_flags | set) & ~clear;
 }
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+static inline void hrtimer_prepare(struct hrtimer *timer,
+				   enum hrtimer_restart (*function)(struct hrtimer *timer),
+				   clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+/* By a macro, in case a stable kernel has been given the function. */
+#define hrtimer_setup	hrtimer_prepare
 #endif
 
 /* Until a mapping could hold overlayfs's real file, its own path was the one to show. */

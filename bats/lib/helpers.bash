@@ -91,6 +91,7 @@ requires() {
 		kmemleak) [[ -e /sys/kernel/debug/kmemleak ]] ;;
 		mce-inject) [[ -d /sys/kernel/debug/mce-inject ]] || modprobe -q mce-inject ;;
 		linux-7) [[ $(</proc/sys/kernel/osrelease) != 6.* ]] ;;
+		null-blk) modprobe -q configfs || : && modprobe -q null_blk nr_devices=0 ;;
 		test-nmi) modprobe -q test_nmi ;;
 		/*) [[ -e $what ]] ;;
 		*:*) [[ -d $T/events/${what/://} ]] ;;

@@ -87,3 +87,21 @@ records_on() {
 	emit -c "$2" 1
 	[[ $(attr "$1" count) -gt $before ]]
 }
+
+# slow_disk MILLISECONDS: set $disk to a block device whose requests take that long.
+slow_disk() {
+	local folder=/sys/kernel/config/nullb/slow$1 node
+
+	requires null-blk
+	[[ -d ${folder%/*} ]] || mount -t configfs none /sys/kernel/config
+	if [[ ! -d $folder ]]; then
+		mkdir "$folder"
+		echo 2 >"$folder/irqmode"
+		echo $(($1 * 1000000)) >"$folder/completion_nsec"
+		echo 1 >"$folder/power"
+	fi
+	for node in "/dev/slow$1" "/dev/nullb$(<"$folder/index")"; do
+		# shellcheck disable=SC2034 # The caller reads it.
+		[[ ! -b $node ]] || disk=$node
+	done
+}

@@ -84,24 +84,25 @@ use_sysfs() {
 
 # Set $requests to poke's words for each row.
 plan_requests() {
-	local row words device=/dev/persistent/a
+	local row words device=/dev/persistent/a id
 
+	id=$(<"$P/instances/a/id")
 	requests=()
 	for row in "${rows[@]}"; do
 		words=
 		case $row in
 		'Read '*perf_event_open*)
-			words="perf=$(<"$P/type"):$(<"$P/instances/a/id") ${handed:+setuid=65534} read-nonblock"
+			words="perf=$(<"$P/type"):$id ${handed:+setuid=65534} read-nonblock"
 			;;
 		'Read '*) use_sysfs "$row" ;;
 		'Set '*)
 			use w "$PARAMETERS/max_memory" write=64M
 			use w "$PARAMETERS/max_events" write=100
 			;;
-		'Use '*) use r "$device" poll=0 read-nonblock mmap info source ring seek=0 read=0 format "maps=$emitter" ;;
+		'Use '*) use r "$device" poll=0 read-nonblock mmap info source ring seek=0 read=0 format "maps=$emitter" locate=0,0,0 pauses ;;
 		*'reading only') use r "$device" detach attach ;;
 		*'for writing') use w "$device" detach attach ;;
-		'Create, '*) use w /dev/persistent-control write=b,cs adopt=c detach attach ;;
+		'Create, '*) use w /dev/persistent-control write=b,cs adopt=c detach attach "snapshot=$id" ;;
 		'Ask '*) use w /dev/persistent-control refusal ;;
 		'Write '*)
 			use w "$P/create" write=d,cs

@@ -157,9 +157,46 @@ static int adopt(int fd, const char *name)
 	return ioctl(fd, PERSISTENT_IOC_ADOPT, &arg);
 }
 
+static int by_hand(int fd, unsigned long command, __u32 id)
+{
+	struct persistent_by_hand arg = { .size = sizeof(arg), .id = id };
+	int ret = ioctl(fd, command, &arg);
+
+	sprintf(result, " %s", arg.name);
+	return ret;
+}
+
+static int locate(int fd, __u32 ring, __u64 time, __u64 count)
+{
+	struct persistent_locate arg = {
+		.size = sizeof(arg),
+		.ring = ring,
+		.time = time,
+		.count = count,
+	};
+	int ret = ioctl(fd, PERSISTENT_IOC_LOCATE, &arg);
+
+	sprintf(result, " next=%llu", arg.position.next);
+	return ret;
+}
+
+/* Their number, and then the first's and the last's flags and times. */
+static int pauses(int fd)
+{
+	struct persistent_pause list[PERSISTENT_PAUSES_MAX] = {};
+	struct persistent_pauses arg = { .size = sizeof(arg), .buf = (unsigned long)list };
+	int ret = ioctl(fd, PERSISTENT_IOC_PAUSES, &arg);
+	const struct persistent_pause *last = &list[arg.nr - !!arg.nr];
+
+	sprintf(result, " %u %u %lld %lld %u %lld %lld", arg.nr, list->flags, list->from, list->to,
+		last->flags, last->from, last->to);
+	return ret;
+}
+
 static int request(int fd, const char *what)
 {
 	struct persistent_info flagged = { .size = sizeof(flagged), .flags = 1 };
+	__u64 time, count;
 	int n;
 
 	if (!strcmp(what, "detach"))
@@ -210,6 +247,14 @@ static int request(int fd, const char *what)
 		return trace_format(fd, n);
 	if (sscanf(what, "poll=%d", &n) == 1)
 		return wait_readable(fd, n);
+	if (sscanf(what, "freeze=%d", &n) == 1)
+		return by_hand(fd, PERSISTENT_IOC_FREEZE, n);
+	if (sscanf(what, "snapshot=%d", &n) == 1)
+		return by_hand(fd, PERSISTENT_IOC_SNAPSHOT, n);
+	if (sscanf(what, "locate=%d,%llu,%llu", &n, &time, &count) == 3)
+		return locate(fd, n, time, count);
+	if (!strcmp(what, "pauses"))
+		return pauses(fd);
 	errx(2, "what is %s?", what);
 }
 

@@ -3,21 +3,12 @@
  * Building an event, operating it and taking it apart. Who may reach it, and
  * for how long, is the registry's business.
  */
-#include <linux/audit.h>
-#include <linux/cred.h>
 #include <linux/slab.h>
 
 #include "core/event.h"
 #include "core/hotplug.h"
 #include "lib/error.h"
 #include "ring/ring.h"
-
-void persistent_user_init(struct persistent_user *user)
-{
-	user->pid = get_pid(task_tgid(current));
-	user->uid = from_kuid(&init_user_ns, current_uid());
-	get_task_comm(user->comm, current);
-}
 
 /* @name has been checked. Next comes persistent_event_add(). */
 struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
@@ -35,11 +26,9 @@ struct persistent_event *persistent_event_alloc(const char *name, enum persisten
 	event->private = private;
 	event->created = ktime_get_boottime_ns();
 	event->slept = persistent_time_slept();
-	persistent_user_init(&event->creator);
-	event->creator_loginuid = from_kuid(&init_user_ns, audit_get_loginuid(current));
-	rcu_read_lock();
-	get_task_comm(event->creator_parent, rcu_dereference(current->real_parent));
-	rcu_read_unlock();
+	persistent_creator_init(&event->creator);
+	INIT_LIST_HEAD(&event->children);
+	INIT_LIST_HEAD(&event->sibling);
 	INIT_LIST_HEAD(&event->holds);
 	INIT_LIST_HEAD(&event->changing);
 	mutex_init(&event->lock);
@@ -51,7 +40,7 @@ struct persistent_event *persistent_event_alloc(const char *name, enum persisten
 
 void persistent_event_free(struct persistent_event *event)
 {
-	put_pid(event->creator.pid);
+	put_pid(event->creator.user.pid);
 	kfree(event);
 }
 
@@ -95,15 +84,21 @@ void persistent_event_teardown(struct persistent_event *event)
 	kvfree(event->rings);
 }
 
+/* A snapshot is not to be started. */
 void persistent_event_set_enabled(struct persistent_event *event, bool enabled)
 {
 	mutex_lock(&event->lock);
+	persistent_freeze_settle(event);
 	if (enabled) {
 		persistent_freeze_rearm(event);
 		/* Whatever lost a CPU, such as a full budget, may have passed. */
 		persistent_hotplug_resume(event, &event->lost_cpus);
+	} else if (event->producer->is_enabled(event)) {
+		persistent_pause_begin(&event->pauses, event->clock(), PERSISTENT_PAUSE_STOPPED);
 	}
 	event->producer->set_enabled(event, enabled);
+	if (enabled)
+		persistent_pause_end(&event->pauses, event->clock());
 	mutex_unlock(&event->lock);
 }
 
@@ -118,10 +113,13 @@ bool persistent_event_is_enabled(struct persistent_event *event)
 	return enabled;
 }
 
+/* Nor cleared. */
 void persistent_event_clear(struct persistent_event *event)
 {
 	mutex_lock(&event->lock);
+	persistent_freeze_settle(event);
 	event->producer->clear(event);
+	event->pauses.nr = 0;
 	mutex_unlock(&event->lock);
 	persistent_notify_now(&event->notify);
 }
@@ -129,6 +127,8 @@ void persistent_event_clear(struct persistent_event *event)
 int persistent_event_change(struct persistent_event *event, const char *text, bool only_try,
 			    struct persistent_refusal *why)
 {
+	if (event->parent)
+		return persistent_event_check_rings(event, "be changed", why);
 	if (!event->producer->change)
 		return persistent_refuse(why, -EOPNOTSUPP, event->name,
 					 "an adopted event cannot be changed; release it, and make it anew");
@@ -141,6 +141,8 @@ int persistent_event_mark(struct persistent_event *event, const char *text, size
 {
 	int err;
 
+	if (event->parent)
+		return persistent_event_check_rings(event, "take a mark", why);
 	if (!event->producer->mark)
 		return persistent_refuse(why, -EOPNOTSUPP, event->name,
 					 "an adopted event takes no mark, since only perf writes to its rings");
@@ -157,6 +159,36 @@ int persistent_event_mark(struct persistent_event *event, const char *text, size
 	err = event->producer->mark(event, text, length, why);
 	mutex_unlock(&event->lock);
 	return err;
+}
+
+/* Refuse to do @verb unless the event writes to rings of our own. */
+int persistent_event_check_rings(const struct persistent_event *event, const char *verb,
+				 struct persistent_refusal *why)
+{
+	const char *kind;
+
+	if (event->parent)
+		kind = "a snapshot";
+	else if (event->origin == PERSISTENT_ORIGIN_PROCESS)
+		kind = "an adopted event";
+	else if (event->mode == PERSISTENT_MODE_COUNT)
+		kind = "an event that only counts";
+	else
+		return 0;
+	return persistent_refuse(why, -EOPNOTSUPP, event->name, "%s cannot %s", kind, verb);
+}
+
+/* One that is frozen already keeps its cause. */
+int persistent_event_freeze(struct persistent_event *event, struct persistent_refusal *why)
+{
+	int err = event->parent ? 0 : persistent_event_check_rings(event, "freeze", why);
+
+	if (err)
+		return err;
+	mutex_lock(&event->lock);
+	persistent_freeze_by_hand(event);
+	mutex_unlock(&event->lock);
+	return 0;
 }
 
 /* The count since the last clear. @zero, if not NULL, gets the count before it. */

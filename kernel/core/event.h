@@ -7,19 +7,25 @@
 #include <linux/notifier.h>
 #include <linux/perf_event.h>
 #include <linux/sched.h>
+#include <linux/sizes.h>
 #include <linux/workqueue.h>
 
+#include "core/creator.h"
 #include "core/freeze.h"
 #include "core/meter.h"
 #include "core/notify.h"
+#include "core/pauses.h"
 #include "uapi/perf_persistent.h"
 
 /* An id is also the device's minor number. */
 #define PERSISTENT_MAX_IDS	(MINORMASK + 1)
+/* With an estimate for its sysfs files and device node. */
+#define PERSISTENT_EVENT_COST	(sizeof(struct persistent_event) + SZ_8K)
 
 struct persistent_event;
 struct persistent_files;
 struct persistent_layout;
+struct persistent_snapshots;
 struct persistent_watch;
 struct trace_event_call;
 
@@ -31,7 +37,7 @@ struct trace_event_call;
  * @set_asleep: the machine is about to suspend, or has resumed
  * @set_enabled: start or stop
  * @is_enabled: the true state
- * @clear: forget the records and counts
+ * @clear: forget the records and counts. A snapshot has none.
  * @describe: fill in a source's name, id, cpu and ring, and its attribute
  * @count: add a source's count on a CPU, or on all for -1, to a total
  * @peek: what all counters have counted since creation, as far as can be seen
@@ -42,11 +48,12 @@ struct trace_event_call;
  *	Returns a string to kvfree(), or NULL when out of memory.
  * @change: optional: do as the words for instances/NAME/change say, or only check them
  * @mark: optional: write a user's text as a record
+ * @quiesce: optional: destruction begins, so make no more snapshots
  * @destroy: undo @setup, even one that failed or never ran, and wait for the
  *	writers. The caller frees @rings.
  *
  * @cpu_down, @peek, @layout and @change are called without the event's lock. So
- * is @destroy, by when nobody else can reach the event. The rest hold it.
+ * are the last two, by when nobody else can reach the event. The rest hold it.
  */
 struct persistent_producer {
 	int (*setup)(struct persistent_event *event, struct persistent_refusal *why);
@@ -71,6 +78,7 @@ struct persistent_producer {
 		      struct persistent_refusal *why);
 	int (*mark)(struct persistent_event *event, const char *text, size_t length,
 		    struct persistent_refusal *why);
+	void (*quiesce)(struct persistent_event *event);
 	void (*destroy)(struct persistent_event *event);
 };
 
@@ -80,11 +88,13 @@ struct persistent_producer {
  * @remove: undo @add, even one that failed, and wait for the files' callbacks.
  *	No lock is held.
  * @announce: it has frozen, or has been armed again. The event's lock is held.
+ * @announce_snapshot: it has a new one
  */
 struct persistent_files_ops {
 	int (*add)(struct persistent_event *event);
 	void (*remove)(struct persistent_event *event);
 	void (*announce)(struct persistent_event *event, bool frozen);
+	void (*announce_snapshot)(struct persistent_event *event);
 };
 
 /**
@@ -101,13 +111,6 @@ struct persistent_event_source {
 	u64 sample_type;
 	const char *format;
 	const char *format_name;
-};
-
-/* Who made or holds an event. */
-struct persistent_user {
-	struct pid *pid;
-	uid_t uid;
-	char comm[TASK_COMM_LEN];
 };
 
 /**
@@ -133,8 +136,7 @@ struct persistent_hold {
  * @origin: what made it
  * @mode: what a full ring does
  * @creator: who made it
- * @creator_loginuid: who had logged in to do so, or -1
- * @creator_parent: the name of the script or shell that ran @creator
+ * @parent: for a snapshot, the event that it was taken of; else NULL
  * @created: CLOCK_BOOTTIME at creation
  * @slept: the time spent suspended before that
  * @producer: the code behind the sources
@@ -149,13 +151,17 @@ struct persistent_hold {
  * @cpus: where it is meant to record
  * @count_lags: a peek can miss counts that only a proper read collects
  * @watch: keeps the maps of the sampled processes, or is NULL; the producer owns it
+ * @snapshots: takes those, or is NULL if there can be none; the producer owns it
  * @nr_rings: slots in @rings
  * @rings: a slot may be empty, be filled later, or be replaced; see persistent_event_ring()
  * @memory: bytes charged to the budget
  * @notify: wakes the readers
  * @freeze: stops it on a trigger
+ * @pauses: when it has been stopped or frozen
  * @by_name: in the registry
- * @refs: the holds, plus one if @detached; 0 while being made or destroyed
+ * @children: its snapshots, oldest first, from their making to their end
+ * @sibling: in its parent's list of those
+ * @refs: the holds, also on @children, plus one if @detached; 0 while being made or destroyed
  * @holds: a list of struct persistent_hold
  * @detached: listed in "detached"
  * @staged: what @detached will be if the change under way is accepted
@@ -170,6 +176,7 @@ struct persistent_hold {
  * @stale: CPUs that have come up since the producer last dealt with them
  * @lost_cpus: CPUs on which recording could not resume
  * @lost_tasks: new tasks that it should have followed, but had no memory for
+ * @untracked_waits: waits that a slow- source should have timed, but had no room for
  * @files_ops: what has made its files, or NULL
  * @files: that code's state
  * @has_files: they are all there; see persistent_event_has_files()
@@ -183,9 +190,8 @@ struct persistent_event {
 	u32 id;
 	enum persistent_origin origin;
 	enum persistent_mode mode;
-	struct persistent_user creator;
-	uid_t creator_loginuid;
-	char creator_parent[TASK_COMM_LEN];
+	struct persistent_creator creator;
+	struct persistent_event *parent;
 	u64 created;
 	u64 slept;
 	const struct persistent_producer *producer;
@@ -200,14 +206,18 @@ struct persistent_event {
 	struct cpumask cpus;
 	bool count_lags;
 	struct persistent_watch *watch;
+	struct persistent_snapshots *snapshots;
 	unsigned int nr_rings;
 	struct persistent_ring __rcu **rings;
 
 	u64 memory;
 	struct persistent_notify notify;
 	struct persistent_freeze freeze;
+	struct persistent_pause_log pauses;
 
 	struct hlist_node by_name;
+	struct list_head children;
+	struct list_head sibling;
 	unsigned int refs;
 	struct list_head holds;
 	bool detached;
@@ -224,6 +234,7 @@ struct persistent_event {
 	struct cpumask stale;
 	struct cpumask lost_cpus;
 	atomic64_t lost_tasks;
+	atomic64_t untracked_waits;
 
 	const struct persistent_files_ops *files_ops;
 	struct persistent_files *files;
@@ -270,7 +281,13 @@ static inline u64 persistent_time_slept(void)
 	return ktime_to_ns(ktime_mono_to_any(0, TK_OFFS_BOOT));
 }
 
-void persistent_user_init(struct persistent_user *user);
+/* What frozen_by shows for a cause's source. */
+static inline const char *persistent_cause_name(const struct persistent_event *event,
+						unsigned int source)
+{
+	return source == PERSISTENT_BY_HAND ? "manual" :
+					      persistent_event_source(event, source)->name;
+}
 
 struct persistent_event *persistent_event_alloc(const char *name, enum persistent_origin origin,
 						const struct persistent_producer *producer,
@@ -286,6 +303,9 @@ int persistent_event_change(struct persistent_event *event, const char *text, bo
 			    struct persistent_refusal *why);
 int persistent_event_mark(struct persistent_event *event, const char *text, size_t length,
 			  struct persistent_refusal *why);
+int persistent_event_check_rings(const struct persistent_event *event, const char *verb,
+				 struct persistent_refusal *why);
+int persistent_event_freeze(struct persistent_event *event, struct persistent_refusal *why);
 u64 persistent_event_count(struct persistent_event *event, u64 *zero);
 
 #endif /* _PERSISTENT_CORE_EVENT_H */

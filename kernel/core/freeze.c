@@ -12,14 +12,63 @@
 #include "core/event.h"
 #include "lib/work.h"
 
+/* In @fired, this admits no source. */
+#define SHUT_TO_ALL	INT_MAX
+
 void persistent_freeze_fire(struct persistent_freeze *freeze, unsigned int source, u64 time)
 {
+	if (freeze->fuse.delay) {
+		persistent_fuse_light(&freeze->fuse, source, time);
+		return;
+	}
 	freeze->firing = (struct persistent_cause) {
 		.time = time,
 		.cpu = smp_processor_id(),
 		.source = source,
 	};
+	freeze->shut = time;
 	irq_work_queue(&freeze->kick);
+}
+
+/* With preemption off, as in a trigger's handler. */
+static void shut_all(struct persistent_freeze *freeze, const struct persistent_cause *cause)
+{
+	u64 now = ktime_get_boot_fast_ns();
+
+	if (atomic_cmpxchg(&freeze->fired, 0, SHUT_TO_ALL))
+		return;
+	freeze->firing = *cause;
+	freeze->shut = now;
+}
+
+static void blow(struct persistent_fuse *fuse)
+{
+	struct persistent_freeze *freeze = container_of(fuse, typeof(*freeze), fuse);
+
+	shut_all(freeze, &fuse->cause);
+	queue_work(persistent_wq, &freeze->work);
+}
+
+/* At once, whatever the delay. */
+void persistent_freeze_by_hand(struct persistent_event *event)
+{
+	struct persistent_cause cause = { .time = event->clock(), .source = PERSISTENT_BY_HAND };
+
+	cause.cpu = get_cpu();
+	shut_all(&event->freeze, &cause);
+	put_cpu();
+	persistent_freeze_settle(event);
+}
+
+/* For a snapshot, which is announced once it has files. */
+void persistent_freeze_from_birth(struct persistent_freeze *freeze,
+				  const struct persistent_cause *cause)
+{
+	atomic_set(&freeze->fired, SHUT_TO_ALL);
+	freeze->has_trigger = true;
+	freeze->frozen = true;
+	freeze->count = 1;
+	freeze->cause = *cause;
 }
 
 /* If a trigger has fired, finish freezing. */
@@ -35,6 +84,8 @@ void persistent_freeze_settle(struct persistent_event *event)
 		event->producer->set_enabled(event, false);
 		/* The trigger's handler runs with preemption off, and may not be done. */
 		synchronize_rcu_expedited();
+		persistent_fuse_cancel(&freeze->fuse);
+		persistent_pause_begin(&event->pauses, freeze->shut, PERSISTENT_PAUSE_FROZEN);
 		WRITE_ONCE(freeze->cause.source, freeze->firing.source);
 		freeze->cause.cpu = freeze->firing.cpu;
 		freeze->cause.time = freeze->firing.time;
@@ -102,6 +153,7 @@ void persistent_freeze_init(struct persistent_freeze *freeze)
 {
 	/* Hard, or on PREEMPT_RT a real-time task could hold it up for ever. */
 	freeze->kick = IRQ_WORK_INIT_HARD(kick);
+	persistent_fuse_init(&freeze->fuse, blow);
 	INIT_WORK(&freeze->work, settle_work);
 }
 
@@ -116,6 +168,7 @@ void persistent_freeze_stop(struct persistent_event *event)
 /* No handler may be running. */
 void persistent_freeze_sync(struct persistent_freeze *freeze)
 {
+	persistent_fuse_cancel(&freeze->fuse);
 	irq_work_sync(&freeze->kick);
 	cancel_work_sync(&freeze->work);
 }

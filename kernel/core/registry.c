@@ -7,6 +7,9 @@
  * only while @refs is above 0. That count changes under registry_lock alone
  * and never leaves 0 a second time, so whoever brings it to 0 is the event's
  * only user, and destroys it after dropping the lock.
+ *
+ * A snapshot borrows from its parent. So a hold on it is a reference to both,
+ * and a parent's destruction begins with its snapshots, which then have no hold.
  */
 #include <linux/ctype.h>
 #include <linux/hashtable.h>
@@ -20,9 +23,6 @@
 #include "core/registry.h"
 #include "lib/error.h"
 #include "lib/text.h"
-
-/* An estimate of what an event's sysfs files and device node take. */
-#define FILES_COST	SZ_8K
 
 static DEFINE_MUTEX(registry_lock);
 static DEFINE_HASHTABLE(by_name, 9);
@@ -90,6 +90,8 @@ static int reserve(struct persistent_event *event, struct persistent_refusal *wh
 	}
 	event->id = ret;
 	hash_add(by_name, &event->by_name, hash_name(event->name));
+	if (event->parent)
+		list_add_tail(&event->sibling, &event->parent->children);
 	ret = 0;
 out:
 	mutex_unlock(&registry_lock);
@@ -102,6 +104,8 @@ static void add_hold(struct persistent_event *event, struct persistent_hold *hol
 	persistent_user_init(&hold->user);
 	list_add_tail(&hold->node, &event->holds);
 	WRITE_ONCE(event->refs, event->refs + 1);
+	if (event->parent)
+		WRITE_ONCE(event->parent->refs, event->parent->refs + 1);
 }
 
 static int add_files(struct persistent_event *event)
@@ -167,6 +171,7 @@ static void forget(struct persistent_event *event)
 
 	mutex_lock(&registry_lock);
 	hash_del(&event->by_name);
+	list_del(&event->sibling);
 	idr_remove(&by_id, event->id);
 	settled();
 	mutex_unlock(&registry_lock);
@@ -177,7 +182,7 @@ static void forget(struct persistent_event *event)
  * sysfs file waits for its callbacks, and they take ours. Each step copes with
  * an event that never got that far.
  */
-static void destroy(struct persistent_event *event)
+static void destroy_childless(struct persistent_event *event)
 {
 	persistent_freeze_stop(event);
 	if (event->files_ops)
@@ -191,6 +196,79 @@ static void destroy(struct persistent_event *event)
 
 	/* Every caller is a file, a sysfs callback or a work that module exit waits for. */
 	module_put(THIS_MODULE);
+}
+
+/* The oldest snapshot that nobody holds, or one that is already on its way out. */
+static struct persistent_event *find_spare_child(const struct persistent_event *event)
+{
+	struct persistent_event *child, *found = NULL;
+
+	list_for_each_entry_reverse(child, &event->children, sibling) {
+		if (!child->refs)
+			return child;
+		if (list_empty(&child->holds))
+			found = child;
+	}
+	return found;
+}
+
+static unsigned int count_children(const struct persistent_event *event)
+{
+	const struct persistent_event *child;
+	unsigned int nr = 0;
+
+	list_for_each_entry(child, &event->children, sibling)
+		nr++;
+	return nr;
+}
+
+/*
+ * Destroy @event's oldest snapshots until at most @keep are left. Returns false
+ * if too many are held. The caller sees to it that none is being made.
+ */
+bool persistent_registry_shed(struct persistent_event *event, unsigned int keep)
+{
+	bool done;
+
+	for (;;) {
+		struct persistent_event *child;
+		unsigned long seen;
+		bool is_ours;
+
+		mutex_lock(&registry_lock);
+		done = count_children(event) <= keep;
+		child = done ? NULL : find_spare_child(event);
+		is_ours = child && child->refs;
+		if (is_ours) {
+			WRITE_ONCE(child->detached, false);
+			WRITE_ONCE(child->refs, 0);
+		}
+		seen = nr_settled;
+		mutex_unlock(&registry_lock);
+
+		if (!child)
+			return done;
+		if (is_ours)
+			destroy_childless(child);
+		else
+			wait_event(settled_wait, READ_ONCE(nr_settled) != seen);
+	}
+}
+
+static void destroy(struct persistent_event *event)
+{
+	if (event->producer->quiesce) {
+		event->producer->quiesce(event);
+		persistent_registry_shed(event, 0);
+	}
+	destroy_childless(event);
+}
+
+/* A snapshot's parent has paid for it. */
+static int charge_event(struct persistent_event *event, struct persistent_refusal *why)
+{
+	return event->parent ? 0 :
+	       persistent_budget_charge(event, PERSISTENT_EVENT_COST, event->name, why);
 }
 
 /**
@@ -216,7 +294,7 @@ int persistent_event_add(struct persistent_event *event, struct persistent_hold 
 		goto out_module;
 
 	err = reserve(event, why) ?:
-	      persistent_budget_charge(event, sizeof(*event) + FILES_COST, event->name, why) ?:
+	      charge_event(event, why) ?:
 	      persistent_event_setup(event, why) ?:
 	      publish(event, hold, why);
 	if (err)
@@ -239,7 +317,7 @@ int persistent_hold_take(struct persistent_hold *hold, u32 id)
 
 	mutex_lock(&registry_lock);
 	event = idr_find(&by_id, id);
-	if (event && event->refs) {
+	if (event && event->refs && (!event->parent || event->parent->refs)) {
 		add_hold(event, hold);
 		err = 0;
 	}
@@ -250,18 +328,23 @@ int persistent_hold_take(struct persistent_hold *hold, u32 id)
 /* May destroy the event, so the caller must hold no lock of ours or perf's. */
 void persistent_hold_drop(struct persistent_hold *hold)
 {
-	struct persistent_event *event = hold->event;
-	bool last;
+	struct persistent_event *event = hold->event, *parent = event->parent;
+	bool last, last_of_parent;
 
 	mutex_lock(&registry_lock);
 	list_del(&hold->node);
 	WRITE_ONCE(event->refs, event->refs - 1);
 	last = !event->refs;
+	if (parent)
+		WRITE_ONCE(parent->refs, parent->refs - 1);
+	last_of_parent = parent && !parent->refs;
 	mutex_unlock(&registry_lock);
 
 	put_pid(hold->user.pid);
 	if (last)
 		destroy(event);
+	if (last_of_parent)
+		destroy(parent);
 }
 
 /*
@@ -273,7 +356,8 @@ static int stage(struct list_head *change, struct persistent_event *event, bool 
 {
 	lockdep_assert_held(&registry_lock);
 	if (list_empty(&event->changing)) {
-		list_add_tail(&event->changing, change);
+		/* Snapshots are destroyed first, since a parent waits for them. */
+		list_add(&event->changing, event->parent ? change : change->prev);
 		event->staged = event->detached;
 	}
 	if (!detach && !event->staged)
@@ -345,9 +429,15 @@ int persistent_detach_events(struct persistent_event *const *events, unsigned in
 	return finish(&change, err);
 }
 
+static int print_detached(char *buf, size_t size, const struct persistent_event *event)
+{
+	return event->detached ? scnprintf(buf, size, "%s\n", event->name) : 0;
+}
+
+/* Snapshots come before their event, so that a loop can release the names one by one. */
 char *persistent_detached_render(void *unused)
 {
-	struct persistent_event *event;
+	struct persistent_event *event, *child;
 	size_t size = 1, len = 0;
 	char *text;
 	int id;
@@ -356,20 +446,24 @@ char *persistent_detached_render(void *unused)
 	idr_for_each_entry(&by_id, event, id)
 		size += strlen(event->name) + 1;
 	text = kvzalloc(size, GFP_KERNEL);
-	idr_for_each_entry(&by_id, event, id)
-		if (text && event->detached)
-			len += scnprintf(text + len, size - len, "%s\n", event->name);
+	idr_for_each_entry(&by_id, event, id) {
+		if (!text || event->parent)
+			continue;
+		list_for_each_entry(child, &event->children, sibling)
+			len += print_detached(text + len, size - len, child);
+		len += print_detached(text + len, size - len, event);
+	}
 	mutex_unlock(&registry_lock);
 	return text;
 }
 
-static int print_hold(char *buf, size_t size, const struct persistent_hold *hold)
+static int print_hold(char *buf, size_t size, const char *kind, const struct persistent_hold *hold)
 {
 	char comm[TASK_COMM_LEN], escaped[PERSISTENT_COMM_SIZE];
 	struct task_struct *task;
 
 	if (hold->module)
-		return scnprintf(buf, size, "%s 0 alive %.56s\n", hold->kind, hold->module);
+		return scnprintf(buf, size, "%s 0 alive %.56s\n", kind, hold->module);
 
 	/* A shell opens a file for a command and only then runs it: prefer today's name. */
 	memcpy(comm, hold->user.comm, sizeof(comm));
@@ -379,13 +473,13 @@ static int print_hold(char *buf, size_t size, const struct persistent_hold *hold
 		get_task_comm(comm, task);
 	rcu_read_unlock();
 
-	return scnprintf(buf, size, "%s %d %s %s\n", hold->kind, pid_nr(hold->user.pid),
+	return scnprintf(buf, size, "%s %d %s %s\n", kind, pid_nr(hold->user.pid),
 			 task ? "alive" : "exited", persistent_text_comm(escaped, comm));
 }
 
 char *persistent_holders_render(void *arg)
 {
-	const struct persistent_event *event = arg;
+	const struct persistent_event *event = arg, *child;
 	const struct persistent_hold *hold;
 	size_t size, len = 0;
 	char *text;
@@ -393,9 +487,13 @@ char *persistent_holders_render(void *arg)
 	mutex_lock(&registry_lock);
 	size = (size_t)event->refs * (32 + PERSISTENT_COMM_SIZE) + 1;
 	text = kvzalloc(size, GFP_KERNEL);
-	if (text)
+	if (text) {
 		list_for_each_entry(hold, &event->holds, node)
-			len += print_hold(text + len, size - len, hold);
+			len += print_hold(text + len, size - len, hold->kind, hold);
+		list_for_each_entry(child, &event->children, sibling)
+			list_for_each_entry(hold, &child->holds, node)
+				len += print_hold(text + len, size - len, "snapshot", hold);
+	}
 	mutex_unlock(&registry_lock);
 	return text;
 }

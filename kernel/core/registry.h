@@ -12,6 +12,7 @@ struct persistent_refusal;
 int persistent_event_add(struct persistent_event *event, struct persistent_hold *hold,
 			 struct persistent_refusal *why);
 void persistent_registry_start_publishing(const struct persistent_files_ops *ops);
+bool persistent_registry_shed(struct persistent_event *event, unsigned int keep);
 
 int persistent_hold_take(struct persistent_hold *hold, u32 id);
 void persistent_hold_drop(struct persistent_hold *hold);

@@ -19,6 +19,7 @@
 #include "defined/table.h"
 #include "defined/tap.h"
 #include "lib/error.h"
+#include "snapshot/places.h"
 
 /**
  * struct change - one that is under way
@@ -29,6 +30,7 @@
  * @nr_old: how many sources the event had
  * @taps_cost: what has been charged for new taps
  * @maps_size: the store of process maps that the event is to have, or 0 for none
+ * @reserves: it is to have the memory for its snapshots at all times
  * @table: a larger list of sources, or NULL
  * @resize: the new rings, or NULL
  */
@@ -40,6 +42,7 @@ struct change {
 	unsigned int nr_old;
 	u64 taps_cost;
 	u64 maps_size;
+	bool reserves;
 	struct persistent_table *table;
 	struct persistent_resize *resize;
 };
@@ -50,7 +53,7 @@ struct change {
 
 static bool is_touched(const struct persistent_step *step)
 {
-	return !step->keeps_listed || !step->keeps_trigger;
+	return memchr(step->replaces, true, sizeof(step->replaces));
 }
 
 static int prepare_room(struct change *change)
@@ -88,6 +91,20 @@ static int prepare_room(struct change *change)
 	return PTR_ERR_OR_ZERO(change->resize);
 }
 
+static int prepare_places(struct change *change)
+{
+	struct persistent_event *event = change->event;
+	struct persistent_step *step;
+
+	change->reserves = defined_of(event)->snapshots;
+	for_each_step(step, change)
+		change->reserves |= step_will_have(step, PERSISTENT_SNAPS);
+	if (!change->reserves)
+		return 0;
+	return persistent_places_prepare(event->snapshots, change->def->size ?: event->buffer_size,
+					 change->maps_size, change->def->size_word, change->why);
+}
+
 static int make_role(struct change *change, const struct persistent_tap *tap, const char *word,
 		     const struct persistent_clause *leading, const struct persistent_clause *own,
 		     struct persistent_role **made)
@@ -111,14 +128,17 @@ static int make_role(struct change *change, const struct persistent_tap *tap, co
 static int make_roles(struct change *change, struct persistent_step *step)
 {
 	const struct persistent_mention *mention = step->mention;
+	enum persistent_use use;
 	int err = 0;
 
-	if (mention->listed)
-		err = make_role(change, step->tap, "", change->def->filters, mention->filters,
-				&step->listed);
-	if (!err && mention->trigger)
-		err = make_role(change, step->tap, mention->trigger, NULL, mention->trigger_filters,
-				&step->trigger);
+	if (mention->given[PERSISTENT_RECORDS])
+		err = make_role(change, step->tap, "", change->def->filters,
+				mention->filters[PERSISTENT_RECORDS],
+				&step->roles[PERSISTENT_RECORDS]);
+	for_each_trigger_use(use)
+		if (!err && mention->given[use])
+			err = make_role(change, step->tap, mention->given[use], NULL,
+					mention->filters[use], &step->roles[use]);
 	return err;
 }
 
@@ -176,6 +196,7 @@ static void follow_rings(struct change *change)
 static void commit_step(struct persistent_step *step)
 {
 	struct persistent_tap *tap = step->tap;
+	enum persistent_use use;
 	unsigned int cpu;
 
 	if (!step_lives(step))
@@ -184,12 +205,12 @@ static void commit_step(struct persistent_step *step)
 	for_each_furnished_cpu(cpu, tap->event)
 		persistent_slices_settle(tap, cpu);
 
-	if (step->trigger)
+	if (step->roles[PERSISTENT_FREEZES])
 		WRITE_ONCE(tap->event->freeze.has_trigger, true);
-	if (!step->keeps_trigger)
-		step->trigger = rcu_replace_pointer(tap->trigger, step->trigger, true);
-	if (!step->keeps_listed)
-		step->listed = rcu_replace_pointer(tap->listed, step->listed, true);
+	for_each_use(use)
+		if (step->replaces[use])
+			step->roles[use] = rcu_replace_pointer(tap->roles[use], step->roles[use],
+							       true);
 
 	if (step->mention)
 		persistent_tap_commit(tap, step->selects);
@@ -207,6 +228,10 @@ static void commit(struct change *change)
 	persistent_table_commit(event, change->table);
 	change->table = NULL;
 	change->taps_cost = 0;
+	if (event->snapshots) {
+		event->snapshots->reserved = change->reserves;
+		event->snapshots->maps_size = change->maps_size;
+	}
 
 	for_each_step(step, change) {
 		if (step - change->plan->steps >= change->nr_old) {
@@ -232,6 +257,7 @@ static void finish(struct change *change, bool committed)
 {
 	struct persistent_event *event = change->event;
 	struct persistent_step *step;
+	enum persistent_use use;
 
 	/* A new event has replaced nothing, and must not wait for a grace period. */
 	if (!committed || change->nr_old) {
@@ -245,8 +271,8 @@ static void finish(struct change *change, bool committed)
 	}
 
 	for_each_step(step, change) {
-		free_role(event, step->listed);
-		free_role(event, step->trigger);
+		for_each_use(use)
+			free_role(event, step->roles[use]);
 		if (!committed && step->tap && step->tap->index >= change->nr_old)
 			persistent_tap_free(step->tap);
 	}
@@ -254,6 +280,8 @@ static void finish(struct change *change, bool committed)
 		persistent_resize_finish(change->resize);
 	persistent_table_discard(event, change->table);
 	persistent_maps_discard(event);
+	if (event->snapshots)
+		persistent_places_tidy(event->snapshots);
 	persistent_budget_refund(event, change->taps_cost);
 }
 
@@ -274,7 +302,7 @@ int persistent_change_apply(struct persistent_event *event, struct persistent_de
 	if (IS_ERR(change.plan))
 		return PTR_ERR(change.plan);
 
-	err = prepare_room(&change) ?: prepare_steps(&change);
+	err = prepare_room(&change) ?: prepare_places(&change) ?: prepare_steps(&change);
 	if (!err && !only_try && change.resize)
 		err = persistent_resize_commit(change.resize, why);
 	if (!err && !only_try)

@@ -42,13 +42,15 @@ static void set_rate(const struct persistent_tap *tap, bool every_hit, struct pe
 /* What perf would have been asked, had it made these records by itself. */
 void persistent_counter_describe(const struct persistent_tap *tap, struct perf_event_attr *attr)
 {
-	const struct persistent_role *trigger = tap_trigger(tap);
+	bool every_hit = !tap_listed(tap) && (tap->is_mark || tap_is_trigger(tap));
+	enum persistent_use use;
 
+	for_each_trigger_use(use)
+		every_hit |= tap_role(tap, use) && !tap_role(tap, use)->filter;
 	*attr = tap->source->attr;
 	attr->size = sizeof(*attr);
 	if (tap->event->mode != PERSISTENT_MODE_COUNT)
-		set_rate(tap, tap->is_mark || (trigger && (!trigger->filter || !tap_listed(tap))),
-			 attr);
+		set_rate(tap, every_hit, attr);
 }
 
 /* Do its counters already call their handler for every hit, as one that selects needs? */

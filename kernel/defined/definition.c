@@ -18,6 +18,7 @@
 /* perf's own ceiling, unless it has been raised. */
 #define MAX_FREQ	100000
 #define MAX_PATH	1024
+#define MAX_SNAPSHOTS	64
 
 const char *const persistent_mode_names[] = {
 	[PERSISTENT_MODE_OVERWRITE]	= "overwrite",
@@ -25,8 +26,14 @@ const char *const persistent_mode_names[] = {
 	[PERSISTENT_MODE_COUNT]		= "count",
 };
 
+const char *const persistent_use_prefixes[] = {
+	[PERSISTENT_RECORDS]	= "",
+	[PERSISTENT_FREEZES]	= "freeze_on=",
+	[PERSISTENT_SNAPS]	= "snapshot_on=",
+};
+
 enum option { OPT_SIZE, OPT_MODE, OPT_PERIOD, OPT_FREQ, OPT_CPUS, OPT_CGROUP, OPT_PID,
-	      OPT_CALLCHAIN, OPT_DISABLED, NR_OPTIONS };
+	      OPT_AFTER, OPT_SNAPSHOTS, OPT_CALLCHAIN, OPT_DISABLED, NR_OPTIONS };
 
 static const char *const option_names[NR_OPTIONS] = {
 	[OPT_SIZE]	= "size=",
@@ -36,6 +43,8 @@ static const char *const option_names[NR_OPTIONS] = {
 	[OPT_CPUS]	= "cpus=",
 	[OPT_CGROUP]	= "cgroup=",
 	[OPT_PID]	= "pid=",
+	[OPT_AFTER]	= "after=",
+	[OPT_SNAPSHOTS]	= "snapshots=",
 	[OPT_CALLCHAIN]	= "callchain",
 	[OPT_DISABLED]	= "disabled",
 };
@@ -182,6 +191,18 @@ static int parse_option(struct parser *p, enum option which, const char *word)
 	case OPT_CGROUP:
 	case OPT_PID:
 		return parse_scope(p, which, word, value);
+	case OPT_AFTER:
+		if (persistent_parse_duration(value, &def->after))
+			return persistent_refuse(p->why, -EINVAL, word,
+						 "after must be a number with ns, us, ms, s, m or h, up to 1h");
+		return 0;
+	case OPT_SNAPSHOTS:
+		if (kstrtouint(value, 10, &def->snapshots) || !def->snapshots ||
+		    def->snapshots > MAX_SNAPSHOTS)
+			return persistent_refuse(p->why, -EINVAL, word,
+						 "snapshots must be a number from 1 to %d",
+						 MAX_SNAPSHOTS);
+		return 0;
 	default:
 		return 0;
 	}
@@ -253,19 +274,7 @@ static struct persistent_mention *mention(struct parser *p, const char *word,
 	return err ? ERR_PTR(err) : found;
 }
 
-static int parse_source(struct parser *p, const char *word)
-{
-	struct persistent_mention *said =
-		mention(p, word, persistent_source_get(word, word, p->why));
-
-	if (IS_ERR(said))
-		return PTR_ERR(said);
-	said->listed = true;
-	p->filters = &said->filters;
-	return 0;
-}
-
-/* As persistent_source_get(), for what follows freeze_on=. */
+/* As persistent_source_get(), for what follows a trigger's prefix. */
 struct persistent_source *persistent_trigger_get(const char *word, const char *blame,
 						 struct persistent_refusal *why)
 {
@@ -279,21 +288,25 @@ struct persistent_source *persistent_trigger_get(const char *word, const char *b
 		persistent_source_put(source);
 	}
 	persistent_refuse(why, -EINVAL, blame,
-			  "a trigger must be a tracepoint, as system:event, a probe or warn");
+			  "a trigger must be a tracepoint, as system:event, a probe, warn, or a wait such as slow-runq:50ms");
 	return ERR_PTR(-EINVAL);
 }
 
-static int parse_trigger(struct parser *p, const char *word)
+static int parse_source(struct parser *p, const char *word, enum persistent_use use)
 {
-	const char *name = word + strlen(PERSISTENT_TRIGGER_WORD);
-	struct persistent_mention *said =
-		mention(p, word, persistent_trigger_get(name, word, p->why));
+	const char *name = word + strlen(persistent_use_prefixes[use]);
+	struct persistent_mention *said;
 
+	if (use == PERSISTENT_RECORDS) {
+		said = mention(p, word, persistent_source_get(name, word, p->why));
+	} else {
+		said = mention(p, word, persistent_trigger_get(name, word, p->why));
+		p->trigger = word;
+	}
 	if (IS_ERR(said))
 		return PTR_ERR(said);
-	said->trigger = said->trigger ?: word;
-	p->trigger = word;
-	p->filters = &said->trigger_filters;
+	said->given[use] = said->given[use] ?: word;
+	p->filters = &said->filters[use];
 	return 0;
 }
 
@@ -310,6 +323,7 @@ static int parse_removal(struct parser *p, const char *word)
 
 static int parse_word(struct parser *p, char *word)
 {
+	enum persistent_use use;
 	enum option which;
 
 	if (p->in_cpus && isdigit(*word) && !strchr(word, ':'))
@@ -326,12 +340,11 @@ static int parse_word(struct parser *p, char *word)
 		return parse_removal(p, word);
 	if (str_has_prefix(word, PERSISTENT_FILTER_WORD))
 		return parse_filter(p, word);
-	if (str_has_prefix(word, PERSISTENT_TRIGGER_WORD))
-		return parse_trigger(p, word);
-	if (word[strcspn(word, "=/(\"")] == '=')
+	use = persistent_use_of(word);
+	if (use == PERSISTENT_RECORDS && word[strcspn(word, "=/(\"")] == '=')
 		return persistent_refuse(p->why, -EINVAL, word,
-					 "unknown option: use size=, mode=, period=, freq=, cpus=, filter=, cgroup=, pid= or freeze_on=");
-	return parse_source(p, word);
+					 "unknown option: use size=, mode=, period=, freq=, cpus=, filter=, cgroup=, pid=, freeze_on=, snapshot_on=, snapshots= or after=");
+	return parse_source(p, word, use);
 }
 
 /* Returns the one line's text in *@line. */
@@ -376,7 +389,7 @@ static int check_leading_filters(struct parser *p)
 	unsigned int i;
 
 	for (i = 0; i < def->nr_mentions; i++)
-		if (def->mentions[i].listed)
+		if (def->mentions[i].given[PERSISTENT_RECORDS])
 			return 0;
 	if (!def->filters)
 		return 0;
@@ -407,7 +420,8 @@ static int parse(struct parser *p)
 	def->disabled = p->seen[OPT_DISABLED];
 	if (def->mode == PERSISTENT_MODE_COUNT) {
 		const char *clash = p->seen[OPT_CALLCHAIN] ?: p->seen[OPT_PERIOD] ?:
-				    p->seen[OPT_FREQ] ?: p->trigger;
+				    p->seen[OPT_FREQ] ?: p->seen[OPT_AFTER] ?:
+				    p->seen[OPT_SNAPSHOTS] ?: p->trigger;
 
 		if (clash)
 			return persistent_refuse(p->why, -EINVAL, clash,

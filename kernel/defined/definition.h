@@ -4,12 +4,13 @@
 
 #include <linux/cpumask.h>
 
+#include "defined/role.h"
 #include "source/source.h"
 #include "uapi/perf_persistent.h"
 
 #define PERSISTENT_MAX_SOURCES	4096
 #define PERSISTENT_FILTER_WORD	"filter="
-#define PERSISTENT_TRIGGER_WORD	"freeze_on="
+#define PERSISTENT_SNAPSHOTS	2
 
 /**
  * struct persistent_clause - a filter= word
@@ -27,18 +28,14 @@ struct persistent_clause {
  * struct persistent_mention - all that a command says of one source
  * @source: owned, unless it has been taken and this is NULL
  * @word: the first word that named it
- * @listed: it was given as a source, and not only as a trigger
- * @trigger: the word that made it freeze the event, or NULL
- * @filters: those that followed it as a source; no two are the same
- * @trigger_filters: and as a trigger
+ * @given: for each use, the first word that gave it that; or NULL
+ * @filters: for each use, those that followed such a word; no two are the same
  */
 struct persistent_mention {
 	struct persistent_source *source;
 	const char *word;
-	bool listed;
-	const char *trigger;
-	struct persistent_clause *filters;
-	struct persistent_clause *trigger_filters;
+	const char *given[PERSISTENT_NR_USES];
+	struct persistent_clause *filters[PERSISTENT_NR_USES];
 };
 
 /**
@@ -49,6 +46,8 @@ struct persistent_mention {
  * @size: bytes in each ring: a power of two. 0 in count mode, or if a change has none.
  * @period: as in perf, or 0 if not given
  * @freq: as in perf, or 0 if not given
+ * @after: nanoseconds from a trigger to its effect
+ * @snapshots: how many to keep, or 0 if not given
  * @mode: what a full ring does
  * @callchain: record call chains
  * @disabled: do not start at once
@@ -71,6 +70,8 @@ struct persistent_definition {
 	u64 size;
 	u64 period;
 	u64 freq;
+	u64 after;
+	unsigned int snapshots;
 	enum persistent_mode mode;
 	bool callchain;
 	bool disabled;
@@ -88,6 +89,24 @@ struct persistent_definition {
 };
 
 extern const char *const persistent_mode_names[PERSISTENT_MODE_COUNT + 1];
+/* What comes before a source's word to give it a use. */
+extern const char *const persistent_use_prefixes[PERSISTENT_NR_USES];
+
+static inline enum persistent_use persistent_use_of(const char *word)
+{
+	enum persistent_use use;
+
+	for_each_trigger_use(use)
+		if (str_has_prefix(word, persistent_use_prefixes[use]))
+			return use;
+	return PERSISTENT_RECORDS;
+}
+
+/* A word that makes it a trigger, or NULL. */
+static inline const char *persistent_mention_trigger(const struct persistent_mention *mention)
+{
+	return mention->given[PERSISTENT_FREEZES] ?: mention->given[PERSISTENT_SNAPS];
+}
 
 /* Of two that are the same source: does @fuller say all that @other does, and nothing else? */
 static inline bool persistent_source_covers(const struct persistent_source *fuller,

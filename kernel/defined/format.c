@@ -106,6 +106,8 @@ static void put_options(struct line *line)
 {
 	const struct persistent_event *event = line->event;
 	const struct persistent_defined *defined = defined_of(event);
+	u64 after = event->freeze.fuse.delay;
+	const char *unit = persistent_duration_unit(&after);
 
 	if (event->buffer_size >= SZ_1M)
 		put(line, " size=%lluM", event->buffer_size / SZ_1M);
@@ -124,26 +126,31 @@ static void put_options(struct line *line)
 		put(line, " cgroup=%s", event->cgroup);
 	if (event->pid)
 		put(line, " pid=%d", event->pid);
+	if (defined->snapshots)
+		put(line, " snapshots=%u", defined->snapshots);
+	if (after)
+		put(line, " after=%llu%s", after, unit);
 	put(line, "%s%s", defined->callchain ? " callchain" : "",
 	    defined->disabled ? " disabled" : "");
 }
 
-static void put_triggers(struct line *line)
+static void put_triggers(struct line *line, enum persistent_use use)
 {
 	const char *word;
 	unsigned int i;
 
 	for (i = 0; i < line->event->nr_sources; i++) {
 		const struct persistent_tap *tap = defined_of(line->event)->taps[i];
+		const struct persistent_role *role = tap_role(tap, use);
 
-		if (!tap_trigger(tap))
+		if (!role)
 			continue;
 		/* The word itself may have left the arguments to a source that has since gone. */
 		if (tap->source->is_probe)
-			put(line, " " PERSISTENT_TRIGGER_WORD "%s", tap->source->word);
+			put(line, " %s%s", persistent_use_prefixes[use], tap->source->word);
 		else
-			put(line, " %s", tap_trigger(tap)->word);
-		for_each_filter_word(word, tap_trigger(tap))
+			put(line, " %s", role->word);
+		for_each_filter_word(word, role)
 			put(line, " %s", word);
 	}
 }
@@ -154,7 +161,8 @@ static void put_all(struct line *line)
 	put(line, "%s", line->event->name);
 	put_sources(line);
 	put_options(line);
-	put_triggers(line);
+	put_triggers(line, PERSISTENT_FREEZES);
+	put_triggers(line, PERSISTENT_SNAPS);
 	put(line, "\n");
 }
 

@@ -15,6 +15,7 @@
 #include "defined/scope.h"
 #include "maps/watch.h"
 #include "ring/write.h"
+#include "snapshot/take.h"
 
 /* hw.interrupts of a counter that perf has just throttled. */
 #define THROTTLED	(~0ULL)
@@ -93,9 +94,11 @@ static notrace void on_hit(struct perf_event *perf, struct perf_sample_data *dat
 		on_sample(perf, data, regs);
 }
 
-static __always_inline bool passes(const struct persistent_role *role,
+static __always_inline bool passes(const struct persistent_tap *tap, enum persistent_use use,
 				   const struct perf_raw_frag *trace)
 {
+	const struct persistent_role *role = rcu_dereference_sched(tap->roles[use]);
+
 	if (!role)
 		return false;
 	return !role->filter || persistent_filter_matches(role->filter, trace ? trace->data : NULL,
@@ -105,7 +108,7 @@ static __always_inline bool passes(const struct persistent_role *role,
 static __always_inline bool in_scope(const struct persistent_tap *tap,
 				     const struct perf_raw_frag *trace)
 {
-	if (!tap->scope || persistent_scope_has_current(tap->scope))
+	if (!tap->scope || persistent_scope_has_task(tap->scope, current))
 		return true;
 	return tap->subject_at && trace &&
 	       persistent_scope_has_thread(tap->scope, *(pid_t *)(trace->data + tap->subject_at));
@@ -114,7 +117,7 @@ static __always_inline bool in_scope(const struct persistent_tap *tap,
 /* For a source that has no record, such as a clock. */
 bool persistent_tap_wants_current(const struct persistent_tap *tap)
 {
-	return in_scope(tap, NULL) && passes(rcu_dereference_sched(tap->listed), NULL);
+	return in_scope(tap, NULL) && passes(tap, PERSISTENT_RECORDS, NULL);
 }
 
 /* Its count is kept by time slices, since a sample stands for more than one task's share. */
@@ -159,19 +162,30 @@ static noinline u64 keep_pace(struct persistent_pace *pace, u64 interval, u64 we
 	return local64_xchg(&pace->weight, 0) ?: 1;
 }
 
-static noinline void fire(struct perf_event *perf, u64 weight, struct pt_regs *regs,
+/* Returns false if the hit is no trigger's. */
+static noinline bool fire(struct perf_event *perf, u64 weight, struct pt_regs *regs,
 			  const struct perf_raw_frag *trace)
 {
 	struct persistent_counter *counter = perf->overflow_handler_context;
-	struct persistent_freeze *freeze = &counter->tap->event->freeze;
+	bool freezes = passes(counter->tap, PERSISTENT_FREEZES, trace);
+	bool snaps = passes(counter->tap, PERSISTENT_SNAPS, trace);
+	struct persistent_event *event = counter->tap->event;
 	u64 time;
 
+	if (!freezes && !snaps)
+		return false;
 	local64_add(weight, &counter->meter.selected);
-	if (!persistent_freeze_claim(freeze, counter->source))
-		return;
-	time = write_as_asked(perf, weight, regs, trace);
+	if (freezes ? !persistent_freeze_claim(&event->freeze, counter->source) :
+		      atomic_read(&event->freeze.fired))
+		return true;
+
 	/* A full ring in keep mode has no room even for this one. */
-	persistent_freeze_fire(freeze, counter->source, time ?: ktime_get_boot_fast_ns());
+	time = write_as_asked(perf, weight, regs, trace) ?: ktime_get_boot_fast_ns();
+	if (snaps)
+		persistent_snapshot_fire(event->snapshots, counter->source, time);
+	if (freezes)
+		persistent_freeze_fire(&event->freeze, counter->source, time);
+	return true;
 }
 
 /* @weight is what the hit counts for: 1, but nanoseconds for sched_stat_runtime and its like. */
@@ -181,11 +195,9 @@ static __always_inline void select_hit(struct perf_event *perf, u64 weight, stru
 	struct persistent_counter *counter = perf->overflow_handler_context;
 	const struct persistent_tap *tap = counter->tap;
 
-	if (unlikely(passes(rcu_dereference_sched(tap->trigger), trace))) {
-		fire(perf, weight, regs, trace);
+	if (unlikely(tap_is_trigger(tap)) && fire(perf, weight, regs, trace))
 		return;
-	}
-	if (!in_scope(tap, trace) || !passes(rcu_dereference_sched(tap->listed), trace))
+	if (!in_scope(tap, trace) || !passes(tap, PERSISTENT_RECORDS, trace))
 		return;
 	local64_add(weight, &counter->meter.selected);
 	/* A ring that is shut still admits the source that shut it. */
@@ -241,7 +253,7 @@ static bool listens(struct persistent_hook *hook)
 	bool yes;
 
 	preempt_disable();
-	yes = running_dummy(tap) && (rcu_access_pointer(tap->trigger) || in_scope(tap, NULL));
+	yes = running_dummy(tap) && (tap_is_trigger(tap) || in_scope(tap, NULL));
 	preempt_enable();
 	return yes;
 }
@@ -253,14 +265,35 @@ static bool wants_process(struct persistent_hook *hook)
 
 	if (!tap->scope || !persistent_scope_pid(tap->scope))
 		return true;
-	return !rcu_access_pointer(tap->listed) || rcu_access_pointer(tap->trigger) ||
+	return !rcu_access_pointer(tap->roles[PERSISTENT_RECORDS]) || tap_is_trigger(tap) ||
 	       persistent_scope_has_thread(tap->scope, current->tgid);
+}
+
+static bool covers(struct persistent_hook *hook, const struct task_struct *task)
+{
+	const struct persistent_tap *tap = container_of(hook, typeof(*tap), hook);
+	struct persistent_scope *scope = defined_of(tap->event)->scope;
+	bool yes;
+
+	if (!scope)
+		return true;
+	preempt_disable();
+	yes = persistent_scope_has_task(scope, task);
+	preempt_enable();
+	return yes;
+}
+
+static void on_overflow(struct persistent_hook *hook)
+{
+	atomic64_inc(&container_of(hook, struct persistent_tap, hook)->event->untracked_waits);
 }
 
 void persistent_handlers_init(struct persistent_tap *tap)
 {
 	tap->hook.wants = wants_process;
 	tap->hook.listens = listens;
+	tap->hook.covers = covers;
+	tap->hook.overflow = on_overflow;
 	tap->hook.hit = on_own_hit;
 }
 

@@ -10,27 +10,23 @@
 #include "defined/scope.h"
 #include "lib/error.h"
 #include "pmu/pmu.h"
-
-static bool has_role(const struct persistent_step *step, bool as_trigger)
-{
-	return as_trigger ? tap_trigger(step->tap) : tap_listed(step->tap);
-}
+#include "snapshot/take.h"
 
 static struct persistent_step *find_spelling(struct persistent_plan *plan, const char *text,
-					     bool as_trigger)
+					     enum persistent_use use)
 {
 	struct persistent_step *step;
 
 	for (step = plan->steps; step < plan->steps + plan->nr_steps; step++)
-		if (has_role(step, as_trigger) && (!strcmp(step->tap->source->word, text) ||
-						   !strcmp(step->tap->source->name, text)))
+		if (tap_role(step->tap, use) && (!strcmp(step->tap->source->word, text) ||
+						 !strcmp(step->tap->source->name, text)))
 			return step;
 	return NULL;
 }
 
 /* cs is context-switches. A probe has one name only, and to resolve it would be to make it. */
 static struct persistent_step *find_meaning(struct persistent_plan *plan, const char *text,
-					    bool as_trigger)
+					    enum persistent_use use)
 {
 	struct persistent_step *step, *found = NULL;
 	struct persistent_refusal ignored;
@@ -38,12 +34,12 @@ static struct persistent_step *find_meaning(struct persistent_plan *plan, const 
 
 	if (strstr(text, "probe:"))
 		return NULL;
-	source = as_trigger ? persistent_trigger_get(text, text, &ignored) :
-			      persistent_source_get(text, text, &ignored);
+	source = use == PERSISTENT_RECORDS ? persistent_source_get(text, text, &ignored) :
+					     persistent_trigger_get(text, text, &ignored);
 	if (IS_ERR(source))
 		return source == ERR_PTR(-ENOMEM) ? ERR_CAST(source) : NULL;
 	for (step = plan->steps; step < plan->steps + plan->nr_steps; step++)
-		if (has_role(step, as_trigger) && persistent_source_same(step->tap->source, source))
+		if (tap_role(step->tap, use) && persistent_source_same(step->tap->source, source))
 			found = step;
 	persistent_source_put(source);
 	return found;
@@ -52,24 +48,24 @@ static struct persistent_step *find_meaning(struct persistent_plan *plan, const 
 static int plan_removal(struct persistent_plan *plan, const char *word,
 			struct persistent_refusal *why)
 {
-	size_t prefix = str_has_prefix(word + 1, PERSISTENT_TRIGGER_WORD);
-	const char *text = word + 1 + prefix;
+	enum persistent_use use = persistent_use_of(word + 1), other;
+	const char *text = word + 1 + strlen(persistent_use_prefixes[use]);
 	struct persistent_step *step;
 
-	step = find_spelling(plan, text, prefix) ?: find_meaning(plan, text, prefix);
+	step = find_spelling(plan, text, use) ?: find_meaning(plan, text, use);
 	if (IS_ERR(step))
 		return persistent_refuse_nomem(why, word);
-	if (!step && !prefix && find_spelling(plan, text, true))
-		return persistent_refuse(why, -ENOENT, word,
-					 "the event has that only as a trigger, which is !freeze_on=");
-	if (!step)
-		return persistent_refuse(why, -ENOENT, word, "the event has no such %s",
-					 prefix ? "trigger" : "source");
-	if (prefix)
-		step->keeps_trigger = false;
-	else
-		step->keeps_listed = false;
-	return 0;
+	if (step) {
+		step->replaces[use] = true;
+		return 0;
+	}
+	for_each_trigger_use(other)
+		if (find_spelling(plan, text, other))
+			return persistent_refuse(why, -ENOENT, word,
+						 "the event has that only as a trigger, which is !%s",
+						 persistent_use_prefixes[other]);
+	return persistent_refuse(why, -ENOENT, word, "the event has no such %s",
+				 use == PERSISTENT_RECORDS ? "source" : "trigger");
 }
 
 /* The step that @source belongs in, or NULL for a new one. Removals have been planned. */
@@ -97,18 +93,21 @@ static int plan_mention(struct persistent_plan *plan, const struct persistent_ev
 {
 	const struct persistent_source *source = mention->source;
 	struct persistent_step *step = find_place(plan, event->nr_sources, source);
+	const char *trigger = persistent_mention_trigger(mention);
+	const char *snaps = mention->given[PERSISTENT_SNAPS];
+	enum persistent_use use;
 
 	if (step && !persistent_source_covers(step->tap->source, source))
 		return persistent_refuse(why, -EINVAL, mention->word,
 					 "the event has that probe with other arguments or another offset; remove it in the same change");
 	/* Other processes have been rid of its breakpoint, and only a new probe puts that back. */
-	if (step && source->in_user_space && event->pid && mention->trigger &&
-	    !tap_trigger(step->tap))
-		return persistent_refuse(why, -EINVAL, mention->trigger,
+	if (step && source->in_user_space && event->pid && trigger && !tap_is_trigger(step->tap))
+		return persistent_refuse(why, -EINVAL, trigger,
 					 "with pid=, a uprobe becomes a trigger only if the same change removes it and adds it again");
-	if (mention->trigger && event->mode == PERSISTENT_MODE_COUNT)
-		return persistent_refuse(why, -EINVAL, mention->trigger,
-					 "mode=count takes no samples");
+	if (trigger && event->mode == PERSISTENT_MODE_COUNT)
+		return persistent_refuse(why, -EINVAL, trigger, "mode=count takes no samples");
+	if (snaps && persistent_snapshots_check_name(event->name, snaps, why))
+		return -EINVAL;
 	if (!step && plan->nr_steps - !!defined_of(event)->mark >= PERSISTENT_MAX_SOURCES)
 		return persistent_refuse(why, -E2BIG, mention->word,
 					 "an event has at most %d sources, with those that it once had",
@@ -116,8 +115,8 @@ static int plan_mention(struct persistent_plan *plan, const struct persistent_ev
 
 	step = step ?: &plan->steps[plan->nr_steps++];
 	step->mention = mention;
-	step->keeps_listed &= !mention->listed;
-	step->keeps_trigger &= !mention->trigger;
+	for_each_use(use)
+		step->replaces[use] |= !!mention->given[use];
 	return 0;
 }
 
@@ -135,7 +134,8 @@ static bool must_select(const struct persistent_event *event,
 	/* perf's period is of what the hits count for, and can make many records of one. */
 	if (source_is_trace(source) && (defined->freq || defined->period > 1))
 		return true;
-	return mention->trigger || mention->filters || def->filters;
+	return persistent_mention_trigger(mention) || mention->filters[PERSISTENT_RECORDS] ||
+	       def->filters;
 }
 
 static int check_source(const struct persistent_event *event, const struct persistent_step *step,
@@ -208,11 +208,7 @@ struct persistent_plan *persistent_plan_make(const struct persistent_event *even
 		return ERR_PTR(persistent_refuse_nomem(why, event->name));
 	plan->nr_steps = event->nr_sources;
 	for (i = 0; i < event->nr_sources; i++)
-		plan->steps[i] = (struct persistent_step) {
-			.tap = defined_of(event)->taps[i],
-			.keeps_listed = true,
-			.keeps_trigger = true,
-		};
+		plan->steps[i].tap = defined_of(event)->taps[i];
 	err = fill(plan, event, def, why);
 	if (!err)
 		return plan;

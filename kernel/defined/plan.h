@@ -9,21 +9,17 @@
  * struct persistent_step - what a change does to one source
  * @tap: the source's, or NULL until a new one has been made
  * @mention: what the change says of it, besides removals; or NULL
- * @keeps_listed: its role as a source stays as it is
- * @keeps_trigger: and that as a trigger
+ * @replaces: for each use: its role does not stay as it is
  * @selects: see struct persistent_tap
- * @listed: the role that takes the place of one that is not kept, or NULL. After
- *	the commit, the one that it has replaced.
- * @trigger: likewise
+ * @roles: those that take the places, or NULL. After the commit, those that they
+ *	have replaced.
  */
 struct persistent_step {
 	struct persistent_tap *tap;
 	struct persistent_mention *mention;
-	bool keeps_listed;
-	bool keeps_trigger;
+	bool replaces[PERSISTENT_NR_USES];
 	bool selects;
-	struct persistent_role *listed;
-	struct persistent_role *trigger;
+	struct persistent_role *roles[PERSISTENT_NR_USES];
 };
 
 /* A step for each source that the event has or will have, by index. */
@@ -37,11 +33,22 @@ static inline const struct persistent_source *step_source(const struct persisten
 	return step->tap ? step->tap->source : step->mention->source;
 }
 
+static inline bool step_will_have(const struct persistent_step *step, enum persistent_use use)
+{
+	if (step->mention && step->mention->given[use])
+		return true;
+	return step->tap && !step->replaces[use] && tap_role(step->tap, use);
+}
+
 /* Will its source be recorded, or be a trigger? */
 static inline bool step_lives(const struct persistent_step *step)
 {
-	return step->mention || (step->keeps_listed && tap_listed(step->tap)) ||
-	       (step->keeps_trigger && tap_trigger(step->tap));
+	enum persistent_use use;
+
+	for_each_use(use)
+		if (step_will_have(step, use))
+			return true;
+	return false;
 }
 
 struct persistent_plan *persistent_plan_make(const struct persistent_event *event,

@@ -24,6 +24,7 @@
 #include "read/sample.h"
 #include "ring/compact.h"
 #include "ring/expand.h"
+#include "snapshot/take.h"
 
 static struct persistent_tap *tap_at(const struct persistent_event *event, unsigned int index)
 {
@@ -283,6 +284,18 @@ static int set_scope(struct persistent_event *event, struct persistent_refusal *
 	return 0;
 }
 
+static int set_snapshots(struct persistent_event *event, struct persistent_refusal *why)
+{
+	const struct persistent_definition *def = defined_of(event)->def;
+
+	if (event->mode == PERSISTENT_MODE_COUNT)
+		return 0;
+	if (def->snapshots && persistent_snapshots_check_name(event->name, event->name, why))
+		return -EINVAL;
+	return persistent_snapshots_init(event, def->snapshots ?: PERSISTENT_SNAPSHOTS, def->after,
+					 why);
+}
+
 static int setup(struct persistent_event *event, struct persistent_refusal *why)
 {
 	struct persistent_defined *defined = defined_of(event);
@@ -301,8 +314,9 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 		return persistent_refuse_nomem(why, event->name);
 	event->nr_rings = def->size ? nr_cpu_ids : 0;
 	defined->max_stack = def->callchain ? persistent_find_max_stack() : 0;
+	event->freeze.fuse.delay = def->after;
 
-	err = furnish_present(event, why) ?: set_scope(event, why);
+	err = set_snapshots(event, why) ?: furnish_present(event, why) ?: set_scope(event, why);
 	if (err)
 		return err;
 	/* These get their counters now. Any other that has come up is the hotplug work's. */
@@ -335,6 +349,7 @@ static void destroy(struct persistent_event *event)
 	for (i = 0; i < event->nr_sources; i++)
 		persistent_tap_free(tap_at(event, i));
 
+	persistent_snapshots_free(event);
 	persistent_watch_free(defined->watch);
 	persistent_scope_free(defined->scope);
 	persistent_table_free(defined);
@@ -375,6 +390,7 @@ static const struct persistent_producer producer = {
 	.definition	= persistent_definition_format,
 	.change		= change,
 	.mark		= persistent_mark_write,
+	.quiesce	= persistent_snapshots_stop,
 	.destroy	= destroy,
 };
 
@@ -403,6 +419,7 @@ static int define(struct persistent_definition *def, bool from_user, enum persis
 	defined->callchain = def->callchain;
 	defined->disabled = def->disabled;
 	defined->has_attr = def->has_attr;
+	defined->snapshots = def->snapshots;
 	defined->has_cpus = !cpumask_empty(def->cpus);
 	return persistent_event_add(event, hold, why);
 }

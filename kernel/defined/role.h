@@ -7,8 +7,20 @@
 struct persistent_clause;
 struct persistent_refusal;
 
+/* What a source's hits can be for. Each has filters of its own. */
+enum persistent_use {
+	PERSISTENT_RECORDS,
+	PERSISTENT_FREEZES,
+	PERSISTENT_SNAPS,
+	PERSISTENT_NR_USES
+};
+
+#define for_each_use(use)	for (use = 0; use < PERSISTENT_NR_USES; use++)
+#define for_each_trigger_use(use) \
+	for (use = PERSISTENT_FREEZES; use < PERSISTENT_NR_USES; use++)
+
 /**
- * struct persistent_role - a source's being recorded, or its being a trigger; constant
+ * struct persistent_role - one use of a source; constant
  * @filter: all of @words in one, or NULL if there are none
  * @cost: the bytes that this takes
  * @word: for a trigger, how it was written

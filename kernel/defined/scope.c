@@ -133,9 +133,9 @@ static noinline bool has_path(struct persistent_scope *scope, struct cgroup *cgr
  * By name, at the hit: whatever learnt of a new cgroup in some other context
  * would be too late for a service's first records.
  */
-static bool in_cgroup(struct persistent_scope *scope)
+static bool in_cgroup(struct persistent_scope *scope, const struct task_struct *task)
 {
-	struct cgroup *cgroup = rcu_dereference_sched(current->cgroups)->dfl_cgrp;
+	struct cgroup *cgroup = rcu_dereference_sched(task->cgroups)->dfl_cgrp;
 
 	if (cgroup->level < scope->level)
 		return false;
@@ -151,7 +151,7 @@ static int follow_cgroup(struct persistent_scope *scope, const struct persistent
 	return persistent_refuse(why, -EOPNOTSUPP, def->scope_word, "this kernel has no cgroups");
 }
 
-static bool in_cgroup(struct persistent_scope *scope)
+static bool in_cgroup(struct persistent_scope *scope, const struct task_struct *task)
 {
 	return false;
 }
@@ -208,9 +208,9 @@ pid_t persistent_scope_pid(const struct persistent_scope *scope)
 }
 
 /* In any context, with preemption off. */
-bool persistent_scope_has_current(struct persistent_scope *scope)
+bool persistent_scope_has_task(struct persistent_scope *scope, const struct task_struct *task)
 {
-	return scope->members ? test_bit(current->tgid, scope->members) : in_cgroup(scope);
+	return scope->members ? test_bit(task->tgid, scope->members) : in_cgroup(scope, task);
 }
 
 /* Only for a process. */

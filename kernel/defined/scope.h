@@ -7,6 +7,7 @@
 struct persistent_definition;
 struct persistent_refusal;
 struct persistent_scope;
+struct task_struct;
 struct trace_event_call;
 
 size_t persistent_scope_cost(const struct persistent_definition *def);
@@ -18,7 +19,7 @@ void persistent_scope_free(struct persistent_scope *scope);
 const char *persistent_scope_cgroup(const struct persistent_scope *scope);
 pid_t persistent_scope_pid(const struct persistent_scope *scope);
 
-bool persistent_scope_has_current(struct persistent_scope *scope);
+bool persistent_scope_has_task(struct persistent_scope *scope, const struct task_struct *task);
 bool persistent_scope_has_thread(const struct persistent_scope *scope, pid_t tid);
 bool persistent_scope_has_ended(const struct persistent_scope *scope);
 unsigned int persistent_scope_subject_at(const struct persistent_scope *scope,

@@ -3,12 +3,12 @@
 #define _PERSISTENT_DEFINED_STATE_H
 
 #include "core/event.h"
+#include "defined/role.h"
 #include "ring/compact.h"
 #include "source/source.h"
 
 struct persistent_definition;
 struct persistent_lookout;
-struct persistent_role;
 struct persistent_scope;
 struct persistent_table;
 
@@ -58,9 +58,8 @@ struct persistent_counter {
 
 /**
  * struct persistent_tap - one source of an event, on all its CPUs
- * @listed: its being recorded, or NULL
- * @trigger: its freezing the event, or NULL. With neither, it has been removed.
- * @scope: the event's, or NULL
+ * @roles: NULL for a use that it does not have. With none, it has been removed.
+ * @scope: the event's, if that is a matter of the current task; else NULL
  * @subject_at: see persistent_scope_subject_at()
  * @paced: the handlers record only some of the hits that they want
  * @interval: and aim at these nanoseconds between two; or 0 for a fixed period
@@ -77,8 +76,7 @@ struct persistent_counter {
  * Changes need the event's lock. Handlers read the roles with preemption off.
  */
 struct persistent_tap {
-	struct persistent_role __rcu *listed;
-	struct persistent_role __rcu *trigger;
+	struct persistent_role __rcu *roles[PERSISTENT_NR_USES];
 	struct persistent_scope *scope;
 	unsigned int subject_at;
 	bool paced;
@@ -103,6 +101,7 @@ struct persistent_tap {
  * @callchain: likewise
  * @disabled: likewise
  * @has_attr: likewise
+ * @snapshots: likewise
  * @has_cpus: it named its CPUs
  * @max_stack: the deepest call chain that perf lets us ask for
  * @scope: its pid or cgroup, or NULL
@@ -126,6 +125,7 @@ struct persistent_defined {
 	bool callchain;
 	bool disabled;
 	bool has_attr;
+	unsigned int snapshots;
 	bool has_cpus;
 	u16 max_stack;
 	struct persistent_scope *scope;
@@ -156,19 +156,27 @@ static inline struct persistent_compact *defined_ring(const struct persistent_ev
 }
 
 /* For the holder of the event's lock, or its last user. */
-static inline struct persistent_role *tap_listed(const struct persistent_tap *tap)
+static inline struct persistent_role *tap_role(const struct persistent_tap *tap,
+					       enum persistent_use use)
 {
-	return rcu_dereference_protected(tap->listed, true);
+	return rcu_dereference_protected(tap->roles[use], true);
 }
 
-static inline struct persistent_role *tap_trigger(const struct persistent_tap *tap)
+static inline struct persistent_role *tap_listed(const struct persistent_tap *tap)
 {
-	return rcu_dereference_protected(tap->trigger, true);
+	return tap_role(tap, PERSISTENT_RECORDS);
+}
+
+/* For anybody. */
+static inline bool tap_is_trigger(const struct persistent_tap *tap)
+{
+	return rcu_access_pointer(tap->roles[PERSISTENT_FREEZES]) ||
+	       rcu_access_pointer(tap->roles[PERSISTENT_SNAPS]);
 }
 
 static inline bool tap_is_live(const struct persistent_tap *tap)
 {
-	return tap_listed(tap) || tap_trigger(tap);
+	return tap_listed(tap) || tap_is_trigger(tap);
 }
 
 static inline bool source_is_discrete(const struct persistent_source *source)

@@ -65,7 +65,7 @@ struct persistent_tap *persistent_tap_alloc(struct persistent_event *event,
 	tap->event = event;
 	tap->source = source;
 	tap->index = index;
-	tap->scope = defined->scope;
+	tap->scope = source->has_own_scope ? NULL : defined->scope;
 	tap->paced = defined->freq || defined->period > 1;
 	tap->interval = defined->freq ? NSEC_PER_SEC / defined->freq : 0;
 	persistent_handlers_init(tap);
@@ -83,12 +83,13 @@ struct persistent_tap *persistent_tap_alloc(struct persistent_event *event,
 /* It has no kernel counter left, and no handler is running. */
 void persistent_tap_free(struct persistent_tap *tap)
 {
+	enum persistent_use use;
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
 		kfree(tap->of_cpu[cpu]);
-	persistent_role_free(tap_listed(tap));
-	persistent_role_free(tap_trigger(tap));
+	for_each_use(use)
+		persistent_role_free(tap_role(tap, use));
 	if (tap->source)
 		persistent_source_put(tap->source);
 	kvfree(tap);

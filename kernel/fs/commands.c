@@ -65,7 +65,8 @@ static ssize_t features_read(struct file *file, struct kobject *kobj,
 			     BIN_ATTR_CONST struct bin_attribute *attr,
 			     char *buf, loff_t pos, size_t count)
 {
-	static const char text[] = "filter\ncgroup\npid\npmu\nprobes\nchange\nmark\n";
+	static const char text[] = "filter\ncgroup\npid\npmu\nprobes\nchange\nmark\n"
+				   "slow\nsnapshots\nlocate\npauses\n";
 
 	return memory_read_from_buffer(buf, count, &pos, text, strlen(text));
 }

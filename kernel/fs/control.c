@@ -19,6 +19,7 @@
 #include "lib/access.h"
 #include "lib/error.h"
 #include "lib/text.h"
+#include "snapshot/take.h"
 
 struct made {
 	struct list_head node;
@@ -156,6 +157,33 @@ static int take_command(unsigned int cmd, const void __user *user, char **text,
 	return run_command(cmd, &arg, *text, why);
 }
 
+/* A freeze or a snapshot. */
+static int act_by_hand(unsigned int cmd, void __user *user, struct persistent_refusal *why)
+{
+	struct persistent_hold hold = { .kind = "control" };
+	struct persistent_by_hand arg;
+	int err = persistent_arg_get(&arg, sizeof(arg), user);
+
+	if (!err && (arg.flags || arg.reserved))
+		err = -EINVAL;
+	/* Once before, so that no snapshot is taken whose name cannot be told. */
+	err = err ?: persistent_arg_put(user, &arg, sizeof(arg));
+	if (err)
+		return persistent_refuse(why, err, NULL, "bad struct persistent_by_hand");
+	if (persistent_hold_take(&hold, arg.id))
+		return persistent_refuse(why, -ENOENT, NULL, "no such event");
+
+	strscpy_pad(arg.name, hold.event->name, sizeof(arg.name));
+	if (cmd == PERSISTENT_IOC_FREEZE)
+		err = persistent_event_freeze(hold.event, why);
+	else
+		err = persistent_snapshot_by_hand(hold.event, arg.name, why);
+	persistent_hold_drop(&hold);
+	if (!err && persistent_arg_put(user, &arg, sizeof(arg)))
+		return persistent_refuse(why, -EFAULT, arg.name, "cannot tell the name");
+	return err;
+}
+
 /* Not .write, which would get each part of a writev() as a command. */
 static ssize_t control_write(struct kiocb *iocb, struct iov_iter *from)
 {
@@ -247,6 +275,7 @@ static int get_refusal(struct control *control, void __user *user)
 static long control_ioctl(struct file *file, unsigned int cmd, unsigned long address)
 {
 	bool has_text = cmd == PERSISTENT_IOC_CHANGE || cmd == PERSISTENT_IOC_MARK;
+	bool by_hand = cmd == PERSISTENT_IOC_FREEZE || cmd == PERSISTENT_IOC_SNAPSHOT;
 	struct control *control = file->private_data;
 	char *text = NULL;
 	int err;
@@ -254,7 +283,7 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long add
 	if (cmd == PERSISTENT_IOC_REFUSAL)
 		return get_refusal(control, (void __user *)address);
 	if (cmd != PERSISTENT_IOC_DETACH && cmd != PERSISTENT_IOC_ATTACH &&
-	    cmd != PERSISTENT_IOC_ADOPT && !has_text)
+	    cmd != PERSISTENT_IOC_ADOPT && !has_text && !by_hand)
 		return -ENOTTY;
 	err = control_flush(file, NULL);
 	if (err)
@@ -267,6 +296,8 @@ static long control_ioctl(struct file *file, unsigned int cmd, unsigned long add
 		err = adopt(control, (const void __user *)address);
 	else if (!err && has_text)
 		err = take_command(cmd, (const void __user *)address, &text, &control->why);
+	else if (!err && by_hand)
+		err = act_by_hand(cmd, (void __user *)address, &control->why);
 	else if (!err)
 		err = set_detached(control, cmd == PERSISTENT_IOC_DETACH);
 	if (err)

@@ -13,6 +13,7 @@
 #include "lib/access.h"
 #include "lib/error.h"
 #include "maps/watch.h"
+#include "read/locate.h"
 #include "read/mmap.h"
 #include "read/query.h"
 #include "read/reader.h"
@@ -80,6 +81,8 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		struct persistent_seek seek;
 		struct persistent_trace_format format;
 		struct persistent_maps maps;
+		struct persistent_locate locate;
+		struct persistent_pauses pauses;
 	} arg;
 
 	if (cmd == PERSISTENT_IOC_DETACH || cmd == PERSISTENT_IOC_ATTACH)
@@ -119,6 +122,14 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		       /* Pairs with persistent_maps_commit(). */
 		       persistent_watch_query(smp_load_acquire(&event->watch), &arg.maps) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.maps));
+	case PERSISTENT_IOC_LOCATE:
+		return persistent_arg_get(&arg, sizeof(arg.locate), user) ?:
+		       persistent_query_locate(event, &arg.locate) ?:
+		       persistent_arg_put(user, &arg, sizeof(arg.locate));
+	case PERSISTENT_IOC_PAUSES:
+		return persistent_arg_get(&arg, sizeof(arg.pauses), user) ?:
+		       persistent_query_pauses(event, &arg.pauses) ?:
+		       persistent_arg_put(user, &arg, sizeof(arg.pauses));
 	default:
 		return -ENOTTY;
 	}
@@ -155,9 +166,11 @@ static int device_uevent(DEVNODE_CONST struct device *dev, struct kobj_uevent_en
 
 	if (!persistent_freeze_peek(&event->freeze, &source, &count))
 		return 0;
+	if (event->parent && add_uevent_var(env, "PERSISTENT_SNAPSHOT_OF=%s", event->parent->name))
+		return -ENOMEM;
 	return add_uevent_var(env, "PERSISTENT_FROZEN=1") ?:
 	       add_uevent_var(env, "PERSISTENT_FROZEN_BY=%s",
-			      persistent_event_source(event, source)->name) ?:
+			      persistent_cause_name(event, source)) ?:
 	       add_uevent_var(env, "PERSISTENT_FREEZES=%lu", count);
 }
 

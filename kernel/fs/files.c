@@ -38,8 +38,14 @@ static void announce(struct persistent_event *event, bool frozen)
 		kobject_uevent(&event->files->device->kobj, KOBJ_CHANGE);
 }
 
+static void announce_snapshot(struct persistent_event *event)
+{
+	sysfs_notify(&event->files->kobj, NULL, "latest_snapshot");
+}
+
 const struct persistent_files_ops persistent_files_ops = {
-	.add		= add,
-	.remove		= remove,
-	.announce	= announce,
+	.add			= add,
+	.remove			= remove,
+	.announce		= announce,
+	.announce_snapshot	= announce_snapshot,
 };

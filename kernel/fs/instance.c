@@ -16,6 +16,7 @@
 #include "lib/error.h"
 #include "lib/text.h"
 #include "read/query.h"
+#include "snapshot/snapshots.h"
 
 static struct kobject *pmu_kobj;
 static struct kobject *instances_kobj;
@@ -57,10 +58,25 @@ VALUE_ATTR(cpus, "%*pbl", cpumask_pr_args(&event->cpus));
 VALUE_ATTR(lost_cpus, "%*pbl", cpumask_pr_args(&event->lost_cpus));
 VALUE_ATTR(cgroup, "%s", event->cgroup ?: "");
 VALUE_ATTR(created, "%llu", event->created);
-VALUE_ATTR(creator_pid, "%d", pid_nr(event->creator.pid));
+VALUE_ATTR(creator_pid, "%d", pid_nr(event->creator.user.pid));
 VALUE_ATTR(lost_tasks, "%lld", atomic64_read(&event->lost_tasks));
-VALUE_ATTR(creator_uid, "%u", event->creator.uid);
-VALUE_ATTR(creator_loginuid, "%u", event->creator_loginuid);
+VALUE_ATTR(creator_uid, "%u", event->creator.user.uid);
+VALUE_ATTR(creator_loginuid, "%u", event->creator.loginuid);
+VALUE_ATTR(untracked_waits, "%lld", atomic64_read(&event->untracked_waits));
+VALUE_ATTR(snapshot_of, "%s", event->parent ? event->parent->name : "");
+VALUE_ATTR(snapshots_taken, "%lu", event->snapshots ? READ_ONCE(event->snapshots->taken) : 0);
+VALUE_ATTR(snapshots_missed, "%lld",
+	   event->snapshots ? atomic64_read(&event->snapshots->missed) : 0);
+
+static ssize_t latest_snapshot_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	const struct persistent_event *event = to_event(kobj);
+	unsigned int number = event->snapshots ? READ_ONCE(event->snapshots->number) : 0;
+
+	if (!number)
+		return sysfs_emit(buf, "\n");
+	return sysfs_emit(buf, "%s" PERSISTENT_SNAPSHOT_INFIX "%u\n", event->name, number);
+}
 
 static ssize_t pid_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
@@ -71,16 +87,22 @@ static ssize_t pid_show(struct kobject *kobj, struct kobj_attribute *attr, char 
 
 static ssize_t creator_comm_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
+	const struct persistent_user *user = &to_event(kobj)->creator.user;
 	char comm[PERSISTENT_COMM_SIZE];
 
-	return sysfs_emit(buf, "%s\n", persistent_text_comm(comm, to_event(kobj)->creator.comm));
+	return sysfs_emit(buf, "%s\n", persistent_text_comm(comm, user->comm));
 }
 
 static ssize_t creator_parent_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
 {
 	char comm[PERSISTENT_COMM_SIZE];
 
-	return sysfs_emit(buf, "%s\n", persistent_text_comm(comm, to_event(kobj)->creator_parent));
+	return sysfs_emit(buf, "%s\n", persistent_text_comm(comm, to_event(kobj)->creator.parent));
+}
+
+static ssize_t creator_command_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
+{
+	return persistent_creator_show_command(&to_event(kobj)->creator, buf);
 }
 
 static ssize_t count_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)
@@ -159,7 +181,7 @@ FREEZE_ATTR(frozen, true, "%d", frozen);
 FREEZE_ATTR(freezes, true, "%lu", count);
 FREEZE_ATTR(frozen_time, count, "%llu", cause.time);
 FREEZE_ATTR(frozen_cpu, count, "%u", cause.cpu);
-FREEZE_ATTR(frozen_by, count, "%s", persistent_event_source(event, cause.source)->name);
+FREEZE_ATTR(frozen_by, count, "%s", persistent_cause_name(event, cause.source));
 
 /* Check a write of 1, or if @allow_zero of 0. Returns the value or an errno. */
 static int get_switch(const struct file *file, struct kobject *kobj,
@@ -169,6 +191,9 @@ static int get_switch(const struct file *file, struct kobject *kobj,
 	const char *value = skip_spaces(buf);
 	int err = persistent_may_change(file, &why);
 
+	if (!err && *value == '1' && to_event(kobj)->parent)
+		err = persistent_event_check_rings(to_event(kobj),
+						   allow_zero ? "be started" : "be cleared", &why);
 	if (!err && (*value == '1' || (*value == '0' && allow_zero)) && !*skip_spaces(value + 1))
 		return *value == '1';
 	if (!err)
@@ -264,6 +289,9 @@ static ssize_t holders_read(struct file *file, struct kobject *kobj,
 static struct kobj_attribute pid_attr = __ATTR_RO(pid);
 static struct kobj_attribute creator_comm_attr = __ATTR_RO(creator_comm);
 static struct kobj_attribute creator_parent_attr = __ATTR_RO(creator_parent);
+static struct kobj_attribute latest_snapshot_attr = __ATTR_RO(latest_snapshot);
+/* It may hold a secret, and outlives the process whose /proc showed it. */
+static struct kobj_attribute creator_command_attr = __ATTR_RO_MODE(creator_command, 0400);
 /* Exact system-wide counts are a side channel, which perf too keeps from users. */
 static struct kobj_attribute count_attr = __ATTR_RO_MODE(count, 0400);
 static struct kobj_attribute written_attr = __ATTR_RO_MODE(written, 0400);
@@ -296,6 +324,12 @@ static struct attribute *instance_attrs[] = {
 	&creator_comm_attr.attr,
 	&creator_loginuid_attr.attr,
 	&creator_parent_attr.attr,
+	&creator_command_attr.attr,
+	&untracked_waits_attr.attr,
+	&snapshot_of_attr.attr,
+	&snapshots_taken_attr.attr,
+	&snapshots_missed_attr.attr,
+	&latest_snapshot_attr.attr,
 	&frozen_attr.attr,
 	&freezes_attr.attr,
 	&frozen_time_attr.attr,

@@ -118,3 +118,52 @@ int persistent_parse_size(const char *text, u64 *bytes)
 	*bytes = value;
 	return 0;
 }
+
+#define MAX_DURATION	(3600ULL * NSEC_PER_SEC)
+
+static const struct time_unit {
+	const char *name;
+	u64 ns;
+} time_units[] = {
+	{ "h", MAX_DURATION },
+	{ "m", 60ULL * NSEC_PER_SEC },
+	{ "s", NSEC_PER_SEC },
+	{ "ms", NSEC_PER_MSEC },
+	{ "us", NSEC_PER_USEC },
+	{ "ns", 1 },
+};
+
+/* Digits, perhaps a point and more, and a unit. Up to an hour. */
+int persistent_parse_duration(const char *text, u64 *ns)
+{
+	const char *end = text + strspn(text, "0123456789.");
+	const struct time_unit *unit = time_units;
+	u64 value = 0, step;
+
+	while (strcmp(end, unit->name))
+		if (++unit == time_units + ARRAY_SIZE(time_units))
+			return -EINVAL;
+	if (!isdigit(*text) || !isdigit(end[-1]))
+		return -EINVAL;
+
+	for (; isdigit(*text) && value <= MAX_DURATION; text++)
+		value = value * 10 + (*text - '0') * unit->ns;
+	text += *text == '.';
+	for (step = unit->ns / 10; isdigit(*text); step /= 10)
+		value += (*text++ - '0') * step;
+	if (text != end || value > MAX_DURATION)
+		return -EINVAL;
+	*ns = value;
+	return 0;
+}
+
+/* Turns *@ns into a count of the largest unit that divides it. */
+const char *persistent_duration_unit(u64 *ns)
+{
+	const struct time_unit *unit = time_units;
+
+	while (*ns % unit->ns)
+		unit++;
+	*ns /= unit->ns;
+	return unit->name;
+}

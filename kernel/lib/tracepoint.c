@@ -32,7 +32,8 @@ struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, voi
 		return ERR_PTR(persistent_refuse(why, -EOPNOTSUPP, word,
 						 "this needs the tracepoint %s, which the kernel lacks",
 						 name));
-	if (tracepoint_probe_register(search.found, probe, data))
+	/* After perf's, so that a hit is on the record before a trigger of ours shuts the rings. */
+	if (tracepoint_probe_register_prio(search.found, probe, data, TRACEPOINT_DEFAULT_PRIO - 1))
 		return ERR_PTR(persistent_refuse_nomem(why, word));
 	return search.found;
 }

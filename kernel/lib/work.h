@@ -6,6 +6,7 @@
 
 /* For the works that a recording waits on. */
 extern struct workqueue_struct *persistent_wq;
+extern struct workqueue_struct *persistent_snapshot_wq;
 
 int persistent_work_init(void);
 void persistent_work_exit(void);

@@ -549,6 +549,54 @@ void persistent_images_resize(struct persistent_images *images, size_t budget)
 	mutex_unlock(&images->lock);
 }
 
+static struct image *copy_image(struct persistent_images *images, const struct image *from)
+{
+	struct image *image = alloc_image(images, from->nr);
+	size_t bytes;
+
+	if (!image)
+		return NULL;
+	bytes = image->bytes;
+	*image = *from;
+	image->bytes = bytes;
+	for (image->nr = 0; image->nr < from->nr; image->nr++) {
+		struct code_range *range = &image->ranges[image->nr];
+
+		*range = from->ranges[image->nr];
+		range->object = get_object(images, &range->object->id, range->object->path);
+		if (!range->object) {
+			free_image(images, image);
+			return NULL;
+		}
+	}
+	return image;
+}
+
+/* With the same budget. Returns NULL rather than a part, which could give a wrong answer. */
+struct persistent_images *persistent_images_copy(struct persistent_images *from)
+{
+	struct persistent_images *images;
+	struct rb_node *node;
+
+	mutex_lock(&from->lock);
+	images = persistent_images_alloc(from->budget + cost(sizeof(*images)));
+	for (node = rb_first(&from->tree); images && node; node = rb_next(node)) {
+		struct image *image = copy_image(images, rb_entry(node, struct image, node));
+
+		if (!image) {
+			persistent_images_free(images);
+			images = NULL;
+			break;
+		}
+		rb_add(&image->node, &images->tree, image_less);
+		list_add_tail(&image->age, &images->by_age[image->hot]);
+		images->listed[image->hot]++;
+		cond_resched();
+	}
+	mutex_unlock(&from->lock);
+	return images;
+}
+
 void persistent_images_free(struct persistent_images *images)
 {
 	while (!RB_EMPTY_ROOT(&images->tree)) {

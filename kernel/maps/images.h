@@ -42,6 +42,7 @@ void persistent_images_resize(struct persistent_images *images, size_t budget);
 int persistent_images_add(struct persistent_images *images, const struct persistent_sighting *seen,
 			  bool hot);
 int persistent_images_query(struct persistent_images *images, struct persistent_maps *maps);
+struct persistent_images *persistent_images_copy(struct persistent_images *from);
 void persistent_images_free(struct persistent_images *images);
 
 #endif /* _PERSISTENT_MAPS_IMAGES_H */

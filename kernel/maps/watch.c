@@ -298,25 +298,48 @@ struct persistent_lookout *persistent_watch_add_cpu(struct persistent_watch *wat
 	return lookout;
 }
 
+/* Takes over @images, which may be NULL. */
+static struct persistent_watch *watch_over(struct persistent_images *images)
+{
+	struct persistent_watch *watch;
+
+	if (!images)
+		return NULL;
+	watch = kzalloc(struct_size(watch, of_cpu, nr_cpu_ids), GFP_KERNEL);
+	if (!watch) {
+		persistent_images_free(images);
+		return NULL;
+	}
+	watch->images = images;
+	mutex_init(&watch->lock);
+	INIT_DELAYED_WORK(&watch->backstop, run_backstop);
+	INIT_DELAYED_WORK(&watch->sweep, run_sweep);
+	return watch;
+}
+
 /* @budget is for the images, and the memory of which processes have been seen. */
 struct persistent_watch *persistent_watch_alloc(size_t budget)
 {
 	struct persistent_recent *recent = persistent_recent_alloc(budget);
 	struct persistent_watch *watch;
 
-	watch = kzalloc(struct_size(watch, of_cpu, nr_cpu_ids), GFP_KERNEL);
-	if (watch && recent)
-		watch->images = persistent_images_alloc(budget - persistent_recent_cost(recent));
-	if (!watch || !watch->images) {
-		kvfree(recent);
-		kfree(watch);
+	if (!recent)
 		return NULL;
-	}
-	RCU_INIT_POINTER(watch->recent, recent);
-	mutex_init(&watch->lock);
-	INIT_DELAYED_WORK(&watch->backstop, run_backstop);
-	INIT_DELAYED_WORK(&watch->sweep, run_sweep);
+	watch = watch_over(persistent_images_alloc(budget - persistent_recent_cost(recent)));
+	if (watch)
+		RCU_INIT_POINTER(watch->recent, recent);
+	else
+		kvfree(recent);
 	return watch;
+}
+
+/* One that only answers, for the samples so far. It takes no more memory than @from may. */
+struct persistent_watch *persistent_watch_copy(struct persistent_watch *from)
+{
+	/* By a work, since the caller's root may not be the one that paths start from. */
+	mod_delayed_work(persistent_wq, &from->sweep, 0);
+	flush_delayed_work(&from->sweep);
+	return watch_over(persistent_images_copy(from->images));
 }
 
 /*

@@ -15,6 +15,7 @@ struct persistent_lookout *persistent_watch_add_cpu(struct persistent_watch *wat
 						    unsigned int cpu);
 void persistent_watch_sample(struct persistent_lookout *lookout, u64 time);
 int persistent_watch_query(struct persistent_watch *watch, struct persistent_maps *maps);
+struct persistent_watch *persistent_watch_copy(struct persistent_watch *from);
 void persistent_watch_free(struct persistent_watch *watch);
 
 #endif /* _PERSISTENT_MAPS_WATCH_H */

@@ -2,6 +2,7 @@
 /*
  * What an event tells about itself, its sources and its rings.
  */
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "core/rings.h"
@@ -43,6 +44,29 @@ int persistent_query_event(const struct persistent_event *event, struct persiste
 	else if (event->clockid == CLOCK_REALTIME)
 		info->now = info->now_real;
 	return 0;
+}
+
+int persistent_query_pauses(struct persistent_event *event, struct persistent_pauses *arg)
+{
+	struct persistent_pause *list;
+	int err = 0;
+
+	if (arg->flags || arg->reserved)
+		return -EINVAL;
+	if (mutex_lock_interruptible(&event->lock))
+		return -ERESTARTSYS;
+	persistent_freeze_settle(event);
+	arg->nr = event->pauses.nr;
+	/* The lock is not held across a copy to user space. */
+	list = kmemdup(event->pauses.list, arg->nr * sizeof(*list), GFP_KERNEL);
+	mutex_unlock(&event->lock);
+
+	if (!list)
+		return -ENOMEM;
+	if (copy_to_user(u64_to_user_ptr(arg->buf), list, arg->nr * sizeof(*list)))
+		err = -EFAULT;
+	kfree(list);
+	return err;
 }
 
 static int put_attr(const struct persistent_source_info *info, struct perf_event_attr *attr)

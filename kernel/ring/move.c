@@ -7,6 +7,8 @@
  * by an interrupt that has found no writer under way. That then seals the old
  * ring, with the exchange by which writers reserve room. So a record from an NMI
  * either comes first and makes it try again, or comes later and is sent on.
+ *
+ * A snapshot is a move that ends with the bulk, and leaves the writer alone.
  */
 #include <linux/cpu.h>
 #include <linux/kprobes.h>
@@ -114,15 +116,13 @@ static __always_inline void note_copied(struct move *move, u64 end)
 }
 
 /* Oldest first, to get away from a writer that is overwriting. */
-static void copy_bulk(struct move *move)
+static void copy_bulk(struct move *move, u64 head)
 {
 	const struct persistent_ring *from = &move->from->ring;
-	struct persistent_span span;
 
-	from->ops->span(from, &span);
-	skip_lapped(move, span.head);
-	while (move->copied < span.head) {
-		u64 end = min(span.head, move->copied + STEP);
+	skip_lapped(move, head);
+	while (move->copied < head) {
+		u64 end = min(head, move->copied + STEP);
 
 		memcpy(persistent_ring_at(&move->to->ring, end), persistent_ring_at(from, end),
 		       end - move->copied);
@@ -224,12 +224,15 @@ static u64 oldest_in(const struct persistent_compact *compact, u64 head)
 	return head - min(head, compact->ring.size);
 }
 
-/* The task that was last named before @offset, if the sealed ring still tells. */
+/* The task that was last named before @offset, if the old ring still tells. */
 static const struct persistent_task *task_before(const struct move *move, u64 offset)
 {
 	const struct persistent_compact *from = move->from;
 	u64 floor = max(tail_of(from), oldest_in(from, move->copied));
 
+	/* One that is still written to may be overwriting the answer. */
+	if (!move->sealed)
+		floor = offset;
 	while (offset > from->first_task_until) {
 		const struct persistent_record *record = step_back(from, &offset, floor);
 
@@ -309,7 +312,10 @@ void persistent_compact_move(struct persistent_compact *from, struct persistent_
 	from->successor = to;
 	to->keep_until = tail_of(from) + to->ring.size;
 	while (!move.sealed) {
-		copy_bulk(&move);
+		struct persistent_span span;
+
+		from->ring.ops->span(&from->ring, &span);
+		copy_bulk(&move, span.head);
 		visit_writer(&move);
 		/* So that no writer is fast enough to keep us here. */
 		move.max_rest += STEP;
@@ -324,6 +330,51 @@ void persistent_compact_move(struct persistent_compact *from, struct persistent_
 	to->throttled_before = persistent_compact_throttled(from);
 	if (from->keep)
 		note_holes(&move);
+}
+
+/*
+ * Note in @to where a copy of @from is to end: after every record that has been
+ * begun, as a trigger's may have been inside another's. @to is of the same size,
+ * and has no reader. No clear or resize may come until the copy is done.
+ */
+void persistent_compact_begin_copy(struct persistent_compact *from, struct persistent_compact *to)
+{
+	u64 begun = persistent_compact_reserved(from);
+	struct persistent_span span;
+
+	/* Writers run with preemption off. */
+	for (;; cpu_relax()) {
+		from->ring.ops->span(&from->ring, &span);
+		if (span.head >= begun)
+			break;
+	}
+	*to->state = (struct persistent_ring_state) {
+		.reserved_head = -span.head,
+		.dropped = span.end.dropped,
+		.stored = span.end.next,
+		.tail_stored = span.start.next,
+		.tail_dropped = span.start.dropped,
+		.clears = span.start.clears,
+	};
+	to->ring.page->data_head = -span.head;
+	to->throttled_before = persistent_compact_throttled(from);
+}
+
+/* What the writer overwrites before it is copied is left out, and counts as lost. */
+void persistent_compact_copy(struct persistent_compact *from, struct persistent_compact *to)
+{
+	u64 head = persistent_compact_reserved(to), tail = tail_of(from);
+	struct move move = { .from = from, .to = to, .floor = tail, .copied = tail };
+	const struct persistent_record *newest = persistent_ring_at(&to->ring, head);
+
+	persistent_landmarks_copy(to, from);
+	copy_bulk(&move, head);
+	to->first_task_until = 0;
+	find_oldest(&move);
+	to->ring.page->data_tail = -to->floor;
+	to->last_time = head > to->floor ? newest->time : 0;
+	to->nr_holes = from->nr_holes;
+	memcpy(to->holes, from->holes, sizeof(to->holes));
 }
 
 /* No writer knows of @compact any more. Leave it tidy for those who have mapped it. */

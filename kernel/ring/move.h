@@ -14,4 +14,7 @@ void persistent_compact_uncap(struct persistent_compact *compact, u64 size);
 void persistent_compact_move(struct persistent_compact *from, struct persistent_compact *to);
 void persistent_compact_retire(struct persistent_compact *compact);
 
+void persistent_compact_begin_copy(struct persistent_compact *from, struct persistent_compact *to);
+void persistent_compact_copy(struct persistent_compact *from, struct persistent_compact *to);
+
 #endif /* _PERSISTENT_RING_MOVE_H */

@@ -41,9 +41,16 @@ static __printf(2, 3) void add(struct printer *out, const char *fmt, ...)
 
 static void add_fields(struct printer *out, const struct persistent_field *field, unsigned int nr)
 {
-	for (; nr; nr--, field++)
-		add(out, "\tfield:%s %s;\toffset:%u;\tsize:%u;\tsigned:%d;\n", field->type,
-		    field->name, field->offset, field->size, field->is_signed);
+	for (; nr; nr--, field++) {
+		/* The bounds of a fixed array follow its name. */
+		const char *bounds = strchrnul(field->type, '[');
+
+		if (str_has_prefix(field->type, "__data_loc"))
+			bounds += strlen(bounds);
+		add(out, "\tfield:%.*s %s%s;\toffset:%u;\tsize:%u;\tsigned:%d;\n",
+		    (int)(bounds - field->type), field->type, field->name, bounds, field->offset,
+		    field->size, field->is_signed);
+	}
 	add(out, "\n");
 }
 

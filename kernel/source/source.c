@@ -10,6 +10,7 @@
 #include "source/kprobe.h"
 #include "source/lookup.h"
 #include "source/mark.h"
+#include "source/slow.h"
 #include "source/terms.h"
 #include "source/tracepoint.h"
 #include "source/uprobe.h"
@@ -80,6 +81,8 @@ static int resolve(const struct persistent_lookup *lookup)
 	err = probe ? 0 : persistent_lookup_check_name(lookup);
 	if (err)
 		return err;
+	if (str_has_prefix(lookup->name, PERSISTENT_SLOW_PREFIX))
+		return check_kernel_is_up(lookup) ?: persistent_slow_resolve(lookup);
 	if (persistent_terms_match(lookup->name))
 		return check_kernel_is_up(lookup) ?: persistent_terms_resolve(lookup);
 	if (!colon) {
@@ -172,13 +175,21 @@ int __init persistent_source_init(void)
 {
 	int err = persistent_mark_init();
 
+	if (err)
+		return err;
+	err = persistent_slow_init();
+	if (err) {
+		persistent_mark_exit();
+		return err;
+	}
 	/* Pairs with check_kernel_is_up(). */
 	smp_store_release(&kernel_is_up, true);
-	return err;
+	return 0;
 }
 
 void persistent_source_exit(void)
 {
 	persistent_kprobe_exit();
+	persistent_slow_exit();
 	persistent_mark_exit();
 }

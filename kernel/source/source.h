@@ -15,11 +15,15 @@ struct trace_event_file;
  * struct persistent_hook - takes the hits of a source whose records we make
  * @wants: is the current process one that could ever be recorded? May not sleep.
  * @listens: could this very hit be? Asked before the record is made, which may sleep.
+ * @covers: for a source with its own scope: is this thread in the event's? Any context.
+ * @overflow: such a source had no room to time a wait. Any context.
  * @hit: @record starts with a struct trace_entry. Preemption is off.
  */
 struct persistent_hook {
 	bool (*wants)(struct persistent_hook *hook);
 	bool (*listens)(struct persistent_hook *hook);
+	bool (*covers)(struct persistent_hook *hook, const struct task_struct *task);
+	void (*overflow)(struct persistent_hook *hook);
 	void (*hit)(struct persistent_hook *hook, struct pt_regs *regs, void *record,
 		    unsigned int size);
 };
@@ -44,7 +48,7 @@ struct persistent_source_ops {
  * @ops: never NULL
  * @private: that kind's state
  * @word: as it was written
- * @name: @word, but without a probe's arguments
+ * @name: @word, but without a probe's arguments; or that of its records, for a slow- one
  * @attr: what to count, and nothing of how. The records of a probe or a mark have the
  *	type PERF_TYPE_TRACEPOINT, and an id that no other tracepoint has.
  * @fields: those of its records. @fields.call is held, and NULL for one given by number.
@@ -54,6 +58,7 @@ struct persistent_source_ops {
  * @is_shared: its PMU counts for several CPUs at once, and knows of no task
  * @is_probe: it was made for this event. Two such are the same only if their names are.
  * @in_user_space: it is a probe there
+ * @has_own_scope: its hits are about some thread, which it tests itself
  * @cost: the bytes that it takes, with what it has had the kernel allocate
  */
 struct persistent_source {
@@ -69,6 +74,7 @@ struct persistent_source {
 	bool is_shared;
 	bool is_probe;
 	bool in_user_space;
+	bool has_own_scope;
 	size_t cost;
 };
 
@@ -97,7 +103,7 @@ unsigned int persistent_source_fill_mark(const struct persistent_source *source,
 /* The room that this needs. */
 #define PERSISTENT_MARK_RECORD_SIZE(length)	(ALIGN((length) + 13, 8) + 8)
 
-/* Until this, there is no mark, no probe and no PMU/TERMS/. */
+/* Until this, there is no mark, no probe, no slow- source and no PMU/TERMS/. */
 int persistent_source_init(void);
 void persistent_source_exit(void);
 

@@ -270,6 +270,68 @@ struct persistent_seek {
 };
 
 /**
+ * struct persistent_locate - argument of PERSISTENT_IOC_LOCATE
+ * @size: size of this structure
+ * @flags: zero
+ * @ring: in: which ring. An adopted event gets EOPNOTSUPP.
+ * @reserved: zero
+ * @time: in: the samples from this time on are wanted
+ * @count: in: but at most this many of the newest, unless it is 0
+ * @position: the place before the first of those, for PERSISTENT_IOC_SEEK. If
+ *	the ring no longer has an older sample, it is that of the last clear.
+ *
+ * This takes a time that grows with the samples that are wanted, not with the ring.
+ */
+struct persistent_locate {
+	__u32	size;
+	__u32	flags;
+	__u32	ring;
+	__u32	reserved;
+	__u64	time;
+	__u64	count;
+	struct persistent_position position;
+};
+
+#define PERSISTENT_PAUSE_STOPPED	(1U << 0)
+#define PERSISTENT_PAUSE_FROZEN		(1U << 1)
+/* Old pauses have been joined for want of room. Between them, it did record. */
+#define PERSISTENT_PAUSE_SEVERAL	(1U << 2)
+
+#define PERSISTENT_PAUSES_MAX		64
+
+/**
+ * struct persistent_pause - a time for which an event did not record
+ * @from: all hits up to this time were recorded
+ * @to: and all from this time on; or PERSISTENT_UNKNOWN while the pause lasts
+ * @flags: PERSISTENT_PAUSE_*
+ * @reserved: zero
+ *
+ * Sources stop and start one by one, so a few records may lie between the two.
+ */
+struct persistent_pause {
+	__u64	from;
+	__u64	to;
+	__u32	flags;
+	__u32	reserved;
+};
+
+/**
+ * struct persistent_pauses - argument of PERSISTENT_IOC_PAUSES
+ * @size: size of this structure
+ * @flags: zero
+ * @nr: how many pauses there have been since creation or the last clear
+ * @reserved: zero
+ * @buf: in: room for PERSISTENT_PAUSES_MAX struct persistent_pause; oldest first
+ */
+struct persistent_pauses {
+	__u32	size;
+	__u32	flags;
+	__u32	nr;
+	__u32	reserved;
+	__u64	buf;
+};
+
+/**
  * struct persistent_trace_format - argument of PERSISTENT_IOC_FORMAT
  * @size: size of this structure
  * @flags: zero
@@ -427,6 +489,22 @@ struct persistent_command {
 	__u64	text;
 };
 
+/**
+ * struct persistent_by_hand - argument of PERSISTENT_IOC_FREEZE and _SNAPSHOT
+ * @size: size of this structure
+ * @flags: zero
+ * @id: in: the event, as in instances/NAME/id
+ * @reserved: zero
+ * @name: the frozen event: that one, or its new snapshot
+ */
+struct persistent_by_hand {
+	__u32	size;
+	__u32	flags;
+	__u32	id;
+	__u32	reserved;
+	char	name[PERSISTENT_NAME_SIZE];
+};
+
 #define PERSISTENT_IOC_MAGIC		0xb9
 
 /* On both devices. On the control device: for all that the file has made. */
@@ -441,12 +519,16 @@ struct persistent_command {
 #define PERSISTENT_IOC_SEEK		_IOWR(PERSISTENT_IOC_MAGIC, 0x14, __u64)
 #define PERSISTENT_IOC_FORMAT		_IOWR(PERSISTENT_IOC_MAGIC, 0x15, __u64)
 #define PERSISTENT_IOC_MAPS		_IOWR(PERSISTENT_IOC_MAGIC, 0x16, __u64)
+#define PERSISTENT_IOC_LOCATE		_IOWR(PERSISTENT_IOC_MAGIC, 0x17, __u64)
+#define PERSISTENT_IOC_PAUSES		_IOWR(PERSISTENT_IOC_MAGIC, 0x18, __u64)
 
 /* On /dev/persistent-control. */
 #define PERSISTENT_IOC_REFUSAL		_IOWR(PERSISTENT_IOC_MAGIC, 0x20, __u64)
 #define PERSISTENT_IOC_ADOPT		_IOWR(PERSISTENT_IOC_MAGIC, 0x21, __u64)
 #define PERSISTENT_IOC_CHANGE		_IOWR(PERSISTENT_IOC_MAGIC, 0x22, __u64)
 #define PERSISTENT_IOC_MARK		_IOWR(PERSISTENT_IOC_MAGIC, 0x23, __u64)
+#define PERSISTENT_IOC_FREEZE		_IOWR(PERSISTENT_IOC_MAGIC, 0x24, __u64)
+#define PERSISTENT_IOC_SNAPSHOT		_IOWR(PERSISTENT_IOC_MAGIC, 0x25, __u64)
 
 /*
  * What follows is the memory of a compact ring: one header page, then the
