@@ -16,9 +16,11 @@ tep_cflags := $(shell $(PKG_CONFIG) --cflags libtraceevent 2>/dev/null || \
 tep_libs := $(shell $(PKG_CONFIG) --static --libs libtraceevent 2>/dev/null || \
 	echo -ltraceevent)
 elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || echo -lelf -lz)
+seccomp_cflags := $(shell $(PKG_CONFIG) --cflags libseccomp 2>/dev/null)
+seccomp_libs := $(shell $(PKG_CONFIG) --static --libs libseccomp 2>/dev/null || echo -lseccomp)
 
 cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi \
-	$(patsubst -I%,-isystem %,$(tep_cflags))
+	$(patsubst -I%,-isystem %,$(tep_cflags) $(seccomp_cflags))
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 $(if $(filter 1,$(WERROR)),-Werror)
 # libtraceevent refers to dlopen() for plugins, which we never load.
@@ -38,7 +40,8 @@ objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)))
 all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
-	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(demangler) $(LDLIBS)
+	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(seccomp_libs) \
+		$(demangler) $(LDLIBS)
 
 $(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 
