@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# persist-ctl detach, release, start, stop and clear.
+# persist-ctl detach, release, start, stop, clear, freeze and snapshot.
 
 help_detach() {
 	cat <<-'EOF'
@@ -15,8 +15,9 @@ help_release() {
 		usage: persist-ctl release NAME... [--companions]
 		       persist-ctl release --all
 
-		Undo 'create' or 'detach'. An event and its records are freed at once,
-		unless something still holds it; then this command says what does.
+		Undo 'create' or 'detach'. An event, its records and its snapshots are freed at
+		once, unless something still holds it or reads a snapshot; then this command
+		says what does. A snapshot can also be released by itself.
 
 		  --companions  also release NAME--late1 and on, which 'apply' has made for
 		                sources that appeared later
@@ -55,6 +56,30 @@ help_clear() {
 	EOF
 }
 
+help_freeze() {
+	cat <<-'EOF'
+		usage: persist-ctl freeze NAME [--companions]
+
+		Stop recording and keep the records, as a trigger would, but at once. Unlike
+		'stop', it is announced: 'wait' returns, and the udev rule saves a dump. The
+		event needs no trigger. 'persist-ctl start NAME' resumes it.
+
+		  --companions  also freeze NAME--late1 and on, which 'apply' has made
+	EOF
+}
+
+help_snapshot() {
+	cat <<-'EOF'
+		usage: persist-ctl snapshot NAME [--companions]
+
+		Copy the records to a frozen event, NAME--snapN, and print its name. The event
+		goes on recording, and needs no trigger. It keeps its newest 2 snapshots, or as
+		many as 'create --snapshots' said, and they go with it.
+
+		  --companions  also take one of NAME--late1 and on, which 'apply' has made
+	EOF
+}
+
 # change FILE TEXT: write to one of the module's files, under $pmu.
 change() {
 	"$io" write "$command$names" "$1" "$2" || exit 1
@@ -64,6 +89,7 @@ change() {
 find_holders() {
 	holders=
 	while read -r kind pid state comm; do
+		[ "$kind" != snapshot ] || kind='through a snapshot'
 		[ "$state" = alive ] || kind="$kind; it has exited, but passed the descriptor on"
 		holders="${holders:+$holders, }${comm}[$pid] ($kind)"
 	done 2>/dev/null <"$pmu/instances/$1/holders"
@@ -89,13 +115,44 @@ find_companions() {
 	set -f
 }
 
+# is_snapshot NAME: also sets $parent. Anybody may call an event NAME--snap1.
+is_snapshot() {
+	case $1 in
+	*--snap*) read -r parent 2>/dev/null <"$pmu/instances/$1/snapshot_of" && [ -n "$parent" ] ;;
+	*) return 1 ;;
+	esac
+}
+
+# find_snapshots NAME: set $snapshots to those that are detached, and not in $names.
+find_snapshots() {
+	snapshots=
+	read -r latest 2>/dev/null <"$pmu/instances/$1/latest_snapshot" && [ -n "$latest" ] || return 0
+	set +f
+	for folder in "$pmu/instances/$1"--snap[0-9]*; do
+		is_snapshot "${folder##*/}" && [ "$parent" = "$1" ] || continue
+		read -r detached 2>/dev/null <"$folder/detached" && [ "$detached" = 1 ] || continue
+		is_listed "${folder##*/}" "$names" || snapshots="$snapshots ${folder##*/}"
+	done
+	set -f
+}
+
+# release_snapshots NAMES: one by one, since a newer one may take the place of any meanwhile.
+release_snapshots() {
+	for snapshot in $1; do
+		folder=$pmu/instances/$snapshot
+		[ -d "$folder" ] || continue
+		said=$("$io" write "release $snapshot" detached "!$snapshot" 2>&1) && continue
+		[ ! -d "$folder" ] || die "${said#persist-ctl: }"
+	done
+}
+
 run_detach() {
 	parse_names "$@"
 	need_events
 	change detached "$names"
 }
 
-# Set $names to the detached events, and tell of the others.
+# Set $names to the detached events and $along to the snapshots, and tell of the others.
 choose_all() {
 	[ -z "$names" ] || usage_error "--all takes no name, but got:$names"
 	set +f
@@ -104,6 +161,8 @@ choose_all() {
 		if [ "$detached" = 0 ]; then
 			find_holders "${folder##*/}"
 			note "'${folder##*/}' stays, since it is not detached${holders:+; it is held by $holders}"
+		elif is_snapshot "${folder##*/}"; then
+			along="$along ${folder##*/}"
 		else
 			names="$names ${folder##*/}"
 		fi
@@ -112,16 +171,23 @@ choose_all() {
 }
 
 run_release() {
-	flags='--all --companions'
+	flags='--all --companions' along=''
 	parse_names "$@"
 	if is_listed --all "$given"; then
 		choose_all
-		[ -n "$names" ] || return 0
+		if [ -z "$names" ]; then
+			release_snapshots "$along"
+			return
+		fi
 	else
 		need_events
 		! is_listed --companions "$given" || for name in $names; do
 			find_companions "$name" detached 0
 			names="$names$companions"
+		done
+		for name in $names; do
+			find_snapshots "$name"
+			along="$along$snapshots"
 		done
 	fi
 	for name in $names; do
@@ -139,7 +205,10 @@ run_release() {
 		"$io" write 'release all events' detached "$*" || exit 1
 	else
 		change detached "$*"
+		[ -z "$along" ] || note "also released the snapshots:$along"
 	fi
+	# They have gone with their events, but for those of one that is still held.
+	release_snapshots "$along"
 	for name in $names; do
 		find_holders "$name"
 		[ -z "$holders" ] || note "'$name' is released, but lives on while it is held by $holders"
@@ -158,21 +227,8 @@ note_if_ended() {
 		note "'$1' stays stopped, since process $pid and all its descendants have exited"
 }
 
-# set_attribute FILE VALUE ARGUMENT...
-set_attribute() {
-	file=$1 setting=$2
-	shift 2
-	flags=--companions
-	parse_names "$@"
-	need_one_name
-	need_event "$name"
-	change "instances/$name/$file" "$setting"
-	[ "$file$setting" != enable1 ] || note_if_ended "$name"
-	if [ "$file" = enable ]; then
-		find_companions "$name" enable "$setting"
-	else
-		find_companions "$name"
-	fi
+# for_companions COMMAND...: run it for each of $companions of $name, or name those left out.
+for_companions() {
 	[ -n "$companions" ] || return 0
 	if ! is_listed --companions "$given"; then
 		note "the companions of '$name' are left as they were:$companions; --companions includes them"
@@ -181,9 +237,39 @@ set_attribute() {
 	# One that fails must not keep the others out of step.
 	status=0
 	for companion in $companions; do
-		"$io" write "$command $companion" "instances/$companion/$file" "$setting" || status=1
+		"$@" "$companion" || status=1
 	done
 	return "$status"
+}
+
+# take_one_event ARGUMENT...: set $name.
+take_one_event() {
+	flags=--companions
+	parse_names "$@"
+	need_one_name
+	need_event "$name"
+}
+
+write_setting() {
+	"$io" write "$command $1" "instances/$1/$file" "$setting"
+}
+
+# set_attribute FILE VALUE ARGUMENT...
+set_attribute() {
+	file=$1 setting=$2
+	shift 2
+	take_one_event "$@"
+	if [ "$command" != stop ] && is_snapshot "$name"; then
+		die "cannot $command $name: it is a snapshot, which stays as it was taken; $command '$parent', or release the snapshot"
+	fi
+	write_setting "$name" || exit 1
+	[ "$file$setting" != enable1 ] || note_if_ended "$name"
+	if [ "$file" = enable ]; then
+		find_companions "$name" enable "$setting"
+	else
+		find_companions "$name"
+	fi
+	for_companions write_setting
 }
 
 run_start() {
@@ -196,4 +282,18 @@ run_stop() {
 
 run_clear() {
 	set_attribute clear 1 "$@"
+}
+
+run_freeze() {
+	take_one_event "$@"
+	"$io" freeze "$name" || exit 1
+	find_companions "$name" frozen 1
+	for_companions "$io" freeze
+}
+
+run_snapshot() {
+	take_one_event "$@"
+	"$io" snapshot "$name" || exit 1
+	find_companions "$name"
+	for_companions "$io" snapshot
 }

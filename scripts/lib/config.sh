@@ -22,10 +22,11 @@ help_apply() {
 		                 discard its records and create it anew
 
 		A line is NAME SOURCE... [size=S] [mode=M] [period=N] [freq=N] [cpus=LIST]
-		[cgroup=PATH] [callchain] [disabled] [freeze_on=TRIGGER]... A SOURCE may be a
-		glob or a set such as @sched, and is optional after a '?'. filter=(EXPR) follows
-		its source or trigger. Without --update, sources that appear after NAME was
-		created go to the event NAME--late1. A frozen event is never replaced.
+		[cgroup=PATH] [callchain] [disabled] [freeze_on=TRIGGER]...
+		[snapshot_on=TRIGGER]... [snapshots=N] [after=DURATION]. A SOURCE may be a glob
+		or a set such as @sched, and is optional after a '?'. filter=(EXPR) follows its
+		source or trigger. Without --update, sources that appear after NAME was created
+		go to the event NAME--late1. A frozen event is never replaced.
 
 		example:
 		  disks block:block_rq_error ?nvme:* size=1M mode=keep  # a comment
@@ -38,7 +39,8 @@ help_save() {
 
 		Print the definitions of the detached events, for 'persist-ctl apply'.
 		Their records are not saved; 'persist-ctl dump' does that. An event that
-		is adopted, or records one process, is left out with a note.
+		is adopted, or records one process, is left out with a note; a snapshot is
+		left out without one.
 	EOF
 }
 

@@ -13,13 +13,18 @@ help_create() {
 		  -e, --event SOURCE  a tracepoint (sched:sched_switch), a glob of them
 		                      ('sched:*'), a set (@sched), one of perf's names
 		                      (cpu-clock, cycles), PMU/ALIAS/, PMU/TERM=VALUE,.../,
-		                      TYPE:CONFIG, a breakpoint (mem:ADDR[/LEN][:rwx]) or a
-		                      probe; repeat it, or use commas
-		      --freeze-on TRIGGER  stop, and keep the records, when this tracepoint
-		                      or probe fires; 'warn' is a kernel warning; may be
+		                      TYPE:CONFIG, a breakpoint (mem:ADDR[/LEN][:rwx]), a
+		                      probe or a wait; repeat it, or use commas
+		      --freeze-on TRIGGER  stop, and keep the records, when this tracepoint,
+		                      probe or wait fires; 'warn' is a kernel warning; may be
 		                      repeated
-		      --filter EXPR   take only the hits that match, of the -e or
-		                      --freeze-on before it; before any, of every source
+		      --snapshot-on TRIGGER  the same, but keep a copy, NAME--snapN, and go on
+		                      recording
+		      --snapshots N   keep the newest N copies, from 1 to 64 (default 2); each
+		                      takes as much memory as the rings, from the start
+		      --after DURATION  record this much longer after a trigger, such as 200ms
+		      --filter EXPR   take only the hits that match, of the -e or the trigger
+		                      before it; before any, of every source
 		  -p, --pid PID       record only this process, with all its threads and
 		                      the threads and children that it starts later
 		  -G, --cgroup PATH   record only this cgroup, and those below it, also
@@ -30,7 +35,7 @@ help_create() {
 		  -c, --period N      take a sample every N events
 		  -C, --cpus LIST     record only on these CPUs, such as 0-3,8
 		      --size SIZE     ring size for each CPU, such as 4M; rounded up to a
-		                      power of two, and at most 1G (default 512K)
+		                      power of two, and at most 1G (default 512K, or a set's)
 		      --mode MODE     overwrite: keep the newest records (default)
 		                      keep: keep the oldest; count: only count
 		      --disabled      wait for 'persist-ctl start NAME'
@@ -40,6 +45,10 @@ help_create() {
 
 		A probe is kprobe:FUNCTION, kretprobe:FUNCTION, uprobe:PATH:FUNCTION or
 		uretprobe:PATH:FUNCTION, with any arguments in brackets. It goes with the event.
+
+		A wait is slow-runq:50ms for a CPU, slow-io:100ms for a block request, or
+		slow-syscall:1s. It fires when one that took at least so long ends, and as a
+		trigger needs no -e beside it.
 
 		The sets are @sched, @io, @mem, @net, @irq, @syscalls, @ras and @profile. Add
 		to one, or make your own, in /etc/persist-ctl.d/sets/NAME.set. Options
@@ -51,6 +60,7 @@ help_create() {
 		  persist-ctl create web -e cpu-clock -g -G system.slice/nginx.service
 		  persist-ctl create opens -e 'kretprobe:do_sys_openat2(fd=$retval:s32)'
 		  persist-ctl create oom -e @mem --freeze-on oom:mark_victim
+		  persist-ctl create stalls -e @sched --snapshot-on slow-runq:50ms --after 200ms
 	EOF
 }
 
@@ -68,12 +78,16 @@ help_change() {
 		      --remove SOURCE  stop recording a source, glob or set
 		      --freeze-on TRIGGER  add a trigger, or replace its filters
 		      --no-freeze-on TRIGGER  remove a trigger
+		      --snapshot-on TRIGGER  add one that takes a snapshot, or replace its
+		                      filters
+		      --no-snapshot-on TRIGGER  remove such a trigger; its snapshots stay
 		      --filter EXPR   as for 'persist-ctl create'
 		  -n, --dry-run       change nothing; print what would be done, or the error
 
 		If two options name one source, the later holds. To give a probe other
 		arguments, --remove it and then add it. The mode, rate, CPUs, call chains,
-		cgroup and pid are fixed, and so is all of an adopted event.
+		cgroup, pid, --snapshots and --after are fixed, and so is all of an adopted
+		event or a snapshot.
 
 		examples:
 		  persist-ctl change sched --size 8M -e sched:sched_migrate_task

@@ -28,7 +28,7 @@ static void take_filter(void *context, const char *option, const char *value)
 	struct change *change = context;
 
 	if (last_position(&change->removed) > last_position(&change->given))
-		usage_error("what is removed takes no filter; put --filter after its -e or --freeze-on");
+		usage_error("what is removed takes no filter; put --filter after its -e or its trigger");
 	take_keyword(&change->given, option, value);
 }
 
@@ -36,10 +36,11 @@ int command_change(const struct arguments *arguments)
 {
 	struct change change = {};
 	struct definition *given = &change.given;
-	struct option_rule rules[NR_KEYS + 5] = {
+	struct option_rule rules[NR_KEYS + 6] = {
 		[NR_KEYS] = { "event", 'e', true, .take = take_sources, .context = given },
 		{ "remove", 0, true, .take = take_sources, .context = &change.removed },
 		{ "no-freeze-on", 0, true, .take = take_disarming, .context = &change.removed },
+		{ "no-snapshot-on", 0, true, .take = take_disarming, .context = &change.removed },
 		OPTION_FLAG("dry-run", 'n', &change.dry_run),
 	};
 
@@ -55,7 +56,7 @@ int command_change(const struct arguments *arguments)
 	if (given->leading && !definition_count_sources(given))
 		usage_error("the filter has no source; put it after an -e, which may name one that the event has");
 	if (!given->nr_mentions && !change.removed.nr_mentions && !given->given[KEY_SIZE])
-		usage_error("the change is missing; add --size, -e, --remove, --freeze-on or --no-freeze-on");
+		usage_error("the change is missing; add --size, -e, --remove, --[no-]freeze-on or --[no-]snapshot-on");
 	need_event(given->name);
 	change_event(&change);
 	return EXIT_SUCCESS;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the options of create and change to the words of a definition. */
 #include "cmd/definition_options.h"
+#include "definition/duration.h"
 #include "definition/words.h"
 
 /* Gives the latest option's mentions, which a filter would belong to, their place among all. */
@@ -27,7 +28,7 @@ void take_sources(void *context, const char *option, const char *list)
 		if (!may_be_source(source))
 			usage_error("'%s' is not a source; put commas between sources, and give settings as options",
 				    source);
-		definition_add(def, (struct mention){ .name = source });
+		definition_add(def, (struct mention){ .name = wait_respell(source) });
 	}
 	set_positions(def);
 }
@@ -44,10 +45,11 @@ enum key key_of_option(const char *option)
 static void take_value(struct definition *def, enum key key, const char *value)
 {
 	const struct keyword *keyword = &keywords[key];
+	const char *spelt = keyword->respell ? keyword->respell(value) : value;
 
 	if ((key == KEY_PID || key == KEY_CGROUP) && (def->given[KEY_PID] || def->cgroup_folder))
 		usage_error("an event takes only one -p or -G");
-	if (keyword->has_form && !keyword->has_form(value)) {
+	if (!spelt || (keyword->has_form && !keyword->has_form(spelt))) {
 		if (key == KEY_PID)
 			usage_error("'%s' is not %s", value, keyword->needs);
 		usage_error("--%s needs %s, not '%s'", keyword->option, keyword->needs, value);
@@ -57,7 +59,7 @@ static void take_value(struct definition *def, enum key key, const char *value)
 	else if (key == KEY_FILTER)
 		definition_give(def, key, xasprintf("%s(%s)", keyword->word, value));
 	else
-		definition_give(def, key, xasprintf("%s%s", keyword->word, value));
+		definition_give(def, key, xasprintf("%s%s", keyword->word, spelt));
 }
 
 void take_keyword(void *context, const char *option, const char *value)

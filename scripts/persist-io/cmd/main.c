@@ -31,6 +31,8 @@ static const struct command {
 	{ "record", "NAME PERF-ARGUMENT...", 1, INT_MAX, command_record },
 	{ "write", "ACTION FILE TEXT", 3, 3, command_write },
 	{ "mark", "NAME TEXT", 2, 2, command_mark },
+	{ "freeze", "NAME", 1, 1, command_freeze },
+	{ "snapshot", "NAME", 1, 1, command_snapshot },
 	{ "list", AS_GIVEN, command_list },
 	{ "status", AS_GIVEN, command_status },
 	{ "show", AS_GIVEN, command_show },

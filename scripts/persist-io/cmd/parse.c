@@ -22,10 +22,9 @@ static void print_meaning(struct buf *out, const struct definition *def)
 
 		if (!selector_exists(&entry->selector))
 			refuse(ENOENT, entry->word, "no such source");
-		if (entry->listed)
-			definition_add(&merged, entry_as_source(entry));
-		if (entry->trigger)
-			definition_add(&merged, entry_as_trigger(entry));
+		for (enum use use = 0; use < NR_USES; use++)
+			if (entry->as[use].word)
+				definition_add(&merged, entry_mention(entry, use));
 	}
 
 	buf_str(out, def->name);

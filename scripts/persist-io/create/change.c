@@ -20,8 +20,7 @@ struct changing {
 	struct order order;
 	struct definition present;
 	struct roster roster;	/* of @present */
-	bool *unlisted;		/* for each of its entries */
-	bool *disarmed;
+	bool *gone[NR_USES];	/* for each of its entries */
 	struct amendment todo;
 };
 
@@ -45,19 +44,20 @@ static bool covers(const struct mention *removal, const char *word)
 static bool remove_one(struct changing *changing, const struct mention *removal)
 {
 	struct definition *given = &changing->change->given;
-	bool *gone = removal->trigger ? changing->disarmed : changing->unlisted, found = false;
+	const enum use use = mention_use(removal);
+	bool found = false;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < changing->roster.count; i++) {
 		const struct entry *entry = &changing->roster.entries[i];
 
-		if ((removal->trigger ? !!entry->trigger : entry->listed) && covers(removal, entry->word))
-			found = gone[i] = true;
+		if (entry->as[use].word && covers(removal, entry->word))
+			found = changing->gone[use][i] = true;
 	}
 	for (size_t i = 0; i < given->nr_mentions; i++) {
 		const struct mention *mention = &given->mentions[i];
 
-		if (!mention->trigger == !removal->trigger && mention->position < removal->position &&
+		if (mention_use(mention) == use && mention->position < removal->position &&
 		    covers(removal, mention->name))
 			found = true;
 		else
@@ -83,6 +83,22 @@ static bool remove_set(struct changing *changing, const struct mention *set)
 	return found;
 }
 
+static void __noreturn refuse_removal(const struct changing *changing,
+				      const struct mention *removal)
+{
+	static const char *const options[] = { "--remove", "--no-freeze-on", "--no-snapshot-on" };
+	const struct entry *entry = roster_find_word(&changing->roster, removal->name);
+	const char *word = source_of_word(mention_word(removal));
+	const char *kind = removal->trigger ? "trigger" : "source";
+
+	for (enum use use = USE_FREEZE; entry && use < NR_USES; use++)
+		if (entry->as[use].word)
+			refuse(EXPLAINED, word, "the event has no such %s; %s would remove its %s",
+			       kind, options[use], entry->as[use].word);
+	refuse(EXPLAINED, word, "the event has no such %s; see 'persist-ctl status %s'", kind,
+	       changing->present.name);
+}
+
 static void find_removals(void *context)
 {
 	struct changing *changing = context;
@@ -90,19 +106,20 @@ static void find_removals(void *context)
 	const char *name = changing->change->given.name;
 
 	need_feature("change", "");
+	if (is_snapshot(name))
+		refuse(EXPLAINED, "", "it is a snapshot, which stays as it was taken; change '%s'",
+		       event_attribute(name, "snapshot_of") ?: "");
 	if (event_attribute_is(name, "definition", ""))
 		refuse(EXPLAINED, "",
 		       "it has no definition, having been opened through perf; release it, and make it anew");
 	roster_of_event(&changing->roster, &changing->present, name);
-	changing->unlisted = xcalloc(changing->roster.count, sizeof(bool));
-	changing->disarmed = xcalloc(changing->roster.count, sizeof(bool));
+	for (enum use use = 0; use < NR_USES; use++)
+		changing->gone[use] = xcalloc(changing->roster.count, sizeof(bool));
 	for (size_t i = 0; i < removed->nr_mentions; i++) {
 		const struct mention *removal = &removed->mentions[i];
 
 		if (!(is_set(removal->name) ? remove_set : remove_one)(changing, removal))
-			refuse(EXPLAINED, removal->trigger ? word_value(removal->trigger) : removal->name,
-			       "the event has no such %s; see 'persist-ctl status %s'",
-			       removal->trigger ? "trigger" : "source", name);
+			refuse_removal(changing, removal);
 	}
 }
 
@@ -124,10 +141,9 @@ static void amend(void *context)
 		const struct entry *again = is_probe(entry->word) ? NULL :
 								    roster_find(&added, &entry->selector);
 
-		if (changing->unlisted[i] && !(again && again->listed))
-			buf_printf(&todo->removals, " !%s", entry->word);
-		if (changing->disarmed[i] && !(again && again->trigger))
-			buf_printf(&todo->removals, " !%s", entry->trigger);
+		for (enum use use = 0; use < NR_USES; use++)
+			if (changing->gone[use][i] && !(again && again->as[use].word))
+				buf_printf(&todo->removals, " !%s", entry->as[use].word);
 	}
 	roster_free(&added);
 	if (amendment_is_empty(todo))
@@ -140,46 +156,44 @@ static void amend(void *context)
 	}
 }
 
-/* The filters that an entry has as a source or a trigger, and that the change takes away unasked. */
+/* The filters that an entry has for one use, and that the change takes away unasked. */
 static const struct filters *displaced(const struct changing *changing, const struct roster *added,
-				       size_t index, bool as_trigger)
+				       size_t index, enum use use)
 {
 	struct entry *old = &changing->roster.entries[index];
 	const struct entry *again = roster_find(added, &old->selector);
-	const struct filters *had = as_trigger ? old->trigger_filters : old->filters, *gone = NULL;
+	const struct filters *had = old->as[use].filters, *gone = NULL;
 
-	if (!again || (as_trigger ? !again->trigger || changing->disarmed[index] :
-				    !again->listed || changing->unlisted[index]))
+	if (!again || !again->as[use].word || changing->gone[use][index])
 		return NULL;
 	for (; had; had = had->earlier) {
 		const struct filters one = { .last = had->last };
 
-		if (!filters_common(&one, as_trigger ? again->trigger_filters : again->filters))
+		if (!filters_common(&one, again->as[use].filters))
 			gone = filters_add(gone, had->last);
 	}
 	return gone;
 }
 
 /* One note stands for neighbours that lose the same, since a glob may have hundreds. */
-static void note_displaced(const struct changing *changing, bool as_trigger)
+static void note_displaced(const struct changing *changing, enum use use)
 {
 	const struct roster *present = &changing->roster;
 	struct roster added;
 
 	roster_make(&added, &changing->change->given);
 	for (size_t i = 0, next; i < present->count; i = next) {
-		const struct filters *gone = displaced(changing, &added, i, as_trigger);
+		const struct filters *gone = displaced(changing, &added, i, use);
 		struct buf text = {};
 
 		next = i + 1;
 		if (!gone)
 			continue;
 		while (next < present->count &&
-		       filters_same(gone, displaced(changing, &added, next, as_trigger)))
+		       filters_same(gone, displaced(changing, &added, next, use)))
 			next++;
 		filters_print(&text, gone, NULL);
-		buf_printf(&text, " from %s",
-			   as_trigger ? present->entries[i].trigger : present->entries[i].word);
+		buf_printf(&text, " from %s", present->entries[i].as[use].word);
 		if (next > i + 1)
 			buf_printf(&text, " and %zu more", next - i - 1);
 		note("%s%s; what is added again has only the filters given now",
@@ -234,7 +248,7 @@ void change_event(struct change *change)
 	order_carry_out(&changing.order, amend, &changing);
 	if (change->dry_run)
 		print_todo(&changing.todo);
-	note_displaced(&changing, false);
-	note_displaced(&changing, true);
+	for (enum use use = 0; use < NR_USES; use++)
+		note_displaced(&changing, use);
 	note_companions(change->given.name);
 }

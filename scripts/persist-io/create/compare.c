@@ -51,6 +51,8 @@ static char *meaning(const struct definition *def, enum key key, const struct se
 		free(all.cpus);
 		return word;
 	}
+	if (key == KEY_SNAPSHOTS && !def->snapshots)
+		return definition_spell(&(struct definition){ .snapshots = DEFAULT_SNAPSHOTS }, key);
 	if (key != KEY_PERIOD)
 		return definition_spell(def, key);
 	if (def->period || def->freq)
@@ -84,7 +86,10 @@ static void compare_settings(struct comparison *cmp)
 /* A trigger with no filter is recorded at every hit, whether or not it is also listed. */
 static bool is_always_recorded(const struct entry *entry)
 {
-	return entry->trigger && !entry->trigger_filters;
+	for (enum use use = USE_FREEZE; use < NR_USES; use++)
+		if (entry->as[use].word && !entry->as[use].filters)
+			return true;
+	return false;
 }
 
 /* Only for the sources that this member has, or may get. */
@@ -93,7 +98,7 @@ static void compare_rates(struct comparison *cmp, const struct roster *present)
 	for (size_t i = 0; i < cmp->roster.count; i++) {
 		struct entry *wanted = &cmp->roster.entries[i];
 
-		if (wanted->listed && !is_always_recorded(wanted) &&
+		if (wanted->as[USE_RECORD].word && !is_always_recorded(wanted) &&
 		    (cmp->todo || roster_find(present, &wanted->selector)) &&
 		    mean_otherwise(cmp, KEY_PERIOD, &wanted->selector))
 			return;
@@ -141,34 +146,45 @@ static void take_out(struct comparison *cmp, const char *word)
 	buf_printf(&cmp->todo->removals, " !%s", word);
 }
 
+static void compare_trigger(struct comparison *cmp, const struct entry *kept,
+			    const struct role *present, enum use use, bool renewed)
+{
+	const struct role *wanted = &kept->as[use];
+
+	if (present->word && (renewed || (!wanted->word && differ(cmp, true, NULL, present->word))))
+		take_out(cmp, present->word);
+	if (!wanted->word)
+		return;
+	if (renewed ||
+	    (present->word ? filters_differ(cmp, wanted->word, wanted->filters, present->filters) :
+			     differ(cmp, true, wanted->word, NULL)))
+		definition_add(&cmp->todo->named, entry_mention(kept, use));
+}
+
 /* @present is what this member has of one source; @wanted may be NULL. */
 static void compare_entry(struct comparison *cmp, const struct entry *wanted,
 			  const struct entry *present)
 {
 	struct entry kept = wanted ? *wanted : (struct entry){};
 	const bool renewed = wanted && probes_differ(cmp, wanted, present);
+	const struct role *listed = &kept.as[USE_RECORD], *was_listed = &present->as[USE_RECORD];
 
 	/* The module knows a probe that stays by its own word, even if the file has gone. */
 	if (!renewed)
 		kept.word = present->word;
 
-	if (present->trigger && (renewed || (!kept.trigger && differ(cmp, true, NULL, present->trigger))))
-		take_out(cmp, present->trigger);
-	if (kept.trigger &&
-	    (renewed || (present->trigger ? filters_differ(cmp, kept.trigger, kept.trigger_filters,
-							   present->trigger_filters) :
-					    differ(cmp, true, kept.trigger, NULL))))
-		definition_add(&cmp->todo->named, entry_as_trigger(&kept));
+	for (enum use use = USE_FREEZE; use < NR_USES; use++)
+		compare_trigger(cmp, &kept, &present->as[use], use, renewed);
 
-	if (!present->listed || (is_always_recorded(&kept) && !renewed))
+	if (!was_listed->word || (is_always_recorded(&kept) && !renewed))
 		return;
-	if (renewed || (!kept.listed && differ(cmp, true, NULL, present->word)))
+	if (renewed || (!listed->word && differ(cmp, true, NULL, present->word)))
 		take_out(cmp, present->word);
-	if (!kept.listed)
+	if (!listed->word)
 		return;
 	cmp->recorded[wanted - cmp->roster.entries] = true;
-	if (renewed || filters_differ(cmp, wanted->word, kept.filters, present->filters))
-		definition_add(&cmp->todo->named, entry_as_source(&kept));
+	if (renewed || filters_differ(cmp, wanted->word, listed->filters, was_listed->filters))
+		definition_add(&cmp->todo->named, entry_mention(&kept, USE_RECORD));
 }
 
 static void compare_event(struct comparison *cmp, const char *event)
@@ -180,9 +196,9 @@ static void compare_event(struct comparison *cmp, const char *event)
 	for (size_t i = 0; i < cmp->roster.count; i++) {
 		struct entry *wanted = &cmp->roster.entries[i];
 
-		if (wanted->trigger && !roster_find(&present, &wanted->selector) &&
-		    differ(cmp, true, wanted->trigger, NULL))
-			definition_add(&cmp->todo->named, entry_as_trigger(wanted));
+		for (enum use use = USE_FREEZE; use < NR_USES; use++)
+			if (wanted->as[use].word && !roster_find(&present, &wanted->selector))
+				compare_trigger(cmp, wanted, &(struct role){}, use, false);
 	}
 	for (size_t i = 0; i < present.count; i++)
 		compare_entry(cmp, roster_find(&cmp->roster, &present.entries[i].selector),

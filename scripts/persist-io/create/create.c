@@ -9,6 +9,7 @@
 #include "create/order.h"
 #include "create/remedy.h"
 #include "create/source.h"
+#include "definition/duration.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "module/request.h"
@@ -59,23 +60,42 @@ static const char *beyond_module(const struct definition *def)
 }
 
 /* @reason is NULL if the module is too old. */
-static void check_adoptable(const struct mention *mention, const char *reason)
+static void __noreturn refuse_adopted(const char *word, const char *what, const char *reason)
 {
-	const char *word = mention->trigger ?: mention->name;
-	struct selector source;
-	bool is_tracepoint = true;
-
-	if (is_probe(mention->name)) {
-		selector_identify(&source, mention->name);
-		is_tracepoint = selector_tracepoint_id(&source);
-		selector_free(&source);
-	}
-	if (!mention->trigger && is_tracepoint)
-		return;
 	if (!reason)
 		refuse(EXPLAINED, word, "with these options, " OLDER_MODULE);
-	refuse(EXPLAINED, word, "%s makes an adopted event, which cannot have a %s", reason,
-	       mention->trigger ? "trigger" : "probe");
+	refuse(EXPLAINED, word, "%s makes an adopted event, which cannot have a %s", reason, what);
+}
+
+static bool is_own_probe(const char *name)
+{
+	struct selector source;
+	bool is_tracepoint;
+
+	if (!is_probe(name))
+		return false;
+	selector_identify(&source, name);
+	is_tracepoint = selector_tracepoint_id(&source);
+	selector_free(&source);
+	return !is_tracepoint;
+}
+
+static void check_adoptable(const struct definition *def, const char *reason)
+{
+	for (size_t i = 0; i < def->nr_mentions; i++) {
+		const struct mention *mention = &def->mentions[i];
+
+		if (mention->trigger)
+			refuse_adopted(mention->trigger, "trigger", reason);
+		if (is_wait(mention->name))
+			refuse_adopted(mention->name, "timed wait", reason);
+		if (is_own_probe(mention->name))
+			refuse_adopted(mention->name, "probe", reason);
+	}
+	if (def->given[KEY_SNAPSHOTS])
+		refuse_adopted(def->given[KEY_SNAPSHOTS], "snapshot", reason);
+	if (def->given[KEY_AFTER])
+		refuse_adopted(def->given[KEY_AFTER], "trigger", reason);
 }
 
 static void produce(void *context)
@@ -95,8 +115,7 @@ static void produce(void *context)
 			return;
 		}
 	}
-	for (size_t i = 0; i < def->nr_mentions; i++)
-		check_adoptable(&def->mentions[i], reason);
+	check_adoptable(def, reason);
 	open_event(def);
 }
 
@@ -107,4 +126,7 @@ void create_event(struct definition *def)
 	order_expand(&order);
 	module_load();
 	order_carry_out(&order, produce, def);
+	if (def->after && definition_count_sources(def) == def->nr_mentions)
+		note("--after has no effect until 'persist-ctl change' gives '%s' a trigger",
+		     def->name);
 }

@@ -9,6 +9,7 @@
 #include "create/family.h"
 #include "create/remedy.h"
 #include "create/uprobe.h"
+#include "definition/duration.h"
 #include "definition/names.h"
 #include "definition/print.h"
 #include "definition/probe.h"
@@ -31,9 +32,15 @@ static void need_features(const struct definition *def)
 		need_feature("cgroup", def->given[KEY_CGROUP]);
 	if (def->given[KEY_PID])
 		need_feature("pid", def->given[KEY_PID]);
+	if (def->given[KEY_SNAPSHOTS] || def->given[KEY_AFTER])
+		need_feature("snapshots", def->given[KEY_SNAPSHOTS] ?: def->given[KEY_AFTER]);
 	for (size_t i = 0; i < def->nr_mentions; i++) {
 		const char *name = def->mentions[i].name;
 
+		if (mention_use(&def->mentions[i]) == USE_SNAPSHOT)
+			need_feature("snapshots", def->mentions[i].trigger);
+		if (is_wait(name))
+			need_feature("slow", mention_word(&def->mentions[i]));
 		if (strpbrk(name, "/(") || is_uprobe(name))
 			need_feature(is_probe(name) ? "probes" : "pmu", name);
 	}
@@ -132,7 +139,7 @@ static void __noreturn refuse_line(int control, int error, struct buf *line,
 {
 	struct persistent_refusal why = control_reason(control, error);
 	const char *word = find_blamed(&why, def, sent);
-	const char *source = key_of(word) == KEY_FREEZE_ON ? word_value(word) : word;
+	const char *source = source_of_word(word);
 
 	if (why.place && why.place <= line->length) {
 		add_tracefs_cause(&why, line->data + why.place - 1);
@@ -178,7 +185,7 @@ void try_event(const struct definition *def, const char *name)
 	close(submit(def, name, true));
 }
 
-static u32 id_of(const char *event)
+u32 id_of(const char *event)
 {
 	char *text = event_attribute(event, "id");
 	u32 id;

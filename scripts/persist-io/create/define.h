@@ -28,6 +28,9 @@ static inline bool amendment_is_empty(const struct amendment *todo)
 void amend_event(struct amendment *todo, bool trial);
 void amendment_free(struct amendment *todo);
 
+/* For a request to the control device. Refuses an event that has gone. */
+u32 id_of(const char *event);
+
 /* Refuses @word, with the advice to reload the module, unless that has the feature. */
 void need_feature(const char *feature, const char *word);
 

@@ -38,7 +38,7 @@ void family_find(struct family *family, const char *name)
 	for (int i = 0; i < count; i++) {
 		const char *member = entries[i]->d_name;
 
-		if (*member != '.' && (!name || is_of_family(member, name)))
+		if (*member != '.' && (!name || is_of_family(member, name)) && !is_snapshot(member))
 			family->members[family->count++] = xstrdup(member);
 		free(entries[i]);
 	}
@@ -60,6 +60,15 @@ bool event_exists(const char *name)
 
 	free(path);
 	return exists;
+}
+
+bool is_snapshot(const char *name)
+{
+	char *parent = strstr(name, "--snap") ? event_attribute(name, "snapshot_of") : NULL;
+	const bool is = parent && *parent;
+
+	free(parent);
+	return is;
 }
 
 char *event_attribute(const char *name, const char *file)

@@ -16,7 +16,7 @@ struct family {
 	size_t count;
 };
 
-/* Those of the family of @name that exist, in order of name. With NULL, every event. */
+/* Those of the family of @name that exist, in order of name. With NULL, all. No snapshots. */
 void family_find(struct family *family, const char *name);
 void family_free(struct family *family);
 
@@ -31,6 +31,9 @@ static inline bool is_companion(const char *name)
 }
 
 bool event_exists(const char *name);
+
+/* Its name cannot tell, since anybody may call an event NAME--snap1. */
+bool is_snapshot(const char *name);
 
 /* The first line of one of an event's files, to be freed; or NULL, with errno set. */
 char *event_attribute(const char *name, const char *file);

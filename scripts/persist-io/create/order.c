@@ -7,6 +7,7 @@
 #include "create/globs.h"
 #include "create/order.h"
 #include "create/remedy.h"
+#include "definition/duration.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 
@@ -59,13 +60,13 @@ static const char *remedy_for_word(const struct refusal *why, const struct order
 	const struct definition *def = order->def;
 	const struct mention *source = definition_find_source(def, why->word);
 	const enum key key = key_of(why->word);
-	const char *name = key == KEY_FREEZE_ON ? word_value(why->word) : why->word;
+	const char *name = source_of_word(why->word);
 
 	/* Those causes say all there is to say. */
-	if (*why->excerpt || is_probe(name) || is_breakpoint(name) ||
+	if (*why->excerpt || is_probe(name) || is_breakpoint(name) || is_wait(name) ||
 	    (is_pmu_event(name) && why->error != ENOENT))
 		return NULL;
-	if (key == KEY_FREEZE_ON)
+	if (use_of(why->word) != USE_RECORD)
 		return trigger_remedy(name);
 	if ((source && source->set) || (key != NR_KEYS && def->from_set[key]))
 		return "it comes from a set; see " LOCAL_SETS;
@@ -87,6 +88,9 @@ static const char *remedy_for(const struct refusal *why, const struct order *ord
 	case EINVAL:
 		return remedy_for_word(why, order);
 	case ENOMEM:
+		if (def->given[KEY_SNAPSHOT_ON] || def->given[KEY_SNAPSHOTS])
+			return "each snapshot takes as much as the rings; use a smaller --size or fewer --snapshots"
+			       OR_MORE_MEMORY;
 		return "use a smaller --size or fewer CPUs" OR_MORE_MEMORY;
 	case E2BIG:
 		return strstr(why->cause, "filter") || *why->excerpt ? NULL :

@@ -176,7 +176,7 @@ static void complain_refused(struct line *line, bool spared)
 
 	if (why->error == ENOMEM)
 		remedy = "use a smaller size=" OR_MORE_MEMORY;
-	if (!remedy && why->error == ENOENT && key_of(why->word) == KEY_FREEZE_ON &&
+	if (!remedy && why->error == ENOENT && use_of(why->word) != USE_RECORD &&
 	    !is_probe(word_value(why->word)))
 		remedy = suggest(word_value(why->word), known_tracepoints()) ?:
 			 "apply again once it is there";

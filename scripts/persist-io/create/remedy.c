@@ -103,7 +103,7 @@ const char *trigger_remedy(const char *trigger)
 	const char *hint = suggest(trigger, known);
 
 	free(known);
-	return hint ?: "a trigger is 'warn', or a tracepoint in /sys/kernel/tracing/available_events";
+	return hint ?: "a trigger is 'warn', a wait such as slow-runq:50ms, or a tracepoint in /sys/kernel/tracing/available_events";
 }
 
 void die_refused(const char *verb, const char *name, const struct refusal *why, const char *remedy)

@@ -55,15 +55,11 @@ void roster_make(struct roster *roster, const struct definition *def)
 	for (size_t i = 0; i < def->nr_mentions; i++) {
 		const struct mention *mention = &def->mentions[i];
 		struct entry *entry = enter(roster, mention->name);
+		struct role *role = &entry->as[mention_use(mention)];
 
 		roster->index[i] = entry - roster->entries;
-		if (mention->trigger) {
-			entry->trigger = entry->trigger ?: mention->trigger;
-			entry->trigger_filters = filters_merge(entry->trigger_filters, mention->filters);
-		} else {
-			entry->listed = true;
-			entry->filters = filters_merge(entry->filters, mention->filters);
-		}
+		role->word = role->word ?: mention_word(mention);
+		role->filters = filters_merge(role->filters, mention->filters);
 	}
 }
 
@@ -75,17 +71,12 @@ void roster_free(struct roster *roster)
 	free(roster->index);
 }
 
-struct mention entry_as_source(const struct entry *entry)
-{
-	return (struct mention){ .name = entry->word, .filters = entry->filters };
-}
-
-struct mention entry_as_trigger(const struct entry *entry)
+struct mention entry_mention(const struct entry *entry, enum use use)
 {
 	struct mention mention = {
 		.name = entry->word,
-		.trigger = entry->trigger,
-		.filters = entry->trigger_filters,
+		.trigger = use == USE_RECORD ? NULL : entry->as[use].word,
+		.filters = entry->as[use].filters,
 	};
 
 	/* Its arguments may have come with another mention. */

@@ -5,14 +5,17 @@
 #include "create/source.h"
 #include "definition/definition.h"
 
+/* One use of a source. */
+struct role {
+	const char *word;	/* the first that asks for it; NULL if none does */
+	const struct filters *filters;
+};
+
 /* All that a definition says of one source, however often and in whatever spelling. */
 struct entry {
 	struct selector selector;
 	const char *word;	/* its first; for a probe, the first with arguments */
-	bool listed;		/* as a source, and not only as a trigger */
-	const struct filters *filters;
-	const char *trigger;	/* the first such word, or NULL */
-	const struct filters *trigger_filters;
+	struct role as[NR_USES];
 };
 
 /* A definition's sources as the module sees them: each once, in order of first mention. */
@@ -29,9 +32,8 @@ void roster_free(struct roster *roster);
 struct entry *roster_find(const struct roster *roster, struct selector *source);
 struct entry *roster_find_word(const struct roster *roster, const char *word);
 
-/* The mention that gives the entry as a source, or as a trigger. */
-struct mention entry_as_source(const struct entry *entry);
-struct mention entry_as_trigger(const struct entry *entry);
+/* The mention that gives the entry one of its uses. */
+struct mention entry_mention(const struct entry *entry, enum use use);
 
 /* An event's "definition" file, settled, and its roster. Refuses an event that has none. */
 void roster_of_event(struct roster *roster, struct definition *def, const char *event);

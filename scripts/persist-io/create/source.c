@@ -9,6 +9,7 @@
 #include "create/source.h"
 #include "create/source_pmu.h"
 #include "create/uprobe.h"
+#include "definition/duration.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "machine/tracefs.h"
@@ -111,7 +112,7 @@ void selector_identify(struct selector *selector, const char *name)
 	*selector = (struct selector){
 		.name = name,
 		.attr.type = PERF_TYPE_TRACEPOINT,
-		.identity = source_identity(name),
+		.identity = is_wait(name) ? wait_identity(name) : source_identity(name),
 	};
 }
 
@@ -142,7 +143,8 @@ u64 selector_tracepoint_id(struct selector *selector)
 
 bool selector_exists(struct selector *selector)
 {
-	return !selector->identity || is_probe(selector->name) || config_of(selector);
+	return !selector->identity || is_probe(selector->name) || is_wait(selector->name) ||
+	       config_of(selector);
 }
 
 /* A breakpoint's address and length are in the place of the last two configs. */

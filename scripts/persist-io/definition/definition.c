@@ -14,6 +14,7 @@
 
 #include "base/refusal.h"
 #include "definition/definition.h"
+#include "definition/duration.h"
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "definition/words.h"
@@ -22,15 +23,19 @@
 #define DIGITS "0123456789"
 
 /* As in the module. */
-#define DEFAULT_SIZE (512 << 10)
 #define MAX_SIZE (1 << 30)
 #define MAX_FREQ 100000
 #define MAX_PID 4194304
 #define MAX_PATH 1024
 #define MAX_RANGE_LENGTH 23
+#define MAX_SNAPSHOTS 64
+#define MAX_NAME_WITH_SNAPSHOTS 51
 
 #define MAX_CONFIG_WORD 4096
-#define TRIGGER_RULE "a trigger must be a tracepoint, as system:event, a probe, or warn"
+#define TRIGGER_RULE \
+	"a trigger must be a tracepoint, as system:event, a probe, warn, or a wait such as slow-runq:50ms"
+#define TRIGGER_NEEDS \
+	"'warn', a probe, a wait such as slow-runq:50ms, or a tracepoint's full name, such as oom:mark_victim"
 
 static const char *const modes[] = {
 	[PERSISTENT_MODE_OVERWRITE] = "overwrite",
@@ -141,6 +146,26 @@ static char *spell_period(const struct definition *def)
 static char *spell_freq(const struct definition *def)
 {
 	return def->freq ? xasprintf("%llu", def->freq) : NULL;
+}
+
+static bool settle_snapshots(struct definition *def, const char *value)
+{
+	return settle_rate(&def->snapshots, value, MAX_SNAPSHOTS);
+}
+
+static char *spell_snapshots(const struct definition *def)
+{
+	return def->snapshots ? xasprintf("%llu", def->snapshots) : NULL;
+}
+
+static bool settle_after(struct definition *def, const char *value)
+{
+	return duration_of_word(value, &def->after);
+}
+
+static char *spell_after(const struct definition *def)
+{
+	return def->after ? duration_spell(def->after) : NULL;
 }
 
 static bool is_cpu_list(const char *value)
@@ -367,6 +392,18 @@ const struct keyword keywords[NR_KEYS] = {
 		.rule = "pid must be a number from 1 to 4194304",
 		.has_form = is_pid, .settle = settle_pid, .spell = spell_pid,
 	},
+	[KEY_SNAPSHOTS] = {
+		.word = "snapshots=", .option = "snapshots", .flags = SAMPLING,
+		.needs = "a whole number",
+		.rule = "snapshots must be a number from 1 to 64",
+		.has_form = is_whole_number, .settle = settle_snapshots, .spell = spell_snapshots,
+	},
+	[KEY_AFTER] = {
+		.word = "after=", .option = "after", .flags = SAMPLING,
+		.needs = "a duration such as 200ms or 1m30s, up to 1h",
+		.rule = "after must be " DURATION_RULE ", up to 1h",
+		.respell = duration_respell, .settle = settle_after, .spell = spell_after,
+	},
 	[KEY_CALLCHAIN] = {
 		.word = "callchain", .option = "callchain", .letter = 'g',
 		.flags = IN_SETS | NEGATABLE | SAMPLING,
@@ -375,9 +412,14 @@ const struct keyword keywords[NR_KEYS] = {
 		.word = "disabled", .option = "disabled", .flags = STATE,
 	},
 	[KEY_FREEZE_ON] = {
-		.word = "freeze_on=", .option = "freeze-on", .flags = SAMPLING | LISTED | LIVE,
-		.needs = "'warn', a probe or a tracepoint's full name, such as oom:mark_victim",
-		.has_form = is_trigger, .add = add_trigger,
+		.word = "freeze_on=", .option = "freeze-on",
+		.flags = SAMPLING | LISTED | LIVE | TRIGGER, .needs = TRIGGER_NEEDS,
+		.has_form = is_trigger, .respell = wait_respell, .add = add_trigger,
+	},
+	[KEY_SNAPSHOT_ON] = {
+		.word = "snapshot_on=", .option = "snapshot-on",
+		.flags = SAMPLING | LISTED | LIVE | TRIGGER, .needs = TRIGGER_NEEDS,
+		.has_form = is_trigger, .respell = wait_respell, .add = add_trigger,
 	},
 	[KEY_FILTER] = {
 		.word = "filter=", .option = "filter", .flags = IN_SETS | LIVE,
@@ -408,6 +450,13 @@ enum key negated_key_of(const char *word)
 	return key != NR_KEYS && keywords[key].flags & NEGATABLE ? key : NR_KEYS;
 }
 
+enum use use_of(const char *word)
+{
+	if (value_of(word, keywords[KEY_FREEZE_ON].word))
+		return USE_FREEZE;
+	return value_of(word, keywords[KEY_SNAPSHOT_ON].word) ? USE_SNAPSHOT : USE_RECORD;
+}
+
 /* A module lists no words, but all say "unknown option" or "unknown source or option". */
 bool module_is_older(const char *word, const char *cause)
 {
@@ -418,7 +467,7 @@ void mention_rename(struct mention *mention, const char *name)
 {
 	mention->name = name;
 	if (mention->trigger)
-		mention->trigger = xasprintf("%s%s", keywords[KEY_FREEZE_ON].word, name);
+		mention->trigger = xasprintf("%s%s", keywords[key_of(mention->trigger)].word, name);
 }
 
 void definition_add(struct definition *def, struct mention mention)
@@ -491,7 +540,7 @@ static enum key parse_word(struct definition *def, const char *word, enum key pr
 		if (dialect != AS_SHOWN && !keywords[key].add && def->given[key] &&
 		    strcmp(def->given[key], word))
 			refuse(EINVAL, word, "the option was already given another value");
-		if (key == KEY_FREEZE_ON)
+		if (keywords[key].flags & TRIGGER)
 			def->group = def->nr_mentions;
 		definition_give(def, key, word);
 	} else if (dialect == AS_CONFIG && negated_key_of(word) != NR_KEYS) {
@@ -545,7 +594,7 @@ void definition_parse(struct definition *def, const char *text, enum dialect dia
 static void check_mention(const struct mention *mention)
 {
 	struct perf_event_attr attr = { .type = PERF_TYPE_TRACEPOINT };
-	const char *name = mention->name, *word = mention->trigger ?: name;
+	const char *name = mention->name, *word = mention_word(mention);
 	bool known;
 
 	check_closed(name);
@@ -554,6 +603,10 @@ static void check_mention(const struct mention *mention)
 		return;
 	if (strlen(name) >= PERSISTENT_SOURCE_NAME_SIZE)
 		refuse(EINVAL, word, "the source's name is too long");
+	if (is_wait(name)) {
+		check_wait(name, word);
+		return;
+	}
 	if (is_breakpoint(name) || is_pmu_event(name)) {
 		/* A system of tracepoints may be called "mem". */
 		if (mention->trigger && (is_pmu_event(name) || isdigit((u8)name[strlen("mem:")])))
@@ -590,6 +643,11 @@ void definition_settle(struct definition *def)
 		refuse(EINVAL, def->given[KEY_FREQ], "period and freq exclude each other");
 	if (def->cgroup && def->pid)
 		refuse(EINVAL, def->given[KEY_PID], "pid and cgroup exclude each other");
+	if (strlen(def->name) > MAX_NAME_WITH_SNAPSHOTS &&
+	    (def->snapshots || def->given[KEY_SNAPSHOT_ON]))
+		refuse(EINVAL, def->name,
+		       "the event's name leaves no room for --snapN; it may have %d characters",
+		       MAX_NAME_WITH_SNAPSHOTS);
 	if (def->mode != PERSISTENT_MODE_COUNT)
 		return;
 	for (enum key key = 0; key < NR_KEYS; key++)

@@ -9,7 +9,9 @@
 #include "machine/cpulist.h"
 
 /* As in the module. */
+#define DEFAULT_SIZE (512 << 10)
 #define DEFAULT_FREQ 997
+#define DEFAULT_SNAPSHOTS 2
 #define MAX_TEXT (256 << 10)
 
 /* The words that are not sources, in the order in which the module prints them. */
@@ -21,12 +23,18 @@ enum key {
 	KEY_CPUS,
 	KEY_CGROUP,
 	KEY_PID,
+	KEY_SNAPSHOTS,
+	KEY_AFTER,
 	KEY_CALLCHAIN,
 	KEY_DISABLED,
 	KEY_FREEZE_ON,
+	KEY_SNAPSHOT_ON,
 	KEY_FILTER,
 	NR_KEYS
 };
+
+/* What a mention is for. A source may have all three, each with filters of its own. */
+enum use { USE_RECORD, USE_FREEZE, USE_SNAPSHOT, NR_USES };
 
 /* One mention of a source or a trigger. Until they are expanded, it may be a glob or a set. */
 struct mention {
@@ -63,6 +71,8 @@ struct definition {
 	struct cpulist *cpus;	/* NULL for all */
 	char *cgroup;		/* "/A/B"; NULL for all */
 	pid_t pid;		/* 0 for all */
+	u64 snapshots;		/* 0 if it is left open */
+	u64 after;		/* in nanoseconds */
 };
 
 enum keyword_flag {
@@ -72,6 +82,7 @@ enum keyword_flag {
 	STATE = 1 << 3,		/* it only says how the event starts out */
 	LISTED = 1 << 4,	/* its option takes several values, between commas */
 	LIVE = 1 << 5,		/* an event that exists can change it */
+	TRIGGER = 1 << 6,	/* its value names a source */
 };
 
 struct keyword {
@@ -84,6 +95,8 @@ struct keyword {
 
 	/* Each may be NULL. A value that lacks the form is wrong usage, if an option gave it. */
 	bool (*has_form)(const char *value);
+	/* An option's value as the word has it, if people may type it otherwise. */
+	char *(*respell)(const char *typed);
 	/* For a word that may repeat: takes it where it stands. */
 	void (*add)(struct definition *def, const char *word);
 	/* For any other: takes the value that holds in the end. False if it breaks @rule. */
@@ -135,6 +148,25 @@ bool may_be_source(const char *word);
 static inline const char *word_value(const char *word)
 {
 	return strchrnul(word, '=') + !!strchr(word, '=');
+}
+
+/* That of a source's or a trigger's word. */
+enum use use_of(const char *word);
+
+static inline const char *mention_word(const struct mention *mention)
+{
+	return mention->trigger ?: mention->name;
+}
+
+static inline enum use mention_use(const struct mention *mention)
+{
+	return mention->trigger ? use_of(mention->trigger) : USE_RECORD;
+}
+
+/* The source that a trigger's word names. Any other word is returned whole. */
+static inline const char *source_of_word(const char *word)
+{
+	return use_of(word) == USE_RECORD ? word : word_value(word);
 }
 
 /* Triggers do not count as sources for these two. */

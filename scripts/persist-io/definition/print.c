@@ -36,11 +36,13 @@ void definition_print_sources(struct buf *out, const struct definition *def)
 
 void definition_print_triggers(struct buf *out, const struct definition *def)
 {
-	for (size_t i = 0; i < def->nr_mentions; i++) {
-		if (!def->mentions[i].trigger)
-			continue;
-		buf_printf(out, " %s", def->mentions[i].trigger);
-		filters_print(out, def->mentions[i].filters, NULL);
+	for (enum use use = USE_FREEZE; use < NR_USES; use++) {
+		for (size_t i = 0; i < def->nr_mentions; i++) {
+			if (mention_use(&def->mentions[i]) != use)
+				continue;
+			buf_printf(out, " %s", def->mentions[i].trigger);
+			filters_print(out, def->mentions[i].filters, NULL);
+		}
 	}
 }
 
