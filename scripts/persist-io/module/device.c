@@ -11,6 +11,7 @@
 
 #include "machine/host.h"
 #include "module/device.h"
+#include "module/freeze.h"
 #include "recording/format.h"
 
 static int query(const struct recording *recording, unsigned long request, void *argument)
@@ -106,6 +107,56 @@ static bool move_to(const struct recording *recording, u32 ring,
 	if (errno != ERANGE)
 		die("cannot seek in ring %u of '%s': %m", ring, recording->info.name);
 	return false;
+}
+
+static bool locate(const struct recording *recording, u32 ring, u64 time, u64 count,
+		   struct persistent_position *position)
+{
+	struct persistent_locate request = {
+		.size = sizeof(request),
+		.ring = ring,
+		.time = time,
+		.count = count,
+	};
+
+	if (!query(recording, PERSISTENT_IOC_LOCATE, &request)) {
+		*position = request.position;
+		return true;
+	}
+	/* An unused number, an adopted event, or a module that is older than these tools. */
+	if (errno != ENXIO && errno != EOPNOTSUPP && errno != ENOTTY)
+		die("cannot search ring %u of '%s': %m", ring, recording->info.name);
+	return false;
+}
+
+static u32 read_pauses(const struct recording *recording, struct persistent_pause *pauses)
+{
+	struct persistent_pauses request = { .size = sizeof(request), .buf = (uintptr_t)pauses };
+
+	if (!query(recording, PERSISTENT_IOC_PAUSES, &request))
+		return request.nr;
+	if (errno != ENOTTY)
+		die("cannot read the pauses of '%s': %m", recording->info.name);
+	return 0;
+}
+
+static bool read_cause(const struct recording *recording, struct cause *cause)
+{
+	char *path = xasprintf(INSTANCES "/%s", recording->info.name);
+	const int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct freeze freeze;
+	bool is_frozen;
+
+	free(path);
+	if (folder < 0)
+		return false;
+	is_frozen = freeze_load(&freeze, folder) && freeze.frozen;
+	close(folder);
+	if (!is_frozen)
+		return false;
+	*cause = (struct cause){ .time = freeze.time, .cpu = freeze.cpu };
+	snprintf(cause->source, sizeof(cause->source), "%s", freeze.source);
+	return true;
 }
 
 /* Returns the text, or NULL with errno set. */
@@ -220,6 +271,9 @@ static const struct recording_ops device_ops = {
 	.ring = look_up_ring,
 	.read = read_ring,
 	.seek = move_to,
+	.locate = locate,
+	.pauses = read_pauses,
+	.cause = read_cause,
 	.format = read_format,
 	.maps = read_maps,
 	.is_enabled = is_enabled,

@@ -55,6 +55,13 @@ enum maps_answer {
 	MAPS_NOT_KEPT,		/* there are none for any process */
 };
 
+/* The trigger that froze an event, or for which a snapshot was taken. */
+struct cause {
+	u64 time;
+	int cpu;
+	char source[PERSISTENT_SOURCE_NAME_SIZE];	/* or "manual"; not escaped */
+};
+
 /*
  * Where a recording's answers come from. They have the forms of perf_persistent.h,
  * wherever the records are kept. A failure that is not named here exits with its cause.
@@ -83,6 +90,16 @@ struct recording_ops {
 	/* Returns false if the ring has not reached that place. */
 	bool (*seek)(const struct recording *recording, u32 ring,
 		     const struct persistent_position *to);
+
+	/* As PERSISTENT_IOC_LOCATE. Returns false if it cannot tell. */
+	bool (*locate)(const struct recording *recording, u32 ring, u64 time, u64 count,
+		       struct persistent_position *position);
+
+	/* Fills in at most PERSISTENT_PAUSES_MAX, oldest first, and returns how many. */
+	u32 (*pauses)(const struct recording *recording, struct persistent_pause *pauses);
+
+	/* Returns false unless it is frozen. */
+	bool (*cause)(const struct recording *recording, struct cause *cause);
 
 	/* As trace_format_load(). */
 	bool (*format)(const struct recording *recording, const struct source *source,
@@ -185,6 +202,18 @@ static inline bool recording_ring(const struct recording *recording, u32 index, 
 static inline u64 recording_boot_time(const struct recording *recording, u64 time)
 {
 	return time + (recording->info.now_boot - recording->info.now);
+}
+
+/*
+ * Returns false unless @event is frozen, as every snapshot is. It must be a single event, such
+ * as recording_event() gives. The time is on the clock of the items.
+ */
+static inline bool recording_cause(const struct recording *event, struct cause *cause)
+{
+	if (!event->ops->cause(event, cause))
+		return false;
+	cause->time += event->time_shift;
+	return true;
 }
 
 /* Of a single event. */

@@ -40,6 +40,13 @@ struct reader {
 	struct item next;	/* its record is NULL once the ring has no more */
 };
 
+/* One event's pauses, and how they are given. */
+struct breaks {
+	struct pauses pauses;
+	u64 given;		/* the end of the latest that has been an item */
+	u64 given_here;		/* the same, since the event's last sample */
+};
+
 struct stream {
 	struct recording *recording;
 	u32 read_size;
@@ -49,6 +56,9 @@ struct stream {
 	u32 heap_size;
 	bool top_is_spent;
 	struct item gap;
+	struct breaks *breaks;	/* by event */
+	bool gives_pauses;
+	struct item pause;
 	struct stream_filter *filter;
 };
 
@@ -246,6 +256,7 @@ static struct stream *stream_new(struct recording *recording)
 	stream->horizon = NO_HORIZON;
 	stream->readers = xcalloc(count, sizeof(*stream->readers));
 	stream->heap = xcalloc(count, sizeof(*stream->heap));
+	stream->breaks = xcalloc(recording_nr_events(recording), sizeof(*stream->breaks));
 	for (u32 i = 0; i < count; i++) {
 		stream->readers[i].next.event = recording_ring_event(recording, i);
 		stream->readers[i].next.ring = i;
@@ -296,6 +307,19 @@ struct stream *stream_open(struct recording *recording)
 	recording_load_sources(recording);
 	build_heap(stream);
 	return stream;
+}
+
+/* After the rings' passes have begun, so that each pause before their samples is known. */
+static void load_pauses(struct stream *stream)
+{
+	for (u32 i = 0; i < recording_nr_events(stream->recording); i++)
+		pauses_load(&stream->breaks[i].pauses, recording_event(stream->recording, i));
+}
+
+void stream_give_pauses(struct stream *stream)
+{
+	stream->gives_pauses = true;
+	load_pauses(stream);
 }
 
 bool stream_can_resume(const struct stream *stream, u32 ring)
@@ -371,7 +395,65 @@ static void date_gap(const struct reader *reader, struct item *gap)
 	gap->gap_to = next->record && next->sample.time ? next->sample.time : UINT64_MAX;
 }
 
-static struct item *next_item(struct stream *stream)
+/* The next of an event's pauses that is to come before @sample, or NULL. */
+static const struct persistent_pause *pause_due(const struct breaks *breaks, bool is_own,
+						const struct item *sample)
+{
+	const struct pauses *pauses = &breaks->pauses;
+
+	for (u32 i = pauses->next; pauses->has_sample && i < pauses->count; i++) {
+		if (pauses->each[i].from >= sample->sample.time)
+			break;
+		if (pauses->each[i].to > (is_own ? breaks->given_here : breaks->given))
+			return &pauses->each[i];
+	}
+	return NULL;
+}
+
+static void pass_sample(struct breaks *breaks, u64 time)
+{
+	struct pauses *pauses = &breaks->pauses;
+
+	if (!pauses->has_sample)
+		pauses_pass(pauses, time);
+	while (pauses->next < pauses->count && pauses->each[pauses->next].to <= time)
+		pauses->next++;
+	breaks->given_here = 0;
+}
+
+/* Returns @sample once no pause has to come before it. */
+static struct item *pause_or_sample(struct stream *stream, struct item *sample)
+{
+	const u32 own = sample->event->part_index;
+
+	for (u32 i = 0; i < recording_nr_events(stream->recording); i++) {
+		struct breaks *breaks = &stream->breaks[i];
+		const struct persistent_pause *pause = pause_due(breaks, i == own, sample);
+
+		if (!pause)
+			continue;
+		stream->pause = (struct item){
+			.kind = ITEM_PAUSE,
+			.event = recording_event(stream->recording, i),
+			.cpu = -1,
+			.order = sample->order,
+			.gap_from = pause->from,
+			.gap_to = pause->to,
+			.pause_flags = pause->flags,
+			.is_repeat = pause->to <= breaks->given,
+		};
+		if (!stream->pause.is_repeat)
+			breaks->given = pause->to;
+		if (i == own)
+			breaks->given_here = pause->to;
+		stream->top_is_spent = false;
+		return &stream->pause;
+	}
+	pass_sample(&stream->breaks[own], sample->sample.time);
+	return sample;
+}
+
+struct item *stream_next_unfiltered(struct stream *stream)
 {
 	struct reader *top;
 
@@ -391,6 +473,8 @@ static struct item *next_item(struct stream *stream)
 
 	top = stream->heap[0];
 	stream->top_is_spent = gap_is_empty(&top->gap);
+	if (stream->top_is_spent && stream->gives_pauses && top->next.kind == ITEM_SAMPLE)
+		return pause_or_sample(stream, &top->next);
 	if (stream->top_is_spent)
 		return &top->next;
 
@@ -413,23 +497,16 @@ void stream_set_filter(struct stream *stream, struct stream_filter *filter)
 	stream->filter = filter;
 }
 
-static void finish_filter(struct stream *stream, bool is_complete)
+struct stream_filter *stream_get_filter(const struct stream *stream)
 {
-	if (stream->filter)
-		stream->filter->finish(stream->filter, is_complete);
-	stream->filter = NULL;
+	return stream->filter;
 }
 
 const struct item *stream_next(struct stream *stream)
 {
-	struct item *item;
-
-	do {
-		item = next_item(stream);
-	} while (item && stream->filter && !stream->filter->takes(stream->filter, item));
-	if (!item)
-		finish_filter(stream, true);
-	return item;
+	if (stream->filter)
+		return stream->filter->next(stream->filter, stream);
+	return stream_next_unfiltered(stream);
 }
 
 static void note_throttling(const struct stream *stream, const struct recording *event)
@@ -455,11 +532,13 @@ void stream_note_throttling(const struct stream *stream)
 
 void stream_close(struct stream *stream)
 {
-	finish_filter(stream, false);
+	if (stream->filter)
+		stream->filter->close(stream->filter);
 	for (u32 i = 0; i < stream->recording->info.nr_rings; i++)
 		free(stream->readers[i].data);
 	free(stream->readers);
 	free(stream->heap);
+	free(stream->breaks);
 	free(stream);
 }
 

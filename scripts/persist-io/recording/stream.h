@@ -2,12 +2,14 @@
 #ifndef PERSIST_IO_RECORDING_STREAM_H
 #define PERSIST_IO_RECORDING_STREAM_H
 
+#include "recording/pauses.h"
 #include "recording/sample.h"
 
 enum item_kind {
 	ITEM_SAMPLE,
 	ITEM_SIDEBAND,		/* any other record that perf itself wrote */
 	ITEM_GAP,
+	ITEM_PAUSE,		/* only after stream_give_pauses() */
 };
 
 struct gap {
@@ -23,11 +25,17 @@ struct item {
 	u64 order;		/* the time by which it was merged */
 	struct persistent_position after;	/* where its ring goes on */
 
-	/* Of an ITEM_GAP. */
+	/* A sample that the selection leaves out, or a gap that can have held only such. */
+	bool is_unselected;
+
+	/* Of an ITEM_GAP. An ITEM_PAUSE has its two ends in these times. */
 	struct gap gap;
 	u64 gap_from;		/* the lost records are no older than this, */
 	u64 gap_to;		/* and no newer than this */
-	bool is_unselected;	/* it held no selected sample, but perhaps side-band records */
+
+	/* Of an ITEM_PAUSE, which holds for all of @event's CPUs, and has no ring or position. */
+	u32 pause_flags;	/* PERSISTENT_PAUSE_* */
+	bool is_repeat;		/* this pause has been given before */
 
 	/* Of a record. */
 	const struct perf_event_header *record;
@@ -40,6 +48,15 @@ struct stream;
 
 /* Reads from every ring at once, and only then loads the sources: so no record lacks its own. */
 struct stream *stream_open(struct recording *recording);
+
+/*
+ * Call this before the first stream_next() to get an ITEM_PAUSE for each stop or freeze between
+ * samples. It comes before the first sample that is later than its start. A few samples may lie
+ * inside it, so it comes again, with @is_repeat, before each further one of its event up to the
+ * first after its end. So whoever drops all open intervals at each never measures across one.
+ * A pause that has not ended is not given: that event's samples just end.
+ */
+void stream_give_pauses(struct stream *stream);
 
 /*
  * For many passes, each started by stream_begin(). @from has a position for
@@ -67,12 +84,14 @@ bool stream_holds_back(const struct stream *stream);
 
 /* Leaves items out of a stream of one pass. select/filter.h has the way to use it. */
 struct stream_filter {
-	bool (*takes)(struct stream_filter *filter, struct item *item);
-	/* Called once: at the end of the pass, or if the stream is closed before that. */
-	void (*finish)(struct stream_filter *filter, bool is_complete);
+	/* Answers for stream_next(), from stream_next_unfiltered(). */
+	struct item *(*next)(struct stream_filter *filter, struct stream *stream);
+	void (*close)(struct stream_filter *filter);
 };
 
 void stream_set_filter(struct stream *stream, struct stream_filter *filter);
+struct stream_filter *stream_get_filter(const struct stream *stream);
+struct item *stream_next_unfiltered(struct stream *stream);
 
 /* The next item, valid until the next call; NULL at the end of the pass. */
 const struct item *stream_next(struct stream *stream);

@@ -19,6 +19,7 @@ struct filter {
 	u32 nr_kinds;
 	struct comms comms;
 	bool any_selected;
+	bool has_ended;
 	u64 nameless;		/* samples that passed all but --comm, and have no name */
 
 	/* Samples come in runs of one task. */
@@ -76,10 +77,10 @@ static bool takes_cpu(const struct selection *selection, int cpu)
 	return !selection->cpus || cpu < 0 || (cpu < CPULIST_MAX && selection->cpus->has[cpu]);
 }
 
-static bool takes_pid(const struct selection *selection, const struct sample *sample)
+static bool takes_pid(const struct selection *selection, int pid, int tid)
 {
 	for (size_t i = 0; i < selection->nr_pids; i++)
-		if (selection->pids[i] == sample->pid || selection->pids[i] == sample->tid)
+		if (selection->pids[i] == pid || selection->pids[i] == tid)
 			return true;
 	return !selection->nr_pids;
 }
@@ -137,6 +138,8 @@ static bool takes_gap(const struct filter *filter, struct item *item)
 
 bool filter_takes(struct filter *filter, struct item *item)
 {
+	if (item->kind == ITEM_PAUSE)
+		return true;
 	if (item->kind != ITEM_SAMPLE) {
 		if (filter->selection->comms.count)
 			comms_learn(&filter->comms, item);
@@ -145,7 +148,8 @@ bool filter_takes(struct filter *filter, struct item *item)
 	if (!window_takes(&filter->window, item->sample.time) ||
 	    !takes_kind(filter, item->sample.source->kind) ||
 	    !takes_cpu(filter->selection, item->cpu) ||
-	    !takes_pid(filter->selection, &item->sample) || !takes_comm(filter, item))
+	    !takes_pid(filter->selection, item->sample.pid, item->sample.tid) ||
+	    !takes_comm(filter, item))
 		return false;
 	filter->any_selected = true;
 	return true;
@@ -186,30 +190,44 @@ static void filter_free(struct filter *filter)
 	free(filter);
 }
 
-void filter_close(struct filter *filter)
+static void note_doubts(const struct filter *filter)
 {
 	window_note_doubt(&filter->window);
 	if (filter->nameless)
 		note("--comm left out %llu record%s whose task's name is not known",
 		     filter->nameless, plural(filter->nameless));
+}
+
+void filter_close(struct filter *filter)
+{
+	note_doubts(filter);
 	filter_free(filter);
 }
 
-static bool takes(struct stream_filter *base, struct item *item)
-{
-	return filter_takes((struct filter *)base, item);
-}
-
-static void finish(struct stream_filter *base, bool is_complete)
+static struct item *next_selected(struct stream_filter *base, struct stream *stream)
 {
 	struct filter *filter = (struct filter *)base;
+	struct item *item;
 
-	if (!is_complete) {
-		filter_free(filter);
-		return;
+	while ((item = stream_next_unfiltered(stream))) {
+		item->is_unselected = false;
+		if (filter_takes(filter, item))
+			return item;
+		item->is_unselected = true;
+		if (filter->selection->keeps_unselected)
+			return item;
 	}
-	window_note(&filter->window, filter->any_selected);
-	filter_close(filter);
+	if (!filter->has_ended) {
+		window_note(&filter->window, filter->any_selected);
+		note_doubts(filter);
+	}
+	filter->has_ended = true;
+	return NULL;
+}
+
+static void close_with_stream(struct stream_filter *base)
+{
+	filter_free((struct filter *)base);
 }
 
 struct stream *stream_open_selected(struct recording *recording, struct selection *selection)
@@ -221,7 +239,33 @@ struct stream *stream_open_selected(struct recording *recording, struct selectio
 		return stream;
 	filter_prepare(selection, recording, 1);
 	filter = filter_open(recording, selection);
-	filter->base = (struct stream_filter){ .takes = takes, .finish = finish };
+	filter->base = (struct stream_filter){ .next = next_selected, .close = close_with_stream };
 	stream_set_filter(stream, &filter->base);
 	return stream;
+}
+
+bool stream_selects_task(const struct stream *stream, int pid, int tid, const char *comm)
+{
+	const struct filter *filter = (const void *)stream_get_filter(stream);
+
+	if (!filter)
+		return true;
+	if (!takes_pid(filter->selection, pid, tid))
+		return false;
+	return !filter->selection->comms.count ||
+	       (comm && comm_matches(&filter->selection->comms, comm));
+}
+
+bool stream_selects_cpu(const struct stream *stream, int cpu)
+{
+	const struct filter *filter = (const void *)stream_get_filter(stream);
+
+	return !filter || takes_cpu(filter->selection, cpu);
+}
+
+bool stream_selects_time(const struct stream *stream, u64 from, u64 to)
+{
+	const struct filter *filter = (const void *)stream_get_filter(stream);
+
+	return !filter || window_meets(&filter->window, from, to);
 }

@@ -18,6 +18,7 @@ bool pattern_matches(const char *pattern, const char *name);
 /* Which samples the user asked for. A zeroed one takes them all. */
 struct selection {
 	bool is_partial;	/* there was an option */
+	bool keeps_unselected;	/* for the reader to set; see select/filter.h */
 	s64 last;
 	bool ends_at_newest;	/* nothing records, so @last counts back from @newest */
 	u64 newest;		/* on CLOCK_BOOTTIME */
