@@ -220,6 +220,7 @@ struct tracepoint *tracepoint_load(const struct source *source)
 		tracepoint->format = parsed;
 		tracepoint->printable = is_printable(parsed);
 		fields_init(&tracepoint->fields, parsed, machine);
+		meanings_init(&tracepoint->meanings, parsed, machine);
 	} else {
 		note("cannot parse the format of %s, so its fields are not decoded", source->name);
 	}
@@ -236,8 +237,8 @@ void tracepoint_free(struct tracepoint *tracepoint)
 	free(tracepoint);
 }
 
-void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,
-		     const struct sample *sample)
+static void add_fields(struct buf *out, const struct tracepoint *tracepoint,
+		       const struct sample *sample)
 {
 	static struct trace_seq text;
 	struct tep_record record = {
@@ -263,4 +264,11 @@ void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,
 		}
 	}
 	fields_text(out, &tracepoint->fields, sample->raw, sample->raw_size);
+}
+
+void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,
+		     const struct sample *sample)
+{
+	add_fields(out, tracepoint, sample);
+	meanings_text(out, &tracepoint->meanings, sample);
 }
