@@ -100,6 +100,49 @@ own_set() {
 	assert_attr b written 1
 }
 
+@test "a set's default size yields to any that is given, and to a lack of memory" {
+	echo 64M >"$PARAMETERS/max_memory"
+	own_set small "$EMIT" default_size=1M
+	own_set large cs default_size=4M
+	own_set bad cs default_size=4K
+	run -0 persist-ctl create a -e @small,@large -C 0
+	assert_output ''
+	persist-ctl create b -e @large --size 8K
+	persist-ctl create c -e @sched -C 0
+	assert_equal "$(cat "$P"/instances/[abc]/buffer_size | xargs)" '4194304 8192 4194304'
+	fails 'default_size=4K: a default size is from 512K' create d -e @bad
+	persist-ctl release --all
+
+	echo 16M >"$PARAMETERS/max_memory"
+	run -0 persist-ctl create a -e @large -C 0 --snapshot-on warn
+	assert_output --partial "'a' has 2M a CPU, not its set's 4M"
+	persist-ctl release a
+	echo 1M >"$PARAMETERS/max_memory"
+	run -0 persist-ctl create a -e @large -C 0
+	assert_output --partial "'a' has 512K a CPU"
+}
+
+@test "to apply, a set's default size is no change, and crowds out no later line" {
+	echo 20M >"$PARAMETERS/max_memory"
+	own_set mine "$EMIT $LATE" default_size=8M
+	printf '%s\n' 'a @mine cpus=0' 'b cs size=16M cpus=0' >c.conf
+	run -0 persist-ctl apply c.conf
+	assert_line --partial "c.conf:1: 'a' has 512K a CPU, not its set's 8M"
+	persist-ctl release b
+	run -0 persist-ctl apply --update --replace - <<<'a @mine cpus=0'
+	assert_attr a buffer_size 524288
+	refute_output --regexp 'updated|replaced'
+
+	persist-ctl change a --size 8K
+	fails "size=8M: 'a' has size=8K" apply - <<<'a @mine cpus=0'
+	persist-ctl release a
+	persist-ctl apply - <<<'a @mine cpus=0'
+	modprobe test_tracepoint
+	persist-ctl apply - <<<'a @mine cpus=0'
+	run -0 persist-ctl save
+	assert_output "a $EMIT $LATE size=8M mode=overwrite cpus=0"
+}
+
 @test "a set's lines may end in CR" {
 	own_set mixed $'cs # was\rfaults'
 	printf '%s\r' '# sources' "$EMIT # one" size=8K >"$SETS/mine.set"

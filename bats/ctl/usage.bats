@@ -19,7 +19,8 @@ misused() {
 	local command
 
 	run -0 --separate-stderr persist-ctl --help
-	for command in create change adopt record detach release list status start stop clear show dump wait mark; do
+	for command in create change adopt record detach release list status start stop clear show dump wait mark \
+		freeze snapshot; do
 		assert_output --partial "  $command "
 		assert_regex "$(persist-ctl "$command" --help)" "^usage: persist-ctl $command"
 	done

@@ -62,7 +62,7 @@ static void add_separator(void)
 static void add_name(void)
 {
 	if (one_in(12))
-		add("n%0*d", 61 + (int)below(3), 0);
+		add("n%0*d", (one_in(2) ? 49 : 61) + (int)below(3), 0);
 	else if (goes_wrong())
 		add("%s", ONE_OF("1a", "_a", "-a", "a.b", "a/b", "a:b", "a=b", "\xe9", "a\xe9", "#a",
 				 "cs", "CPU", "Cycles", "llc-loads", "config3", "time", "no-inherit",
@@ -79,6 +79,35 @@ static void add_tracepoint(void)
 		add("%s", tracepoint);
 }
 
+static void add_duration(void)
+{
+	if (goes_wrong()) {
+		add("%s", ONE_OF("", "5", "s", ".5s", "5.s", "1.2.3s", "+5s", "-5s", "5S", "5sec",
+				 "1m30s", "1d", "0x10s", "1e3s", "1.000000000001h", "61m", "3601s",
+				 "3600000000001ns", "18446744073709551617ns", "5124095576030432h"));
+	} else if (one_in(3)) {
+		add("%s", ONE_OF("0s", "0.0000000009s", "0.9ns", "1h", "60m", "3600000000000ns",
+				 "0.5s", "500ms", "0500000us", "1.0000000000009h"));
+	} else {
+		add("%u", (unsigned int)below(70));
+		for (unsigned int i = 0, digits = one_in(2) ? below(15) : 0; i < digits; i++)
+			add("%s%u", i ? "" : ".", (unsigned int)below(10));
+		add("%s", ONE_OF("ns", "us", "ms", "s", "m", "h"));
+	}
+}
+
+/* Often the same one twice, in two spellings. */
+static void add_wait(void)
+{
+	if (one_in(2)) {
+		add("slow-runq:%s", ONE_OF("90s", "1.5m", "090000ms"));
+		return;
+	}
+	add("slow-%s", goes_wrong() ? ONE_OF("", "runq", "Runq:", "disk:", ":", "runq::", "x/y/") :
+				      ONE_OF("runq:", "io:", "syscall:"));
+	add_duration();
+}
+
 static void add_source(void)
 {
 	has_mention = true;
@@ -91,6 +120,8 @@ static void add_source(void)
 				 "cs)", "cs(a b)", "\"cs\"", "cs\""));
 	else if (one_in(10))
 		add("software/%s/", ONE_OF("config=3", "config=0x2,config1=0", "config1=1,config=3"));
+	else if (one_in(15))
+		add_wait();
 	else if (one_in(20))
 		add("1:%0*d", 252 + (int)below(4), 3);
 	else if (one_in(12))
@@ -174,9 +205,11 @@ static void add_scope(void)
 static void add_trigger(void)
 {
 	has_mention = true;
-	add("freeze_on=");
+	add("%s", ONE_OF("freeze_on=", "snapshot_on="));
 	if (goes_wrong())
 		add("%s", ONE_OF("", "cs", "1:3", "WARN", "no:such", "sched:*", "a/b/", "warn=1"));
+	else if (one_in(3))
+		add_wait();
 	else if (one_in(3))
 		add("%s", ONE_OF("warn", "error_report:error_report_end"));
 	else
@@ -185,9 +218,17 @@ static void add_trigger(void)
 
 static void add_word(void)
 {
-	const unsigned int kind = below(27);
+	const unsigned int kind = below(34);
 
-	if (kind >= 25) {
+	if (kind >= 32) {
+		add("after=");
+		add_duration();
+	} else if (kind >= 31) {
+		add("snapshots=%s", goes_wrong() ? ONE_OF("", "0", "65", "2x", "0x2", "4294967298") :
+						   ONE_OF("1", "2", "02", "+3", "64"));
+	} else if (kind >= 27) {
+		add_trigger();
+	} else if (kind >= 25) {
 		add_scope();
 	} else if (kind >= 20) {
 		add_filter();

@@ -206,6 +206,15 @@ stop_all() {
 	assert_released_definitions
 }
 
+@test "today's apply keeps what the released tools made of a set, at the size that it had then" {
+	echo 'a @sched @io' >a.conf
+	released persist-ctl apply a.conf
+	run -0 persist-ctl apply --update --replace --dry-run a.conf
+	assert_line 'keep a'
+	persist-ctl apply a.conf
+	assert_attr a buffer_size 524288
+}
+
 @test "both tools say the same of tracepoints, losses and odd names" {
 	create traced "$EMIT" "$RETURN" sched:sched_switch sched:sched_process_exec cpus=1 size=8K
 	create wrapped "$EMIT" size=4K
@@ -281,7 +290,9 @@ stop_all() {
 	persist-ctl create c -e "$EMIT"
 	assert_equal "$(attr a origin) $(attr b origin) $(attr c origin)" 'process process kernel'
 	for words in 'create d -e cs -p 1 --freeze-on warn' "create d -e kprobe:$EMIT_FUNCTION" \
-		'create d -e uprobe:/usr/bin/emit:emit_one -G job' 'change c --size 8K'; do
+		'create d -e uprobe:/usr/bin/emit:emit_one -G job' 'change c --size 8K' \
+		'create d -e cs --snapshot-on warn' 'create d --freeze-on slow-io:1s' \
+		'create d -e cs -p 1 --after 1' 'create d -e cs --snapshots 3' 'freeze c' 'snapshot c'; do
 		# shellcheck disable=SC2086 # Several words.
 		run -1 persist-ctl $words
 		assert_output --partial "$reload"
@@ -291,8 +302,10 @@ stop_all() {
 		d $EMIT filter=(offset > 1)
 		e cs cgroup=job
 		f ?software/config=3/
+		g cs snapshot_on=warn
+		h slow-runq:1s
 	EOF
-	assert_equal "$(grep -c "$reload" <<<"$output")" 4
+	assert_equal "$(grep -c "$reload" <<<"$output")" 6
 	assert_equal "$(xargs <"$P/detached")" 'a b c'
 	run -0 persist-ctl apply --update --dry-run - <<<"c $EMIT"
 	assert_output 'keep c'

@@ -45,6 +45,7 @@ _persist_ctl_sets() {
 # _persist_ctl_sources KIND COMMAND SUBCOMMAND
 _persist_ctl_sources() {
 	cat /sys/kernel/tracing/available_events 2>/dev/null
+	printf '%s\n' slow-runq:50ms slow-io:100ms slow-syscall:1s
 	if [[ $1 == TRIGGER ]]; then
 		echo warn
 		return

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "create/compare.h"
+#include "create/roomy.h"
 #include "create/roster.h"
 #include "create/uprobe.h"
 #include "definition/print.h"
@@ -74,7 +75,7 @@ static void compare_settings(struct comparison *cmp)
 {
 	/* The mode comes first, since the size follows from it. */
 	mean_otherwise(cmp, KEY_MODE, NULL);
-	if (mean_otherwise(cmp, KEY_SIZE, NULL))
+	if (!roomy_allows(cmp->wanted, cmp->present.size) && mean_otherwise(cmp, KEY_SIZE, NULL))
 		cmp->todo->size = definition_spell(cmp->wanted, KEY_SIZE);
 	for (enum key key = KEY_CPUS; key < NR_KEYS; key++)
 		if (!(keywords[key].flags & (STATE | LIVE)))

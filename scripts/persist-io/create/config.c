@@ -183,6 +183,7 @@ void config_apply(struct apply *apply, char *const *paths, int count)
 		else
 			apply_file(&config, paths[i]);
 	}
+	reconcile_finish(apply);
 	for (size_t i = 0; i < config.nr_claims; i++) {
 		free(config.claims[i].name);
 		free(config.claims[i].place);

@@ -8,6 +8,7 @@
 #include "create/open.h"
 #include "create/order.h"
 #include "create/remedy.h"
+#include "create/roomy.h"
 #include "create/source.h"
 #include "definition/duration.h"
 #include "definition/names.h"
@@ -111,7 +112,10 @@ static void produce(void *context)
 			def->given[KEY_CGROUP] = cgroup_word(def->cgroup_folder);
 		reason = beyond_module(def);
 		if (!reason) {
-			define_event(def, def->name);
+			if (def->roomy)
+				roomy_define(def);
+			else
+				define_event(def, def->name);
 			return;
 		}
 	}

@@ -71,6 +71,22 @@ bool is_snapshot(const char *name)
 	return is;
 }
 
+bool family_has_snapshots(const struct family *family)
+{
+	struct dirent **entries = NULL;
+	const int count = scandir(INSTANCES, &entries, NULL, NULL);
+	bool has = false;
+
+	for (int i = 0; i < count; i++) {
+		for (size_t j = 0; j < family->count && is_snapshot(entries[i]->d_name); j++)
+			has |= event_attribute_is(entries[i]->d_name, "snapshot_of",
+						  family->members[j]);
+		free(entries[i]);
+	}
+	free(entries);
+	return has;
+}
+
 char *event_attribute(const char *name, const char *file)
 {
 	char *path = xasprintf(INSTANCES "/%s/%s", name, file);

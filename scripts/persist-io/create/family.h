@@ -34,6 +34,7 @@ bool event_exists(const char *name);
 
 /* Its name cannot tell, since anybody may call an event NAME--snap1. */
 bool is_snapshot(const char *name);
+bool family_has_snapshots(const struct family *family);
 
 /* The first line of one of an event's files, to be freed; or NULL, with errno set. */
 char *event_attribute(const char *name, const char *file);

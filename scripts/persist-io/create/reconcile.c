@@ -103,6 +103,9 @@ static void settle(void *context)
 	const struct line *line = context;
 
 	definition_settle(line->def);
+	/* Only for an event whose size has to change. A new one starts small. */
+	if (line->def->roomy && line->family.count)
+		roomy_choose(line->def);
 }
 
 static void request(void *context)
@@ -211,13 +214,27 @@ static enum outcome pretend(struct line *line, const char *name)
 	return MADE;
 }
 
-static bool add_event(struct line *line, const char *name)
+static void plan_growth(const struct line *line, const char *name, const char *model)
+{
+	struct apply *apply = line->apply;
+
+	/* The first release cannot resize. */
+	if (!line->def->roomy || apply->dry_run || !module_has("change"))
+		return;
+	apply->growths = xreallocarray(apply->growths, apply->nr_growths + 1, sizeof(struct growth));
+	growth_plan(&apply->growths[apply->nr_growths++], line->def, name, model, line->place);
+}
+
+/* @model is the event that it is a companion of, or NULL. */
+static bool add_event(struct line *line, const char *name, const char *model)
 {
 	const enum outcome outcome = line->apply->dry_run ? pretend(line, name) :
 							    submit(line, name, false);
 
-	if (outcome == MADE)
+	if (outcome == MADE) {
 		announce(line, "create", name);
+		plan_growth(line, name, model);
+	}
 	if (outcome == MADE && line->def->cgroup && cgroup_is_absent(line->def->cgroup))
 		note("%sthe cgroup %s does not exist at present; '%s' waits for it", line->place,
 		     line->def->cgroup, name);
@@ -247,7 +264,7 @@ static void extend_family(struct line *line)
 				 name, COMPANION_MARK, suffix);
 		if (outcome == REFUSED)
 			complain_refused(line, false);
-	} else if (add_event(line, target) && !line->apply->dry_run) {
+	} else if (add_event(line, target, first) && !line->apply->dry_run) {
 		note("%s'%s' has gained sources, which '%s' records", line->place, name, target);
 	}
 	free(target);
@@ -311,6 +328,7 @@ static bool is_free(struct line *line, const char *member)
 static void swap_family(struct line *line)
 {
 	const char *name = line->def->name;
+	const bool had_snapshots = family_has_snapshots(&line->family);
 	const int error = set_detached(&line->family, "!");
 
 	if (error) {
@@ -320,8 +338,9 @@ static void swap_family(struct line *line)
 		write_attribute("detached", name);
 		complain(line, "%s: cannot replace it while it is held; any companions are discarded",
 			 name);
-	} else if (add_event(line, name)) {
-		note("%sreplaced '%s', and discarded its records", line->place, name);
+	} else if (add_event(line, name, NULL)) {
+		note("%sreplaced '%s', and discarded its records%s", line->place, name,
+		     had_snapshots ? " and snapshots" : "");
 	} else {
 		complain(line, "%s: the old event is discarded, but the new one could not be made",
 			 name);
@@ -380,7 +399,8 @@ static void report_change(struct line *line)
 static void spare_frozen(const struct line *line, const char *member)
 {
 	char *size = event_attribute(member, "buffer_size");
-	const bool shrinks = size && strtoull(size, NULL, 10) > line->def->size;
+	const bool shrinks = size && strtoull(size, NULL, 10) > line->def->size &&
+			     !roomy_allows(line->def, strtoull(size, NULL, 10));
 
 	free(size);
 	if (shrinks && event_attribute_is(member, "frozen", "1"))
@@ -535,7 +555,7 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 		else if (!line.failed)
 			announce(&line, "skip", def->name);
 	} else if (!line.family.count) {
-		if (!add_event(&line, def->name) && !line.failed)
+		if (!add_event(&line, def->name, NULL) && !line.failed)
 			announce(&line, "skip", def->name);
 	} else if (apply->update && !has_no_source_left(&line)) {
 		update_family(&line);
@@ -555,4 +575,11 @@ void reconcile(struct apply *apply, struct definition *def, const char *place)
 	free(line.amendments);
 	family_free(&line.family);
 	definition_free(&line.required);
+}
+
+void reconcile_finish(struct apply *apply)
+{
+	for (size_t i = 0; i < apply->nr_growths; i++)
+		growth_carry_out(&apply->growths[i]);
+	free(apply->growths);
 }

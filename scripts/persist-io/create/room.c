@@ -105,6 +105,14 @@ bool room_for(const struct demand *demand)
 	return bytes_of(demand) <= room.left && bytes_of(demand) <= room.spare;
 }
 
+bool ample_room_for(const struct demand *demand)
+{
+	const struct room room = find_room(demand);
+	const u64 bytes = bytes_of(demand);
+
+	return bytes <= less(room.left, room.cap / 2) && bytes <= room.spare / 2;
+}
+
 void need_room(const struct demand *demand)
 {
 	const struct room room = find_room(demand);

@@ -14,6 +14,9 @@ struct demand {
 
 bool room_for(const struct demand *demand);
 
+/* Whether half of max_memory, and half of what the machine can spare, would still be free. */
+bool ample_room_for(const struct demand *demand);
+
 /* Refuses with ENOMEM if max_memory or the machine has no room for it. */
 void need_room(const struct demand *demand);
 

@@ -14,6 +14,7 @@
 #include "definition/words.h"
 
 #define SUFFIX ".set"
+#define DEFAULT_SIZE_WORD "default_size="
 /* As a set's group: the last word was not one that a filter can follow. */
 #define NO_GROUP SIZE_MAX
 
@@ -49,7 +50,8 @@ static void __noreturn refuse_setting(const char *where)
 	for (enum key key = 0; key < NR_KEYS; key++)
 		if (keywords[key].flags & IN_SETS)
 			buf_printf(&allowed, "%s%s", allowed.length ? ", " : "", keywords[key].word);
-	refuse(EXPLAINED, where, "the only settings in a set are %s", buf_string(&allowed));
+	refuse(EXPLAINED, where, "the only settings in a set are %s and " DEFAULT_SIZE_WORD,
+	       buf_string(&allowed));
 }
 
 static bool may_be_member(const char *word)
@@ -64,6 +66,13 @@ static void take_filter(struct definition *set, const char *word, const char *wh
 		refuse(EXPLAINED, where, "in a set, a filter follows its source or glob");
 	definition_give(set, KEY_FILTER, word);
 	set->leading = NULL;
+}
+
+static void take_default_size(struct definition *set, const char *word, const char *where)
+{
+	if (!keywords[KEY_SIZE].settle(set, word_value(word)) || set->size < DEFAULT_SIZE)
+		refuse(EXPLAINED, where, "a default size is from 512K to 1G");
+	set->roomy = set->size > DEFAULT_SIZE ? set->size : 0;
 }
 
 static void take_member(const struct sets *sets, struct definition *set, const char *word)
@@ -89,6 +98,8 @@ static void take_word(const struct sets *sets, struct definition *set, const cha
 		refuse(EXPLAINED, where, "a bracket, a quote or a PMU's slash is not closed");
 	} else if (key == KEY_FILTER) {
 		take_filter(set, word, where);
+	} else if (value_of(word, DEFAULT_SIZE_WORD)) {
+		take_default_size(set, word, where);
 	} else if (key != NR_KEYS && keywords[key].flags & IN_SETS) {
 		if (is_rate(key))
 			set->given[KEY_PERIOD] = set->given[KEY_FREQ] = NULL;
@@ -254,6 +265,9 @@ void sets_load(struct sets *sets, struct definition *def)
 		if (keywords[key].flags & IN_SETS && !is_rate(key))
 			offer(sets, def, key);
 	offer_rate(sets, def, has_others);
+	for (size_t i = 0; !def->given[KEY_SIZE] && i < sets->count; i++)
+		if (sets->each[i].roomy > def->roomy)
+			def->roomy = sets->each[i].roomy;
 }
 
 void sets_add_members(const struct sets *sets, struct definition *def, struct mention set)

@@ -60,6 +60,7 @@ struct definition {
 	const char *given[NR_KEYS];	/* each key's word; the last, if it may repeat */
 	bool negated[NR_KEYS];		/* a set must not give it */
 	bool from_set[NR_KEYS];
+	u64 roomy;			/* its sets' default_size=, if nothing gives a size; or 0 */
 	struct buf more_cpus;		/* ",2,4-5": the words that continued cpus= */
 	struct buf unknown;		/* " WORD WORD": options of a newer module */
 
