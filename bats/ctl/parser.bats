@@ -17,7 +17,7 @@ teardown() {
 	echo 16M >"$PARAMETERS/max_memory"
 	# This keeps the tracepoints registered, which is slow to undo.
 	create "held $EMIT size=4K freeze_on=warn" slow-{runq,io,syscall}:1h
-	two-parsers 3 "$EMIT" "$(<"$T/events/${EMIT/://}/id")"
+	two-parsers 2 "$EMIT" "$(<"$T/events/${EMIT/://}/id")"
 }
 
 @test "--size takes each unit that a definition does, for either producer" {

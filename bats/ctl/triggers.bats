@@ -69,7 +69,7 @@ events() {
 	fails "freeze_on=slow-runq:90s: 'a' was made without" apply - <<<"$start after=500ms snapshot_on=slow-runq:90s freeze_on=slow-runq:90s"
 
 	persist-ctl apply --update - <<<"$start after=500ms freeze_on=slow-runq:90s snapshot_on=$EMIT filter=(offset == 2)"
-	assert_attr a definition "$start mode=overwrite after=500ms freeze_on=slow-runq:1.5m snapshot_on=$EMIT filter=(offset == 2)"
+	assert_attr a definition "$start mode=overwrite after=500ms freeze_on=slow-runq:90s snapshot_on=$EMIT filter=(offset == 2)"
 	emit -c 1 2
 	wait_until 30 attr_is a latest_snapshot a--snap2
 
