@@ -49,6 +49,7 @@ has() {
 	echo "ring $EMIT size=4K" >"$P/create"
 	echo "off $EMIT disabled" >"$P/create"
 	echo "cold $EMIT freeze_on=test_tracepoint:test_hit" >"$P/create"
+	persist-ctl snapshot off
 	opener twins "config=$id,cpu=1,pages=1" "config=$id,cpu=1,pages=1,period=100" \
 		"config=$id,cpu=0,pages=1" "config=$id,cpu=0,pages=1" "config=$id,pid=1,cpu=-1,pages=1"
 	emit -c 0 7
@@ -79,7 +80,7 @@ has() {
 	has 'lost_records_total{event=twins,cpu=1}' none
 	has 'records{event=twins,cpu=0}' 14
 
-	assert_equal "$(grep -c '^# TYPE' out)" 18
+	assert_equal "$(grep -c '^# TYPE' out)" 23
 	run -0 promtool check metrics <out
 	assert_output ''
 

@@ -11,6 +11,19 @@ status_is() {
 	assert_equal "$(persist-ctl status "$1" --json | jq -c "$2")" "$3"
 }
 
+has_lost() {
+	[[ $(<"$P/instances/$1/lost") != 0 ]]
+}
+
+# set_all 0|1: stop or start every event.
+set_all() {
+	local file
+
+	for file in "$P"/instances/*/enable; do
+		echo "$1" >"$file"
+	done
+}
+
 @test "list is empty when there is nothing" {
 	run -0 persist-ctl list
 	assert_output ''
@@ -25,7 +38,7 @@ status_is() {
 	emit 7
 
 	run -0 persist-ctl list
-	assert_line -n 0 --regexp '^NAME +STATE +MEMORY +COUNT +RECORDS +LOST +SPAN +AGE +UID +CREATOR'
+	assert_line -n 0 --regexp '^NAME +STATE +MEMORY +HITS +RECORDS +LOST +SPAN +AGE +UID +CREATOR'
 	assert_line -n 1 --regexp "^e9 +stopped .* persist-ctl\[[0-9]+\] +detached +$EMIT,\+1$"
 	assert_line -n 2 --regexp "^e10 +recording +[0-9]+K +7 +7 +0 .*\[$BASHPID\] +detached +$EMIT$"
 
@@ -59,17 +72,95 @@ status_is() {
 	assert_line --regexp '^span: +20.* to 20'
 }
 
-@test "status tells who had logged in, and whose child the creator was" {
+@test "list and status add up only hits, and give other counts their unit" {
+	local type
+
+	modprobe test_pmu
+	read -r type <"${P%/*}/test_pmu/type"
+	echo "clock cpu-clock mode=count" >"$P/create"
+	echo "hits $EMIT $RETURN mode=count" >"$P/create"
+	echo "mixed $EMIT $type:1 cpu-clock mode=count" >"$P/create"
+	emit -c 1 7
+	run -0 persist-ctl list
+	assert_line -n 0 --regexp ' HITS .* COUNTED$'
+	assert_line -n 1 --regexp '^clock +counting +[^ ]+ +- .* [0-9.]+m?s of cpu-clock$'
+	assert_line -n 2 --regexp '^hits +counting +[^ ]+ +14 .* -$'
+	assert_line -n 3 --regexp "^mixed +counting +[^ ]+ +7 .* [0-9]+ of $type:1,\+1$"
+	run -0 persist-ctl status mixed
+	assert_line --regexp "^count: +7 hits, and [0-9]+ of $type:1,\+1$"
+	assert_line --regexp "^CPU +HITS +$type:1 +cpu-clock$"
+	assert_line --regexp '^ +1 +7 +[0-9]+ +[0-9.]+m?s$'
+	status_is mixed '[.sources[].unit, .history, .minute_size]' '["hits",null,"nanoseconds",null,null]'
+}
+
+@test "status tells who had logged in, and the command that they ran" {
+	local -r filter=$'comm == "a\'\e\\\\"'
+	local command
+
 	requires /proc/self/loginuid
 	(
-		echo 1234 >/proc/self/loginuid
+		id -u nobody >/proc/self/loginuid
 		printf 'launch\033er' >/proc/self/comm
-		persist-ctl create a -e cs --mode count
+		persist-ctl create a -e cs --filter 'cpu == 0' --filter "$filter" --mode count
 		:
 	)
-	status_is a '.creator | [.parent, .loginuid]' "[\"$(attr a creator_parent | sed 's/\\033/\\u001b/')\",1234]"
+	status_is a '.creator | [.parent, .user, .login_user]' '["launch\u001ber","root","nobody"]'
 	run -0 persist-ctl status a
-	assert_line --regexp '^created: .*, child of [a-z\\1-]+, uid 0, login uid 1234$'
+	assert_line --regexp '^created: .* by nobody, as root, in persist-ctl\[[0-9]+\], child of launch\\x1ber$'
+	assert_line --partial "persist-ctl create a -e cs --filter 'cpu == 0' --filter \$'comm"
+	refute_output --partial $'\e'
+	command=$(persist-ctl status a --json | jq -r .creator.command)
+	eval "set -- $command"
+	assert_equal "$# $9" "11 $filter"
+	assert_equal "$(setpriv --reuid=nobody persist-ctl status a --json | jq .creator.command)" null
+
+	(
+		echo 1234 >/proc/self/loginuid
+		persist-ctl apply --update - <<<'b cs mode=count'
+	)
+	run -0 persist-ctl status b
+	assert_line --regexp '^created: .* by uid 1234, as root, '
+	assert_line --regexp '^command: +persist-ctl apply --update -$'
+
+	# shellcheck disable=SC2046 # Many words.
+	persist-ctl create c --mode count $(printf -- '-e cs %.0s' {1..60})
+	status_is c '.creator.command | test("^persist-ctl create c .*[^.][.]{3}$")' true
+}
+
+# A clock gives a known rate, and a record of it takes 32 bytes.
+@test "status gives the history that a ring holds, and the size for a minute, without stopped time" {
+	local name truth
+
+	echo 'all cpu-clock freq=100 cpus=1 size=64K' >"$P/create"
+	echo 'full cpu-clock freq=100 cpus=1 size=4K mode=keep' >"$P/create"
+	echo 'grown cpu-clock freq=100 cpus=1 size=4K' >"$P/create"
+	echo 'wrapped cpu-clock freq=100 cpus=1 size=4K' >"$P/create"
+	emit -c 1 -b 1000000 &
+	wait_until 60 has_lost wrapped
+	echo size=64K >"$P/instances/grown/change"
+	set_all 0
+	sleep 2
+	set_all 1
+	sleep 0.2
+	set_all 0
+	kill $!
+
+	# A slow guest misses ticks, so the truth is that of the samples and the clock's own count.
+	for name in all full grown wrapped; do
+		truth=$(($(attr "$name" written) * 1000000000 / ($(attr "$name" count) / 32)))
+		persist-ctl status "$name" --json >"$name"
+		assert jq -e --argjson truth "$truth" '(.byte_rate / $truth | . > 0.6 and . < 1.7) and
+			(.minute_size / .byte_rate / 60 | . > 0.99 and . < 2)' "$name"
+	done
+	assert jq -e '.history / .count | . > 0.9 and . < 1.1' all
+	assert jq -e '.history == null' full
+	assert jq -e '(.last_time - .first_time) as $span | $span > 2e9 and .history < $span - 1.5e9' wrapped
+	run -0 persist-ctl status wrapped
+	assert_line --regexp '^history: +[0-9.]+m?s of recording is whole on every CPU$'
+	assert_line --regexp '^rate: .* a second on the busiest CPU; a minute needs --size [0-9]+K$'
+
+	echo 1 >"$P/instances/wrapped/clear"
+	status_is wrapped '[.history, .byte_rate, .minute_size]' '[null,null,null]'
 }
 
 @test "status names the holders, whatever they are called" {

@@ -13,6 +13,14 @@ kill_one() {
 	wait $! || :
 }
 
+# Stall until the started block has got past its wait.
+stall_until_done() {
+	grep -q 'is a snapshot' block.out && return
+	[[ ! -d $P/instances/stalls ]] || stall -c 1 80 >/dev/null
+	sleep 0.5
+	return 1
+}
+
 @test "README: the first commands" {
 	start_block README
 	interrupt
@@ -160,7 +168,7 @@ kill_one() {
 @test "freezing: wait for a warning, look, arm again, and save the next" {
 	requires block:block_rq_error error_report:error_report_end
 	modprobe test_tracepoint
-	start_block user/freezing
+	start_block user/freezing#freezing
 	wait_until 60 attr_is flight enable 1
 	echo 1 >/sys/module/test_tracepoint/parameters/warn
 	end_block
@@ -174,6 +182,16 @@ kill_one() {
 	assert_regex "${lines[-1]}" "$path"
 	assert [ -s "${lines[-1]}" ]
 	assert_regex "$(block user/freezing#saving-a-dump:2)" "$path"
+}
+
+@test "freezing: a snapshot of a stall" {
+	start_block user/freezing#snapshots
+	# On a slow guest, a wait of that length may come by itself at any time.
+	wait_until 120 stall_until_done
+	end_block
+	assert_line --regexp '^stalls--snap[0-9]+ is a snapshot of stalls, .* by persistent:slow_runq on CPU'
+	assert_line --partial 'sched:sched_switch: '
+	assert_line --regexp '^snapshots: +[1-9][0-9]* taken'
 }
 
 @test "wait --help" {

@@ -36,6 +36,12 @@ has_dumps() {
 	[[ $(compgen -G "/var/log/perf-persistent/$1.*.data" | wc -l) == "$2" ]]
 }
 
+# journal_has PATTERN. Not by unit, which journald cannot tell once a brief process has ended.
+journal_has() {
+	journalctl --sync
+	journalctl -b -o cat -t persist-ctl | grep -E -- "$1" >/dev/null
+}
+
 @test "the system boots from the right initramfs, and no unit fails" {
 	assert_no_unit_failed
 	if [[ $SYSTEM == dracut ]]; then
@@ -87,6 +93,34 @@ has_dumps() {
 	assert grep -q bin/sync /var/log/perf-persistent/cold.*.data
 	assert_no_unit_failed
 	persist-ctl release cold
+}
+
+@test "udev has each snapshot saved and logged, within the limit of disk space" {
+	local -r folder=/var/log/perf-persistent
+	local -r old=$folder/old.20010101T000000Z.00000000-1.data
+	local -r kept=$folder/old.20010101T000000Z.00000000-2.data.kept
+
+	# They have no blocks, but their sizes are over the unit's limit.
+	truncate -s 1025M "$old" "$kept"
+	persist-ctl create warm -e sched:sched_process_exec --snapshot-on syscalls:sys_enter_sync
+	sync
+	wait_until 60 has_dumps warm--snap1 1
+	# This returns once any run has ended.
+	systemctl start perf-persistent-dump@warm--snap1.service
+	assert grep -q bin/sync "$folder"/warm--snap1.*.data
+	assert [ ! -e "$old" ]
+	assert [ -e "$kept" ]
+	assert has_dumps cold 2
+	wait_until 60 journal_has \
+		'warm--snap1 is a snapshot of warm, triggered at [0-9].*, by syscalls:sys_enter_sync '
+	wait_until 60 journal_has "^$folder/warm--snap1\..*\.data$"
+	wait_until 60 journal_has "deleted $old, "
+
+	persist-ctl release warm
+	systemctl start perf-persistent-dump@warm--snap1.service
+	wait_until 60 journal_has "'warm--snap1' has gone before it could be saved"
+	assert_no_unit_failed
+	rm "$kept"
 }
 
 @test "masking the udev rule turns the dumps off" {

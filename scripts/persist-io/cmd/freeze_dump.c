@@ -1,71 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Keeps a folder of dumps, with one for each freeze. */
-#include <dirent.h>
+/* Saves a freeze or a snapshot in a folder of dumps, once. */
 #include <errno.h>
-#include <fcntl.h>
-#include <fnmatch.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
 #include "cmd/freeze_dump.h"
-#include "machine/host.h"
+#include "create/family.h"
 #include "module/device.h"
 
-void freeze_prepare_dump(const char *name, const char *path)
+/* Returns false if the event has gone. Its files in sysfs go a little after its device. */
+static bool hold(struct recording *recording, const char *name)
 {
-	char *inside = xasprintf("%s/.", path);
+	if (device_try_open(recording, name))
+		return true;
+	if (!is_denied(errno) && (event_attribute_is(name, "refcount", "0") || !event_exists(name)))
+		return false;
+	/* This has the remedies. */
+	device_open(recording, name);
+	return true;
+}
+
+void freeze_prepare_dump(const char *name, const struct dump_folder *folder)
+{
 	struct recording recording;
 
-	device_open(&recording, name);
-	recording_close(&recording);
-	if (mkdir(path, 0700) && errno != EEXIST)
-		die("cannot make the folder %s: %m", path);
-	if (faccessat(AT_FDCWD, inside, R_OK | W_OK | X_OK, AT_EACCESS))
-		die("cannot save dumps in %s: %m", path);
-	free(inside);
-}
-
-/* This part of a file's name tells freezes apart. The date cannot, as the clock may be set. */
-static char *make_ending(const struct freeze *freeze)
-{
-	struct machine *host = host_machine();
-
-	return xasprintf("%.8s-%llu.data", host->ops->boot_id(host), freeze->time);
-}
-
-/* A dump that has since been compressed counts too. */
-static char *find_dump(const char *path, const char *name, const char *ending)
-{
-	char *pattern = xasprintf("%s.*.%s*", name, ending), *found = NULL;
-	struct dirent **entries;
-	const int count = scandir(path, &entries, NULL, alphasort);
-
-	if (count < 0)
-		die("cannot list %s: %m", path);
-	for (int i = 0; i < count; i++) {
-		if (!found && !fnmatch(pattern, entries[i]->d_name, 0))
-			found = xstrdup(entries[i]->d_name);
-		free(entries[i]);
-	}
-	free(entries);
-	free(pattern);
-	return found;
-}
-
-static char *name_dump(const char *name, u64 real_time, const char *ending)
-{
-	const time_t second = real_time / NSEC_PER_SEC;
-	struct tm utc = {};
-	char date[32];
-
-	gmtime_r(&second, &utc);
-	strftime(date, sizeof(date), "%Y%m%dT%H%M%SZ", &utc);
-	return xasprintf("%s.%s.%s", name, date, ending);
+	if (hold(&recording, name))
+		recording_close(&recording);
+	dump_folder_prepare(folder);
 }
 
 /* The command is made to run once in a process. */
@@ -82,30 +45,44 @@ static void run_dump(const char *name, const char *file)
 		die("the freeze of '%s' is not saved; try 'persist-ctl dump %s -o FILE'", name, name);
 }
 
-void freeze_dump(const char *name, const struct freeze *freeze, u64 boot_real, const char *path)
+/* A snapshot that is held cannot make way for a newer one, so this comes after the lock. */
+static bool save(const struct frozen_event *event, const struct dump_folder *folder,
+		 const char *base, const char *file)
 {
-	char *ending = make_ending(freeze), *found, *base, *file;
-	const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct recording recording;
+	bool is_same;
+
+	if (!hold(&recording, event->name))
+		return false;
+	is_same = recording.info.created == event->created;
+	if (is_same) {
+		/* Or a lower limit would never take effect on a full disk. */
+		dump_folder_trim(folder, NULL);
+		run_dump(event->name, file);
+	}
+	recording_close(&recording);
+	if (is_same)
+		dump_folder_trim(folder, base);
+	return is_same;
+}
+
+bool freeze_dump(const struct frozen_event *event, u64 boot_real, const struct dump_folder *folder)
+{
+	const int lock = dump_folder_lock(folder);
+	char *found = dump_folder_find(folder, event->name, event->freeze->time);
+	char *base = found ?: dump_name(event->name, event->freeze->time, boot_real);
+	char *file = dump_folder_path(folder, base);
+	const bool is_saved = found || save(event, folder, base, file);
 	struct buf out = {};
 
-	if (folder < 0)
-		die("cannot open %s: %m", path);
-	/* Where a file system has no locks, a second copy is better than none. */
-	flock(folder, LOCK_EX);
-
-	found = find_dump(path, name, ending);
-	base = found ?: name_dump(name, boot_real + freeze->time, ending);
-	file = xasprintf("%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", base);
+	close(lock);
 	if (found)
 		note("this freeze is saved already");
-	else
-		run_dump(name, file);
-	close(folder);
-
-	buf_printf(&out, "%s\n", file);
+	if (is_saved)
+		buf_printf(&out, "%s\n", file);
 	buf_print(&out);
 	buf_free(&out);
 	free(file);
 	free(base);
-	free(ending);
+	return is_saved;
 }

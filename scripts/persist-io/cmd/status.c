@@ -22,11 +22,10 @@ static struct instance *load_all(size_t *count)
 
 	instances = xcalloc(found ? found : 1, sizeof(*instances));
 	*count = 0;
-	for (int i = 0; i < found; i++) {
-		*count += instance_load(&instances[*count], entries[i]->d_name, false);
-		free(entries[i]);
-	}
-	free(entries);
+	for (int i = 0; i < found; i++)
+		if (instance_load(&instances[*count], entries[i]->d_name, false))
+			instance_find_snapshots(&instances[(*count)++], entries, found);
+	instances_scan_free(entries, found);
 	return instances;
 }
 
@@ -83,6 +82,13 @@ int command_status(const struct arguments *arguments)
 	need_event(name);
 	if (!instance_load(&instance, name, true))
 		die("no event is named '%s'; see 'persist-ctl list'", name);
+	if (instance.snapshots_taken) {
+		struct dirent **entries;
+		const int found = instances_scan(&entries);
+
+		instance_find_snapshots(&instance, entries, found);
+		instances_scan_free(entries, found);
+	}
 	if (as_json) {
 		instance_json(&(struct json){ .out = &out }, &instance, true);
 		buf_char(&out, '\n');

@@ -8,7 +8,7 @@
 #include "base/escape.h"
 #include "module/freeze.h"
 
-static char *read_line(int folder, const char *file)
+char *sysfs_line(int folder, const char *file)
 {
 	char *text = read_file(folder, file, NULL);
 
@@ -19,9 +19,9 @@ static char *read_line(int folder, const char *file)
 	return text;
 }
 
-static bool read_number(int folder, const char *file, u64 *value)
+bool sysfs_number(int folder, const char *file, u64 *value)
 {
-	char *text = read_line(folder, file);
+	char *text = sysfs_line(folder, file);
 	const bool found = text;
 
 	*value = found ? strtoull(text, NULL, 10) : 0;
@@ -31,14 +31,14 @@ static bool read_number(int folder, const char *file, u64 *value)
 
 static bool read_cause(struct freeze *freeze, int folder)
 {
-	char *source = read_line(folder, "frozen_by");
+	char *source = sysfs_line(folder, "frozen_by");
 
 	if (!source)
 		return false;
 	snprintf(freeze->source, sizeof(freeze->source), "%s", source);
 	free(source);
-	return read_number(folder, "frozen_time", &freeze->time) &&
-	       read_number(folder, "frozen_cpu", &freeze->cpu);
+	return sysfs_number(folder, "frozen_time", &freeze->time) &&
+	       sysfs_number(folder, "frozen_cpu", &freeze->cpu);
 }
 
 bool freeze_load(struct freeze *freeze, int folder)
@@ -47,10 +47,10 @@ bool freeze_load(struct freeze *freeze, int folder)
 
 	/* The values are of one freeze if the count is the same before and after. */
 	do {
-		if (!read_number(folder, "freezes", &before) ||
-		    !read_number(folder, "frozen", &frozen) ||
+		if (!sysfs_number(folder, "freezes", &before) ||
+		    !sysfs_number(folder, "frozen", &frozen) ||
 		    (before && !read_cause(freeze, folder)) ||
-		    !read_number(folder, "freezes", &freeze->count)) {
+		    !sysfs_number(folder, "freezes", &freeze->count)) {
 			*freeze = (struct freeze){};
 			return false;
 		}
@@ -64,6 +64,7 @@ void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real
 	buf_str(out, "at ");
 	add_wall_time(out, boot_real + freeze->time, true);
 	buf_str(out, ", by ");
-	text_string(out, freeze->source);
-	buf_printf(out, " on CPU %llu", freeze->cpu);
+	text_string(out, freeze_is_by_hand(freeze) ? "hand" : freeze->source);
+	if (!freeze_is_by_hand(freeze))
+		buf_printf(out, " on CPU %llu", freeze->cpu);
 }

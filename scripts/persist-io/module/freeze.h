@@ -15,10 +15,19 @@ struct freeze {
 	char source[PERSISTENT_SOURCE_NAME_SIZE];
 };
 
+static inline bool freeze_is_by_hand(const struct freeze *freeze)
+{
+	return !strcmp(freeze->source, "manual");
+}
+
+/* A file of an event: its first line, to be freed, or its number. These fail if it is not there. */
+char *sysfs_line(int folder, const char *file);
+bool sysfs_number(int folder, const char *file, u64 *value);
+
 /* @folder is the event's, in sysfs. Returns false if it is gone, or the module cannot freeze. */
 bool freeze_load(struct freeze *freeze, int folder);
 
-/* "at TIME, by SOURCE on CPU N". @boot_real is the wall-clock time of the boot. */
+/* "at TIME, by SOURCE on CPU N", or "by hand". @boot_real is the wall-clock time of the boot. */
 void freeze_describe(struct buf *out, const struct freeze *freeze, u64 boot_real);
 
 #endif

@@ -43,8 +43,7 @@ static u64 read_number(struct folder *folder, const char *file)
 	return value;
 }
 
-/* Undoes the module's \ooo escapes, in place. */
-static char *unescape(char *text)
+char *instance_unescape(char *text)
 {
 	char *to = text;
 
@@ -77,7 +76,7 @@ static void parse_holders(struct instance *instance)
 		holder.kind = next_word(&line);
 		holder.pid = strtoull(next_word(&line), NULL, 10);
 		holder.alive = !strcmp(next_word(&line), "alive");
-		holder.comm = line ? unescape(line) : "";
+		holder.comm = line ? instance_unescape(line) : "";
 		instance->holders = xreallocarray(instance->holders, instance->nr_holders + 1,
 						  sizeof(holder));
 		instance->holders[instance->nr_holders++] = holder;
@@ -107,6 +106,39 @@ static void set_age(struct instance *instance, u64 now_boot, u64 now_real)
 	instance->created_real = now_real - instance->age;
 }
 
+/* The released module has none of these files. */
+static void load_snapshot_files(struct instance *instance, struct folder *folder)
+{
+	char *latest;
+
+	if (instance_is_adopted(instance) || instance_only_counts(instance))
+		return;
+	instance->snapshot_of = sysfs_line(folder->fd, "snapshot_of");
+	if (!instance->snapshot_of || *instance->snapshot_of)
+		return;
+	free(instance->snapshot_of);
+	instance->snapshot_of = NULL;
+	instance->can_snapshot = true;
+	instance->snapshots_missed = read_number(folder, "snapshots_missed");
+	instance->snapshots_taken = read_number(folder, "snapshots_taken");
+	if (!instance->snapshots_taken)
+		return;
+	latest = read_text(folder, "latest_snapshot");
+	instance->latest_snapshot = snapshot_number(latest, instance->name);
+	free(latest);
+}
+
+/* Without a trigger it may have been frozen by hand. After an upgrade, the files may be missing. */
+static void load_freeze(struct instance *instance, struct folder *folder)
+{
+	u64 freezes;
+
+	if (sysfs_number(folder->fd, "freezes", &freezes) && freezes &&
+	    !freeze_load(&instance->freeze, folder->fd))
+		folder->gone = true;
+	instance->enabled &= !instance->freeze.frozen;
+}
+
 static void load_files(struct instance *instance, struct folder *folder)
 {
 	instance->id = read_number(folder, "id");
@@ -127,13 +159,16 @@ static void load_files(struct instance *instance, struct folder *folder)
 	instance->created = read_number(folder, "created");
 	instance->creator_pid = read_number(folder, "creator_pid");
 	instance->creator_uid = read_number(folder, "creator_uid");
-	instance->creator_comm = unescape(read_text(folder, "creator_comm"));
-	instance->creator_parent = unescape(read_text(folder, "creator_parent"));
+	instance->creator_comm = instance_unescape(read_text(folder, "creator_comm"));
+	instance->creator_parent = instance_unescape(read_text(folder, "creator_parent"));
+	instance->creator_command = read_file(folder->fd, "creator_command", NULL);
+	if (instance->creator_command)
+		*strchrnul(instance->creator_command, '\n') = '\0';
+	sysfs_number(folder->fd, "untracked_waits", &instance->untracked_waits);
+	load_snapshot_files(instance, folder);
+	load_freeze(instance, folder);
+	/* Last, to tell an event that has gone from a module that lacks a file. */
 	instance->creator_loginuid = read_number(folder, "creator_loginuid");
-	/* Only with a trigger: after an upgrade, the running module may lack the files. */
-	if (instance_has_trigger(instance) && !freeze_load(&instance->freeze, folder->fd))
-		folder->gone = true;
-	instance->enabled &= !instance->freeze.frozen;
 	parse_holders(instance);
 	parse_cpus(instance);
 	set_age(instance, clock_now(CLOCK_BOOTTIME), clock_now(CLOCK_REALTIME));
@@ -200,6 +235,19 @@ static bool is_clock(const struct perf_event_attr *attr)
 	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
+static enum count_unit unit_of(const struct kind *kind)
+{
+	const u32 type = kind->attr.type;
+
+	/* These tracepoints count for the time that they report. */
+	if (is_clock(&kind->attr) || value_of(kind->name, "sched:sched_stat_"))
+		return COUNTS_NANOSECONDS;
+	if (type == PERF_TYPE_SOFTWARE || type == PERF_TYPE_TRACEPOINT ||
+	    type == PERF_TYPE_BREAKPOINT)
+		return COUNTS_HITS;
+	return COUNTS_ITS_OWN;
+}
+
 /* perf record opens a task's event on each CPU, and it is idle on all but one at a time. */
 static bool may_wait(const struct source *source)
 {
@@ -219,6 +267,7 @@ static void load_counts(struct activity *activity, const struct instance *instan
 			continue;
 		count = &activity->counts[activity->nr_sources++];
 		count->name = xstrdup(kind->name);
+		count->unit = unit_of(kind);
 		count->is_clock = is_clock(&kind->attr);
 		count->is_removed = kind->first->state & PERSISTENT_STATE_REMOVED;
 		count->may_wait = may_wait(kind->first);
@@ -234,6 +283,9 @@ static void load_activity(struct instance *instance, struct recording *recording
 	struct timebase base;
 
 	load_rings(activity, recording);
+	if (detail)
+		activity->history = history_measure(recording, activity->rings, activity->nr_rings,
+						    instance->snapshot_of);
 	timebase_init(&base, recording);
 	activity->first_is_sure = timebase_real(&base, activity->first_time, &activity->first_real);
 	activity->last_is_sure = timebase_real(&base, activity->last_time, &activity->last_real);
@@ -307,6 +359,9 @@ void instance_free(struct instance *instance)
 	free(instance->lost_cpus);
 	free(instance->creator_comm);
 	free(instance->creator_parent);
+	free(instance->creator_command);
+	free(instance->snapshot_of);
+	free(instance->snapshots.each);
 	free(instance->cpu);
 	free(instance->holders_text);
 	free(instance->holders);
@@ -314,6 +369,8 @@ void instance_free(struct instance *instance)
 
 const char *instance_state(const struct instance *instance)
 {
+	if (instance->snapshot_of)
+		return "snapshot";
 	if (instance->freeze.frozen)
 		return "frozen";
 	if (!instance->enabled)
@@ -337,4 +394,25 @@ int instances_scan(struct dirent ***entries)
 		die("cannot list %s: %m", INSTANCES);
 	*entries = NULL;
 	return 0;
+}
+
+void instances_scan_free(struct dirent **entries, int count)
+{
+	for (int i = 0; i < count; i++)
+		free(entries[i]);
+	free(entries);
+}
+
+void instance_find_snapshots(struct instance *instance, struct dirent *const *entries, int count)
+{
+	if (instance->snapshots_taken)
+		instance->snapshots = snapshots_find(instance->name, entries, count);
+}
+
+const struct snapshot *instance_latest_snapshot(const struct instance *instance)
+{
+	for (size_t i = 0; i < instance->snapshots.count; i++)
+		if (instance->snapshots.each[i].number == instance->latest_snapshot)
+			return &instance->snapshots.each[i];
+	return NULL;
 }

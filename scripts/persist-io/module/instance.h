@@ -5,7 +5,8 @@
 #include "base/buf.h"
 #include "definition/definition.h"
 #include "module/device.h"
-#include "module/freeze.h"
+#include "module/history.h"
+#include "module/snapshots.h"
 
 #define NO_LOGINUID 4294967295U
 
@@ -17,9 +18,16 @@ struct holder {
 	bool alive;
 };
 
+enum count_unit {
+	COUNTS_HITS,
+	COUNTS_NANOSECONDS,
+	COUNTS_ITS_OWN,		/* cycles, or whatever else a PMU counts */
+};
+
 struct source_count {
 	char *name;
-	bool is_clock;		/* it counts nanoseconds */
+	enum count_unit unit;
+	bool is_clock;		/* cpu-clock or task-clock */
 	bool is_removed;	/* by a change; its count and its records remain */
 	bool may_wait;		/* for a hardware counter, if its two times differ */
 	bool follows_task;	/* it has a part that is on no one CPU: @on_any_cpu */
@@ -48,9 +56,10 @@ struct activity {
 	bool first_is_sure;	/* or else its wall-clock time is the latest possible */
 	bool last_is_sure;
 	const char *clock;
+	struct history history;	/* only in detail */
 };
 
-/* A snapshot of one event, which holds no reference to it. */
+/* One event as it was at one moment. This holds no reference to it. */
 struct instance {
 	char *name;
 	char *origin;
@@ -60,6 +69,8 @@ struct instance {
 	char *lost_cpus;
 	char *creator_comm;
 	char *creator_parent;
+	char *creator_command;	/* as sysfs has it; NULL if this user may not read it */
+	char *snapshot_of;	/* NULL unless it is a snapshot */
 	u64 id;
 	u64 refcount;
 	u64 enabled;
@@ -74,6 +85,13 @@ struct instance {
 	u64 created_real;
 	u64 age;
 	struct freeze freeze;
+
+	bool can_snapshot;	/* the rest of these are 0 otherwise */
+	u64 untracked_waits;
+	u64 snapshots_taken;
+	u64 snapshots_missed;
+	u32 latest_snapshot;	/* its number */
+	struct snapshots snapshots;	/* after instance_find_snapshots() */
 
 	int *cpu;		/* @cpus, spelled out */
 	size_t nr_cpus;
@@ -91,8 +109,18 @@ struct dirent;
 
 /* Lists the events in order of name, and returns how many. Free each entry, and the array. */
 int instances_scan(struct dirent ***entries);
+void instances_scan_free(struct dirent **entries, int count);
 
-/* "recording", "counting", "stopped" or "frozen". */
+/* A step of its own, so that one scan can serve many events. */
+void instance_find_snapshots(struct instance *instance, struct dirent *const *entries, int count);
+
+/* The newest that was taken, or NULL if that has gone. */
+const struct snapshot *instance_latest_snapshot(const struct instance *instance);
+
+/* Undoes the module's \ooo escapes, in place. */
+char *instance_unescape(char *text);
+
+/* "recording", "counting", "stopped", "frozen" or "snapshot". */
 const char *instance_state(const struct instance *instance);
 
 static inline bool instance_only_counts(const struct instance *instance)

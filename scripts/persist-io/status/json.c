@@ -2,6 +2,7 @@
 /* An event as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include <stdlib.h>
 
+#include "status/creator.h"
 #include "status/scope.h"
 #include "status/status.h"
 
@@ -21,18 +22,36 @@ static void add_holders(struct json *json, const struct instance *instance)
 	json_end_array(json);
 }
 
+static void add_triggers(struct json *json, const char *key, const struct definition *def,
+			 enum use use)
+{
+	json_array(json, key);
+	for (size_t i = 0; i < def->nr_mentions; i++)
+		if (mention_use(&def->mentions[i]) == use)
+			json_string(json, NULL, word_value(def->mentions[i].trigger));
+	json_end_array(json);
+}
+
+static void add_cause(struct json *json, const struct instance *instance, const struct freeze *cause)
+{
+	json_number(json, "time", cause->time);
+	json_number(json, "wall_time", instance_boot_real(instance) + cause->time);
+	json_string(json, "source", cause->source);
+	json_number(json, "cpu", cause->cpu);
+}
+
 static void add_freeze(struct json *json, const struct instance *instance)
 {
 	const struct freeze *freeze = &instance->freeze;
 	struct definition def;
 
 	definition_parse(&def, instance->definition, AS_SHOWN);
-	json_array(json, "freeze_on");
-	for (size_t i = 0; i < def.nr_mentions; i++)
-		if (def.mentions[i].trigger)
-			json_string(json, NULL, word_value(def.mentions[i].trigger));
+	add_triggers(json, "freeze_on", &def, USE_FREEZE);
+	add_triggers(json, "snapshot_on", &def, USE_SNAPSHOT);
+	if (def.given[KEY_AFTER])
+		keywords[KEY_AFTER].settle(&def, word_value(def.given[KEY_AFTER]));
+	json_known(json, "after", def.after, def.after);
 	definition_free(&def);
-	json_end_array(json);
 	json_bool(json, "armed", instance_is_armed(instance));
 	json_bool(json, "frozen", freeze->frozen);
 	json_number(json, "freezes", freeze->count);
@@ -41,15 +60,51 @@ static void add_freeze(struct json *json, const struct instance *instance)
 		return;
 	}
 	json_object(json, "last_freeze");
-	json_number(json, "time", freeze->time);
-	json_number(json, "wall_time", instance_boot_real(instance) + freeze->time);
-	json_string(json, "source", freeze->source);
-	json_number(json, "cpu", freeze->cpu);
+	add_cause(json, instance, freeze);
 	json_end_object(json);
+}
+
+static void add_snapshots(struct json *json, const struct instance *instance)
+{
+	json_string(json, "snapshot_of", instance->snapshot_of);
+	json_number(json, "snapshots_taken", instance->snapshots_taken);
+	json_number(json, "snapshots_missed", instance->snapshots_missed);
+	json_array(json, "snapshots");
+	for (size_t i = 0; i < instance->snapshots.count; i++) {
+		json_object(json, NULL);
+		json_string(json, "name", instance->snapshots.each[i].name);
+		add_cause(json, instance, &instance->snapshots.each[i].cause);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	json_number(json, "untracked_waits", instance->untracked_waits);
+}
+
+static void add_creator(struct json *json, const struct instance *instance)
+{
+	char *command = creator_command(instance);
+
+	json_object(json, "creator");
+	json_number(json, "pid", instance->creator_pid);
+	json_number(json, "uid", instance->creator_uid);
+	json_string(json, "user", user_name(instance->creator_uid));
+	json_string(json, "comm", instance->creator_comm);
+	json_string(json, "parent", instance->creator_parent);
+	json_known(json, "loginuid", instance->creator_loginuid,
+		   instance->creator_loginuid != NO_LOGINUID);
+	json_string(json, "login_user", user_name(instance->creator_loginuid));
+	json_string(json, "command", command);
+	json_end_object(json);
+	free(command);
 }
 
 static void add_scope(struct json *json, const struct instance *instance)
 {
+	static const char *const uses[] = {
+		[USE_RECORD] = "record",
+		[USE_FREEZE] = "freeze",
+		[USE_SNAPSHOT] = "snapshot",
+	};
 	struct scope scope;
 
 	scope_load(&scope, instance->definition);
@@ -57,7 +112,8 @@ static void add_scope(struct json *json, const struct instance *instance)
 	for (size_t i = 0; i < scope.nr_filters; i++) {
 		json_object(json, NULL);
 		json_string(json, "source", scope.filters[i].source);
-		json_bool(json, "trigger", scope.filters[i].is_trigger);
+		json_bool(json, "trigger", scope.filters[i].use != USE_RECORD);
+		json_string(json, "use", uses[scope.filters[i].use]);
 		json_string(json, "filter", scope.filters[i].expression);
 		json_end_object(json);
 	}
@@ -87,9 +143,16 @@ static void add_totals(struct json *json, const struct activity *activity)
 static void add_source(struct json *json, const struct instance *instance,
 		       const struct source_count *count)
 {
+	static const char *const units[] = {
+		[COUNTS_HITS] = "hits",
+		[COUNTS_NANOSECONDS] = "nanoseconds",
+		[COUNTS_ITS_OWN] = NULL,
+	};
+
 	json_string(json, "name", count->name);
 	json_bool(json, "removed", count->is_removed);
 	json_number(json, "count", count->total);
+	json_string(json, "unit", units[count->unit]);
 	json_number(json, "time_enabled", count->time_enabled);
 	json_number(json, "time_running", count->time_running);
 	json_array(json, "per_cpu");
@@ -121,7 +184,11 @@ static void add_ring(struct json *json, const struct persistent_ring_info *ring)
 static void add_detail(struct json *json, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
+	const struct history history = activity ? activity->history : (struct history){};
 
+	json_known(json, "history", history.held, history.held);
+	json_known(json, "byte_rate", history.rate, history.rate);
+	json_known(json, "minute_size", history.minute_size, history.minute_size);
 	if (!activity) {
 		json_null(json, "sources");
 		json_null(json, "rings");
@@ -157,14 +224,7 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	add_holders(json, instance);
 	json_number(json, "created", instance->created);
 	json_number(json, "created_wall_time", instance->created_real);
-	json_object(json, "creator");
-	json_number(json, "pid", instance->creator_pid);
-	json_number(json, "uid", instance->creator_uid);
-	json_string(json, "comm", instance->creator_comm);
-	json_string(json, "parent", instance->creator_parent);
-	json_known(json, "loginuid", instance->creator_loginuid,
-		   instance->creator_loginuid != NO_LOGINUID);
-	json_end_object(json);
+	add_creator(json, instance);
 	json_string(json, "cpus", instance->cpus);
 	json_string(json, "lost_cpus", instance->lost_cpus);
 	json_number(json, "lost_tasks", instance->lost_tasks);
@@ -172,6 +232,7 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	json_number(json, "memory", instance->memory);
 	add_scope(json, instance);
 	add_freeze(json, instance);
+	add_snapshots(json, instance);
 	add_totals(json, instance->activity);
 	if (detail)
 		add_detail(json, instance);

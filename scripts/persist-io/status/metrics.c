@@ -34,6 +34,8 @@ struct exporter {
 	struct metrics metrics;
 	struct buf labels;
 	struct cpulist *online;
+	struct dirent **events;
+	int nr_events;
 	bool was_denied;
 };
 
@@ -213,16 +215,36 @@ static u64 count_cpus(const char *text)
 	return count;
 }
 
+/* Whole seconds, or it would change with each reading of the clocks. */
+static void put_wall_time(struct exporter *exporter, enum metric metric, u64 time)
+{
+	put(exporter, metric, time - time % NSEC_PER_SEC);
+}
+
+static void put_snapshots(struct exporter *exporter, const struct instance *instance)
+{
+	const struct snapshot *latest = instance_latest_snapshot(instance);
+
+	put(exporter, METRIC_SNAPSHOTS, instance->snapshots.count);
+	put(exporter, METRIC_SNAPSHOTS_TAKEN, instance->snapshots_taken);
+	put(exporter, METRIC_SNAPSHOTS_MISSED, instance->snapshots_missed);
+	if (latest)
+		put_wall_time(exporter, METRIC_SNAPSHOT_TIME,
+			      instance_boot_real(instance) + latest->cause.time);
+}
+
 static void put_state(struct exporter *exporter, const struct instance *instance)
 {
 	static const char *const states[] = { "recording", "counting", "stopped", "frozen" };
 	size_t kept = exporter->labels.length;
 
-	/* Whole seconds, or it would change with each reading of the clocks. */
-	put(exporter, METRIC_CREATION_TIME,
-	    instance->created_real - instance->created_real % NSEC_PER_SEC);
+	put_wall_time(exporter, METRIC_CREATION_TIME, instance->created_real);
 	put(exporter, METRIC_MEMORY, instance->memory);
 	put(exporter, METRIC_FREEZES, instance->freeze.count);
+	if (instance->can_snapshot)
+		put_snapshots(exporter, instance);
+	if (!instance_is_adopted(instance))
+		put(exporter, METRIC_UNTRACKED_WAITS, instance->untracked_waits);
 	put(exporter, METRIC_LOST_CPUS, count_cpus(instance->lost_cpus));
 	if (instance_is_adopted(instance))
 		put(exporter, METRIC_LOST_TASKS, instance->lost_tasks);
@@ -252,15 +274,21 @@ static bool open_again(struct recording *recording, const struct instance *insta
 	return false;
 }
 
-static void put_event(struct exporter *exporter, const char *name)
+static void put_event(struct exporter *exporter, const char *name, bool was_named)
 {
 	struct instance instance;
 	struct recording recording;
 
 	if (!instance_load(&instance, name, false))
 		return;
+	instance_find_snapshots(&instance, exporter->events, exporter->nr_events);
 	relabel(exporter, 0, "event", name);
-	if (!instance.activity) {
+	if (instance.snapshot_of) {
+		/* A sum would count its records twice, and each new name would be new series. */
+		if (was_named)
+			note("'%s' is left out, since it is a snapshot; '%s' has the series", name,
+			     instance.snapshot_of);
+	} else if (!instance.activity) {
 		put_state(exporter, &instance);
 		exporter->was_denied = true;
 	} else if (open_again(&recording, &instance)) {
@@ -275,30 +303,28 @@ static void put_event(struct exporter *exporter, const char *name)
 
 static void put_all(struct exporter *exporter)
 {
-	struct dirent **entries;
-	int found = instances_scan(&entries);
+	struct dirent *const *entries = exporter->events;
 
 	/* One that was made anew during the listing may be in it twice. */
-	for (int i = 0; i < found; i++)
+	for (int i = 0; i < exporter->nr_events; i++)
 		if (!i || strcmp(entries[i]->d_name, entries[i - 1]->d_name))
-			put_event(exporter, entries[i]->d_name);
-	for (int i = 0; i < found; i++)
-		free(entries[i]);
-	free(entries);
+			put_event(exporter, entries[i]->d_name, false);
 }
 
 bool metrics_export(const struct outfile *file, const char *const *names, int count)
 {
 	struct exporter exporter = { .online = host_cpus("online") };
 
+	exporter.nr_events = instances_scan(&exporter.events);
 	metrics_add(&exporter.metrics, METRIC_MODULE_LOADED, NULL, !access(INSTANCES, F_OK));
 	if (!count)
 		put_all(&exporter);
 	for (int i = 0; i < count; i++)
-		put_event(&exporter, names[i]);
+		put_event(&exporter, names[i], true);
 	metrics_finish(&exporter.metrics, file);
 
 	buf_free(&exporter.labels);
+	instances_scan_free(exporter.events, exporter.nr_events);
 	free(exporter.online);
 	return !exporter.was_denied;
 }

@@ -2,7 +2,6 @@
 /* An event's filters, cgroup and pid, for list and status. */
 #include <stdlib.h>
 
-#include "definition/definition.h"
 #include "definition/probe.h"
 #include "status/scope.h"
 
@@ -30,7 +29,7 @@ void scope_load(struct scope *scope, const char *definition)
 			.source = mention->trigger ? xstrdup(word_value(mention->trigger)) :
 						     source_name(mention->name),
 			.expression = filters_join(mention->filters),
-			.is_trigger = mention->trigger,
+			.use = mention_use(mention),
 		};
 	}
 	definition_free(&def);

@@ -2,12 +2,12 @@
 #ifndef PERSIST_IO_STATUS_SCOPE_H
 #define PERSIST_IO_STATUS_SCOPE_H
 
-#include "base/util.h"
+#include "definition/definition.h"
 
 struct shown_filter {
 	char *source;		/* its name, or the trigger as it was written */
 	char *expression;	/* all its filters as one */
-	bool is_trigger;
+	enum use use;
 };
 
 /* What narrows an event. It comes from the definition, which every user can read. */

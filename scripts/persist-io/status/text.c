@@ -11,39 +11,20 @@
 #include "create/uprobe.h"
 #include "definition/probe.h"
 #include "machine/proc.h"
+#include "status/creator.h"
 #include "status/scope.h"
 #include "status/status.h"
+#include "status/triggers.h"
+#include "status/units.h"
 
 /* A definition of hundreds of sources would push the rest off the screen. */
 #define DEFINITION_SHOWN 200
 /* Bytes of a filter in a row of the table. */
 #define FILTER_SHOWN 48
-
-static void add_size(struct buf *out, u64 bytes)
-{
-	const char *unit = "KMGT";
-	double value = bytes / 1024.0;
-
-	for (; value >= 1024 && unit[1]; unit++)
-		value /= 1024;
-	buf_printf(out, "%.*f%c", value < 10 && value != (u64)value, value, *unit);
-}
-
-static void add_duration(struct buf *out, u64 time)
-{
-	u64 seconds = time / NSEC_PER_SEC, minutes = seconds / 60, hours = minutes / 60;
-
-	if (hours >= 24)
-		buf_printf(out, "%llud%02lluh", hours / 24, hours % 24);
-	else if (hours)
-		buf_printf(out, "%lluh%02llum", hours, minutes % 60);
-	else if (minutes)
-		buf_printf(out, "%llum%02llus", minutes, seconds % 60);
-	else if (seconds)
-		buf_printf(out, "%.1fs", (double)time / NSEC_PER_SEC);
-	else
-		buf_printf(out, "%.3gms", time / 1000 < 999500 ? time / 1e6 : 999);
-}
+/* Columns of the CPUs' table for the sources that count no hits. */
+#define OTHERS_SHOWN 4
+/* As in the module. */
+#define LARGEST_RING (1 << 30)
 
 static void add_lost_count(struct buf *out, u64 lost)
 {
@@ -120,8 +101,8 @@ static void sources_cell(struct table *table, const char *definition)
 	table_end_cell(table);
 }
 
-/* An adopted event has no definition, so only its device tells. */
-static void adopted_sources_cell(struct table *table, const struct activity *activity)
+/* An adopted event or a snapshot has no definition, so only its device tells. */
+static void device_sources_cell(struct table *table, const struct activity *activity)
 {
 	text_string(&table->cells, activity ? activity->counts[0].name : "?");
 	if (activity && activity->nr_sources > 1)
@@ -129,45 +110,14 @@ static void adopted_sources_cell(struct table *table, const struct activity *act
 	table_end_cell(table);
 }
 
-static void add_triggers(struct buf *out, const struct instance *instance)
+static void hits_cell(struct table *table, const struct activity *activity)
 {
-	const char *separator = "";
-	struct definition def;
+	u64 hits;
 
-	definition_parse(&def, instance->definition, AS_SHOWN);
-	buf_str(out, instance_is_armed(instance) ? "armed on " : "once started, on ");
-	for (size_t i = 0; i < def.nr_mentions; i++) {
-		if (!def.mentions[i].trigger)
-			continue;
-		buf_str(out, separator);
-		text_string(out, word_value(def.mentions[i].trigger));
-		separator = ", ";
-	}
-	definition_free(&def);
-}
-
-static void add_freeze_age(struct buf *out, const struct instance *instance)
-{
-	const u64 now = instance->created + instance->age, then = instance->freeze.time;
-
-	add_duration(out, now > then ? now - then : 0);
-	buf_str(out, " ago");
-}
-
-static void freeze_cell(struct table *table, const struct instance *instance)
-{
-	struct buf *cell = &table->cells;
-
-	if (instance->freeze.frozen) {
-		add_freeze_age(cell, instance);
-		buf_str(cell, ", by ");
-		text_string(cell, instance->freeze.source);
-	} else if (instance_has_trigger(instance)) {
-		add_triggers(cell, instance);
-	} else {
-		buf_char(cell, '-');
-	}
-	table_end_cell(table);
+	if (sum_hits(activity, &hits))
+		number_cell(table, hits);
+	else
+		text_cell(table, "-");
 }
 
 static void add_row(struct table *table, const struct instance *instance)
@@ -177,11 +127,12 @@ static void add_row(struct table *table, const struct instance *instance)
 	text_cell(table, instance->name);
 	buf_str(&table->cells, instance_state(instance));
 	buf_str(&table->cells, instance->lost_tasks ? ",lost-tasks" : "");
+	buf_str(&table->cells, instance->untracked_waits ? ",untracked-waits" : "");
 	text_cell(table, *instance->lost_cpus ? ",lost-cpus" : "");
 	add_size(&table->cells, instance->memory);
 	table_end_cell(table);
 	if (activity) {
-		number_cell(table, activity->count);
+		hits_cell(table, activity);
 		number_cell(table, activity->records);
 		lost_cell(table, activity->lost);
 		span_cell(table, activity->first_time, activity->last_time);
@@ -194,78 +145,94 @@ static void add_row(struct table *table, const struct instance *instance)
 	add_process(&table->cells, instance->creator_comm, instance->creator_pid);
 	table_end_cell(table);
 	holders_cell(table, instance);
-	if (instance_is_adopted(instance))
-		adopted_sources_cell(table, activity);
+	if (instance_is_adopted(instance) || instance->snapshot_of)
+		device_sources_cell(table, activity);
 	else
 		sources_cell(table, instance->definition);
 }
 
-static void scope_cell(struct table *table, const struct scope *scope)
+static void add_scope_cell(struct buf *out, const struct instance *instance)
 {
-	if (scope->pid)
-		buf_printf(&table->cells, "pid=%llu", scope->pid);
-	else
-		buf_str(&table->cells, scope->cgroup ? "cgroup=" : "-");
-	text_cell(table, scope->cgroup ?: "");
+	struct scope scope;
+
+	scope_load(&scope, instance->definition);
+	if (scope.pid)
+		buf_printf(out, "pid=%llu", scope.pid);
+	else if (scope.cgroup)
+		buf_str(out, "cgroup=");
+	text_string(out, scope.cgroup ?: "");
+	scope_free(&scope);
 }
 
 /* The first, and how many others there are that differ from it. */
-static void filter_cell(struct table *table, const struct scope *scope)
+static void add_filter_cell(struct buf *out, const struct instance *instance)
 {
-	const char *first = scope->nr_filters ? scope->filters->expression : "-";
+	struct scope scope;
+	const char *first;
 	size_t others = 0;
 
-	for (size_t i = 1; i < scope->nr_filters; i++)
-		others += strcmp(scope->filters[i].expression, first) &&
-			  strcmp(scope->filters[i].expression, scope->filters[i - 1].expression);
-	escape_text(&table->cells, first, strnlen(first, FILTER_SHOWN));
-	buf_str(&table->cells, strlen(first) > FILTER_SHOWN ? "..." : "");
+	scope_load(&scope, instance->definition);
+	first = scope.nr_filters ? scope.filters->expression : "";
+	for (size_t i = 1; i < scope.nr_filters; i++)
+		others += strcmp(scope.filters[i].expression, first) &&
+			  strcmp(scope.filters[i].expression, scope.filters[i - 1].expression);
+	escape_text(out, first, strnlen(first, FILTER_SHOWN));
+	buf_str(out, strlen(first) > FILTER_SHOWN ? "..." : "");
 	if (others)
-		buf_printf(&table->cells, ",+%zu", others);
-	table_end_cell(table);
+		buf_printf(out, ",+%zu", others);
+	scope_free(&scope);
 }
+
+static void add_counted_cell(struct buf *out, const struct instance *instance)
+{
+	if (instance->activity)
+		add_other_counts(out, instance->activity);
+}
+
+/* The columns that are there only if some event has something for them. */
+static const struct {
+	const char *heading;
+	void (*add)(struct buf *out, const struct instance *instance);
+} extras[] = {
+	{ "COUNTED", add_counted_cell },
+	{ "FREEZE", add_freeze_cell },
+	{ "SNAPSHOTS", add_snapshots_cell },
+	{ "SCOPE", add_scope_cell },
+	{ "FILTER", add_filter_cell },
+};
 
 void instances_table(struct buf *out, const struct instance *instances, size_t count)
 {
-	struct scope *scopes = xcalloc(count, sizeof(*scopes));
-	bool triggers = false, scoped = false, filtered = false;
-	struct table table = {};
-	char *align;
+	char align[16 + ARRAY_SIZE(extras)] = "llrrrrrrrlll";
+	struct table table = { .align = align };
+	bool shown[ARRAY_SIZE(extras)] = {};
+	struct buf trial = {};
 
-	for (size_t i = 0; i < count; i++) {
-		scope_load(&scopes[i], instances[i].definition);
-		triggers |= instance_has_trigger(&instances[i]);
-		scoped |= scopes[i].pid || scopes[i].cgroup;
-		filtered |= scopes[i].nr_filters != 0;
-	}
-	align = xasprintf("llrrrrrrrlll%.*s", triggers + scoped + filtered, "lll");
-	table.align = align;
 	table_headings(&table,
-		       "NAME STATE MEMORY COUNT RECORDS LOST SPAN AGE UID CREATOR HELD-BY SOURCES");
-	if (triggers)
-		table_headings(&table, "FREEZE");
-	if (scoped)
-		table_headings(&table, "SCOPE");
-	if (filtered)
-		table_headings(&table, "FILTER");
+		       "NAME STATE MEMORY HITS RECORDS LOST SPAN AGE UID CREATOR HELD-BY SOURCES");
+	for (size_t column = 0; column < ARRAY_SIZE(extras); column++) {
+		trial.length = 0;
+		for (size_t i = 0; i < count && !trial.length; i++)
+			extras[column].add(&trial, &instances[i]);
+		shown[column] = trial.length;
+		if (!shown[column])
+			continue;
+		table_headings(&table, extras[column].heading);
+		align[strlen(align)] = 'l';
+	}
 	for (size_t i = 0; i < count; i++) {
 		add_row(&table, &instances[i]);
-		if (triggers)
-			freeze_cell(&table, &instances[i]);
-		if (scoped)
-			scope_cell(&table, &scopes[i]);
-		if (filtered)
-			filter_cell(&table, &scopes[i]);
-		scope_free(&scopes[i]);
+		for (size_t column = 0; column < ARRAY_SIZE(extras); column++) {
+			const size_t before = table.cells.length;
+
+			if (!shown[column])
+				continue;
+			extras[column].add(&table.cells, &instances[i]);
+			text_cell(&table, table.cells.length == before ? "-" : "");
+		}
 	}
 	table_finish(&table, out);
-	free(align);
-	free(scopes);
-}
-
-static void add_label(struct buf *out, const char *label)
-{
-	buf_printf(out, "\n%-12s", label);
+	buf_free(&trial);
 }
 
 static void add_definition(struct buf *out, const struct instance *instance)
@@ -289,6 +256,11 @@ static bool has_exited(u64 pid)
 
 static void add_scope(struct buf *out, const struct instance *instance)
 {
+	static const char *const purposes[] = {
+		[USE_RECORD] = ", for ",
+		[USE_FREEZE] = ", to freeze on ",
+		[USE_SNAPSHOT] = ", to take a snapshot on ",
+	};
 	struct scope scope;
 
 	scope_load(&scope, instance->definition);
@@ -296,7 +268,7 @@ static void add_scope(struct buf *out, const struct instance *instance)
 	for (size_t i = 0; i < scope.nr_filters; i += !i && scope.nr_alike ? scope.nr_alike : 1) {
 		add_label(out, i ? "" : "filter:");
 		text_string(out, scope.filters[i].expression);
-		buf_str(out, scope.filters[i].is_trigger ? ", to freeze on " : ", for ");
+		buf_str(out, purposes[scope.filters[i].use]);
 		text_string(out, !i && scope.nr_alike > 1 ? "every source" : scope.filters[i].source);
 	}
 	if (scope.cgroup) {
@@ -327,7 +299,8 @@ static void add_astray_probes(struct buf *out, const struct instance *instance)
 			continue;
 		name = source_name(def.mentions[i].name);
 		add_label(out, "probe:");
-		buf_str(out, def.mentions[i].trigger ? keywords[KEY_FREEZE_ON].word : "");
+		buf_str(out, def.mentions[i].trigger ?
+			     keywords[key_of(def.mentions[i].trigger)].word : "");
 		text_string(out, name);
 		buf_str(out, ": " ASTRAY);
 		free(name);
@@ -337,17 +310,21 @@ static void add_astray_probes(struct buf *out, const struct instance *instance)
 
 static void add_ownership(struct buf *out, const struct instance *instance)
 {
-	add_label(out, "created:");
+	char *command = creator_command(instance);
+
+	add_label(out, instance->snapshot_of ? "taken:" : "created:");
 	add_wall_time(out, instance->created_real, false);
 	buf_str(out, ", ");
 	add_duration(out, instance->age);
-	buf_str(out, " ago, by ");
-	add_process(out, instance->creator_comm, instance->creator_pid);
-	buf_str(out, ", child of ");
-	text_string(out, instance->creator_parent);
-	buf_printf(out, ", uid %llu", instance->creator_uid);
-	if (instance->creator_loginuid != NO_LOGINUID)
-		buf_printf(out, ", login uid %llu", instance->creator_loginuid);
+	/* A trigger's snapshot has the creator of its event. */
+	buf_str(out, instance->snapshot_of && !freeze_is_by_hand(&instance->freeze) ?
+		     " ago, for " : " ago, by ");
+	creator_describe(out, instance);
+	if (command) {
+		add_label(out, "command:");
+		buf_str(out, command);
+	}
+	free(command);
 
 	if (instance->detached) {
 		add_label(out, "held by:");
@@ -363,12 +340,41 @@ static void add_ownership(struct buf *out, const struct instance *instance)
 	}
 }
 
+static void add_history(struct buf *out, const struct instance *instance)
+{
+	const struct history *history = &instance->activity->history;
+
+	if (history->held) {
+		add_label(out, "history:");
+		add_duration(out, history->held);
+		buf_str(out, history->has_wrapped ? " of recording is whole on every CPU" :
+						    " of recording, which is all so far");
+	}
+	if (!history->rate)
+		return;
+	add_label(out, "rate:");
+	if (history->rate < 1024)
+		buf_printf(out, "%llu byte%s", history->rate, plural(history->rate));
+	else
+		add_size(out, history->rate);
+	buf_str(out, " a second on the busiest CPU; a minute needs --size ");
+	add_size(out, history->minute_size);
+	if (history->minute_size > LARGEST_RING)
+		buf_str(out, ", but the most is 1G");
+}
+
 static void add_totals(struct buf *out, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
+	struct buf others = {};
+	u64 hits;
 
 	add_label(out, "count:");
-	buf_unsigned(out, activity->count);
+	add_other_counts(&others, activity);
+	if (sum_hits(activity, &hits))
+		buf_printf(out, "%llu hit%s%s", hits, plural(hits), others.length ? ", and " : "");
+	buf_str(out, buf_string(&others));
+	buf_free(&others);
 	if (instance_only_counts(instance))
 		return;
 	add_label(out, "records:");
@@ -393,6 +399,7 @@ static void add_totals(struct buf *out, const struct instance *instance)
 			buf_str(out, "or earlier: the records' clock stood still during a suspend");
 		}
 	}
+	add_history(out, instance);
 }
 
 static void add_sources(struct buf *out, const struct activity *activity)
@@ -405,7 +412,7 @@ static void add_sources(struct buf *out, const struct activity *activity)
 
 		number_cell(&table, count->total);
 		text_string(&table.cells, count->name);
-		if (count->is_clock)
+		if (count->unit == COUNTS_NANOSECONDS)
 			buf_str(&table.cells, " (nanoseconds)");
 		if (count->is_removed)
 			buf_str(&table.cells, " (removed)");
@@ -442,32 +449,51 @@ static bool sum_rings(const struct activity *activity, int cpu, struct persisten
 	return found;
 }
 
-/* The place after the last CPU is for what follows a task. */
+/* The place after the last CPU is for what follows a task. False if the source has no part there. */
+static bool count_at(const struct source_count *count, const struct instance *instance, size_t place,
+		     u64 *amount)
+{
+	const bool is_cpu = place < instance->nr_cpus;
+
+	*amount = !is_cpu ? count->on_any_cpu : count->per_cpu ? count->per_cpu[place] : 0;
+	return is_cpu ? !!count->per_cpu : count->follows_task;
+}
+
+/* The counts in the CPUs' table: the sum of the hits, and then each of a few other sources. */
+struct cpu_columns {
+	bool has_hits;
+	const struct source_count *others[OTHERS_SHOWN];
+	size_t nr_others;
+};
+
 static void add_cpu_row(struct table *table, const struct instance *instance, size_t place,
-			bool has_rings)
+			const struct cpu_columns *columns, bool has_rings)
 {
 	const struct activity *activity = instance->activity;
 	int cpu = place < instance->nr_cpus ? instance->cpu[place] : -1;
 	struct persistent_ring_info rings = {};
-	bool has_ring = sum_rings(activity, cpu, &rings), counted = false;
-	u64 total = 0;
+	bool has_ring = sum_rings(activity, cpu, &rings), counted = false, any = false;
+	u64 hits = 0, amount;
 
 	for (u32 i = 0; i < activity->nr_sources; i++) {
-		const struct source_count *count = &activity->counts[i];
-
-		if (cpu < 0 ? !count->follows_task : !count->per_cpu)
-			continue;
-		counted = true;
-		total += cpu < 0 ? count->on_any_cpu : count->per_cpu[place];
+		counted |= count_at(&activity->counts[i], instance, place, &amount);
+		any |= amount != 0;
+		hits += activity->counts[i].unit == COUNTS_HITS ? amount : 0;
 	}
-	if (!has_ring && !total && (has_rings || !counted))
+	if (!has_ring && !any && (has_rings || !counted))
 		return;
 
 	if (cpu < 0)
 		text_cell(table, "any");
 	else
 		number_cell(table, cpu);
-	number_cell(table, total);
+	if (columns->has_hits)
+		number_cell(table, hits);
+	for (size_t i = 0; i < columns->nr_others; i++) {
+		count_at(columns->others[i], instance, place, &amount);
+		add_amount(&table->cells, columns->others[i], amount);
+		table_end_cell(table);
+	}
 	if (!has_rings)
 		return;
 	number_cell(table, rings.records);
@@ -477,12 +503,26 @@ static void add_cpu_row(struct table *table, const struct instance *instance, si
 
 static void add_cpus(struct buf *out, const struct instance *instance)
 {
-	bool has_rings = instance->activity->nr_rings && !instance_only_counts(instance);
-	struct table table = { .align = has_rings ? "rrrrr" : "rr" };
+	const struct activity *activity = instance->activity;
+	bool has_rings = activity->nr_rings && !instance_only_counts(instance);
+	char align[8 + OTHERS_SHOWN] = "";
+	struct table table = { .align = align };
+	struct cpu_columns columns = {};
 
-	table_headings(&table, has_rings ? "CPU COUNT RECORDS LOST SPAN" : "CPU COUNT");
+	for (u32 i = 0; i < activity->nr_sources; i++) {
+		if (activity->counts[i].unit == COUNTS_HITS)
+			columns.has_hits = true;
+		else if (columns.nr_others < OTHERS_SHOWN)
+			columns.others[columns.nr_others++] = &activity->counts[i];
+	}
+	memset(align, 'r', 1 + columns.has_hits + columns.nr_others + (has_rings ? 3 : 0));
+	table_headings(&table, columns.has_hits ? "CPU HITS" : "CPU");
+	for (size_t i = 0; i < columns.nr_others; i++)
+		text_cell(&table, columns.others[i]->name);
+	if (has_rings)
+		table_headings(&table, "RECORDS LOST SPAN");
 	for (size_t i = 0; i <= instance->nr_cpus; i++)
-		add_cpu_row(&table, instance, i, has_rings);
+		add_cpu_row(&table, instance, i, &columns, has_rings);
 	buf_char(out, '\n');
 	table_finish(&table, out);
 }
@@ -493,8 +533,11 @@ static void add_state(struct buf *out, const struct instance *instance)
 	u64 pid;
 
 	add_label(out, "state:");
-	buf_printf(out, "%s, mode %s", instance_state(instance), instance->mode);
-	if (instance->enabled)
+	buf_str(out, instance_state(instance));
+	if (instance->snapshot_of)
+		buf_printf(out, " of %s", instance->snapshot_of);
+	buf_printf(out, ", mode %s", instance->mode);
+	if (instance->enabled || instance->snapshot_of)
 		return;
 	scope_load(&scope, instance->definition);
 	pid = scope.pid;
@@ -505,7 +548,8 @@ static void add_state(struct buf *out, const struct instance *instance)
 		return;
 	}
 	buf_printf(out, "; 'persist-ctl start %s' %s%s", instance->name,
-		   instance->freeze.frozen ? "arms it again" : "starts it",
+		   instance->freeze.frozen && instance_has_trigger(instance) ? "arms it again" :
+									       "starts it",
 		   pid ? ", if its process or a descendant lives" : "");
 	if (instance_is_adopted(instance)) {
 		add_label(out, "");
@@ -513,30 +557,12 @@ static void add_state(struct buf *out, const struct instance *instance)
 	}
 }
 
-static void add_freeze(struct buf *out, const struct instance *instance)
-{
-	const struct freeze *freeze = &instance->freeze;
-
-	if (instance_has_trigger(instance) && !freeze->frozen) {
-		add_label(out, "freeze:");
-		add_triggers(out, instance);
-	}
-	if (!freeze->count)
-		return;
-	add_label(out, freeze->frozen ? "froze:" : "last froze:");
-	add_freeze_age(out, instance);
-	buf_str(out, ", ");
-	freeze_describe(out, freeze, instance_boot_real(instance));
-	if (freeze->count > 1)
-		buf_printf(out, "; %llu times in all", freeze->count);
-}
-
 void instance_text(struct buf *out, const struct instance *instance)
 {
 	buf_printf(out, "%-12s%s (id %llu, origin %s)", "name:", instance->name, instance->id,
 		   instance->origin);
 	add_state(out, instance);
-	add_freeze(out, instance);
+	add_trigger_lines(out, instance);
 	add_definition(out, instance);
 	add_scope(out, instance);
 	add_astray_probes(out, instance);
@@ -554,7 +580,8 @@ void instance_text(struct buf *out, const struct instance *instance)
 	add_label(out, "memory:");
 	add_size(out, instance->memory);
 	if (instance->buffer_size) {
-		buf_str(out, ", with a ring of ");
+		buf_str(out, instance->snapshot_of ? "; its event pays for a ring of " :
+						     ", with a ring of ");
 		add_size(out, instance->buffer_size);
 		buf_str(out, instance_is_adopted(instance) ? " at most" : " a CPU");
 	}

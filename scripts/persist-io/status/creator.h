@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PERSIST_IO_STATUS_CREATOR_H
+#define PERSIST_IO_STATUS_CREATOR_H
+
+#include "module/instance.h"
+
+/* NULL if there is none, or it is not known. */
+const char *user_name(u64 uid);
+
+/* The creator's command line, as a shell would take it, to be freed; or NULL. */
+char *creator_command(const struct instance *instance);
+
+/* "alice, as root, in bash[7], child of sshd" */
+void creator_describe(struct buf *out, const struct instance *instance);
+
+#endif
