@@ -95,11 +95,12 @@ set_all() {
 
 @test "status tells who had logged in, and the command that they ran" {
 	local -r filter=$'comm == "a\'\e\\\\"'
-	local command
+	local command nobody
 
+	nobody=$(id -u nobody)
 	requires /proc/self/loginuid
 	(
-		id -u nobody >/proc/self/loginuid
+		echo "$nobody" >/proc/self/loginuid
 		printf 'launch\033er' >/proc/self/comm
 		persist-ctl create a -e cs --filter 'cpu == 0' --filter "$filter" --mode count
 		:

@@ -130,6 +130,7 @@ dumped() {
 	create a "$EMIT" size=4k
 	fails "'a' has no trigger" wait a --dump-dir dumps
 	assert [ ! -e dumps ]
+	emit 1
 	persist-ctl freeze a
 	run -0 persist-ctl wait a --timeout 0 --dump-dir dumps
 	assert_output --regexp 'a froze at [^ ]*, by hand.dumps/a\.'
