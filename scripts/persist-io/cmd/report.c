@@ -5,7 +5,11 @@
 
 #include "cmd/commands.h"
 #include "cmd/input.h"
+#include "cmd/narrowing.h"
 #include "report/forms.h"
+
+/* Those that choose no form. */
+#define NR_OPTIONS 3
 
 #define FORM_ROW(option, output, function) { option, output, function },
 
@@ -19,6 +23,8 @@ struct request {
 	const struct form *form;
 	const char *path;
 	u64 top;
+	bool off_cpu;
+	bool no_idle;
 };
 
 static void set_form(void *context, const char *option, const char *value)
@@ -46,15 +52,22 @@ static void set_top(void *context, const char *option, const char *value)
 	request->top = strtoull(value, NULL, 10);
 }
 
+static bool is_form(const struct request *request, const char *option)
+{
+	return request->form->option && !strcmp(request->form->option, option);
+}
+
 static void parse(const struct arguments *arguments, struct request *request, struct input *input)
 {
 	/* The default form has no option, which leaves room for the empty rule at the end. */
-	struct option_rule rules[1 + ARRAY_SIZE(forms)] = {
+	struct option_rule rules[NR_OPTIONS + ARRAY_SIZE(forms)] = {
 		{ "top", .takes_value = true, .take = set_top, .context = request },
+		OPTION_FLAG("off-cpu", 0, &request->off_cpu),
+		OPTION_FLAG("no-idle", 0, &request->no_idle),
 	};
 
 	for (size_t i = 1; i < ARRAY_SIZE(forms); i++)
-		rules[i] = (struct option_rule){
+		rules[NR_OPTIONS + i - 1] = (struct option_rule){
 			.name = forms[i].option,
 			.takes_value = forms[i].output == FORM_FILE,
 			.needs = "a file name",
@@ -64,6 +77,9 @@ static void parse(const struct arguments *arguments, struct request *request, st
 	input_parse(input, arguments, rules);
 	if (request->top && request->form->output != FORM_SUMMARY)
 		usage_error("--top is for the summary, not for --%s", request->form->option);
+	if (request->off_cpu && !is_form(request, "folded") && !is_form(request, "flamegraph"))
+		usage_error("--off-cpu needs --folded or --flamegraph");
+	input->selection.keeps_unselected = request->off_cpu || is_form(request, "trace");
 }
 
 int command_report(const struct arguments *arguments)
@@ -79,6 +95,9 @@ int command_report(const struct arguments *arguments)
 	input_open(&input);
 	report_init(&report, &input.recording, input.stream, &file);
 	report.top = request.top;
+	report.off_cpu = request.off_cpu;
+	report.no_idle = request.no_idle;
+	report.narrowing = narrowing_of_source;
 	if (to_file && !strcmp(request.path, "-") && isatty(STDOUT_FILENO))
 		die("standard output is a terminal; name a file, or use a pipe");
 	if (to_file)

@@ -60,6 +60,13 @@ static struct coverage *get_place(struct report *report, u32 place)
 	return &report->places[place];
 }
 
+static bool is_left_out(const struct report *report, const struct item *item)
+{
+	if (item->kind == ITEM_SIDEBAND || item->is_unselected)
+		return true;
+	return report->no_idle && item->kind == ITEM_SAMPLE && !item->sample.tid;
+}
+
 const struct item *report_next(struct report *report)
 {
 	const struct item *item;
@@ -68,11 +75,16 @@ const struct item *report_next(struct report *report)
 		item = stream_next(report->stream);
 		if (!item)
 			return NULL;
-		symbols_note(report->symbols, item);
+		if (item->kind != ITEM_PAUSE)
+			symbols_note(report->symbols, item);
 		if (item->kind != ITEM_SAMPLE)
 			comms_learn(&report->renderer.comms, item);
-	} while (item->kind == ITEM_SIDEBAND || item->is_unselected);
+		if (report->watch && item->kind != ITEM_SIDEBAND)
+			report->watch(report->watcher, item);
+	} while (is_left_out(report, item));
 
+	if (item->kind == ITEM_PAUSE)
+		return item;
 	cover(&report->total, item);
 	cover(get_place(report, place_of_cpu(item->cpu)), item);
 	if (report->recording->nr_parts)

@@ -15,6 +15,12 @@ struct coverage {
 	struct gap gap;		/* the sum of all */
 };
 
+/* What keeps hits of a source from being recorded, as far as that is known. */
+struct narrowing {
+	bool is_filtered;
+	bool is_scoped;		/* to a process or a cgroup */
+};
+
 /* One pass over a recording's selected records, for any form of report. */
 struct report {
 	const struct recording *recording;
@@ -23,8 +29,15 @@ struct report {
 	struct symbols *symbols;
 	struct item named;
 	u64 top;		/* how many of each thing to list; 0 leaves it to the form */
+	bool off_cpu;		/* stacks are weighted by their time off the CPU */
+	bool no_idle;		/* report_next() leaves out the idle tasks' samples */
 	struct buf out;		/* on its way to @file */
 	const struct outfile *file;
+	struct narrowing (*narrowing)(const struct source *source);
+
+	/* May be NULL. It gets every sample, gap and pause, before any is left out. */
+	void (*watch)(void *watcher, const struct item *item);
+	void *watcher;
 
 	/* Of the items so far. */
 	struct coverage total;
@@ -59,7 +72,10 @@ void report_init(struct report *report, struct recording *recording, struct stre
 		 const struct outfile *file);
 void report_free(struct report *report);
 
-/* The next gap, or sample with its @comm if that can be known; NULL at the end. */
+/*
+ * The next gap, or sample with its @comm if that can be known; NULL at the end.
+ * A form that has called stream_give_pauses() gets those too, and so does one with waits.
+ */
 const struct item *report_next(struct report *report);
 
 /* Not escaped. */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* System calls, and what their threads did during them. */
+#include "decode/names.h"
+#include "report/waits_state.h"
+
+void call_account(struct waits *waits, struct thread *thread, const struct waker *waker)
+{
+	struct interval *call = &thread->call;
+	struct meanwhile *meanwhile = &call->call.meanwhile;
+	const u64 from = thread->since > call->from ? thread->since : call->from;
+	const u64 length = waits->now > from ? waits->now - from : 0;
+
+	if (thread->call_progress != UNDER_WAY || !thread->has_state)
+		return;
+	if (thread->state == INTERVAL_RUNNING) {
+		meanwhile->running += length;
+		return;
+	}
+	if (thread->state == INTERVAL_RUNNABLE)
+		meanwhile->runnable += length;
+	else if (thread->state == INTERVAL_BLOCKED)
+		meanwhile->blocked += length;
+	else
+		meanwhile->sleeping += length;
+	if (!sight_covers(&waits->sight, TOPIC_SCHED, from))
+		return;
+	if (waker && length > thread->longest_sleep) {
+		thread->longest_sleep = length;
+		call->waker = *waker;
+	}
+	if (length > thread->longest_off && stack_item(thread->stack)) {
+		thread->longest_off = length;
+		stack_keep(&thread->call_stack, stack_item(thread->stack));
+	}
+}
+
+static const char *name_of(const struct waits *waits, s64 id)
+{
+	const char *name = syscall_name(waits->report->recording->machine, id);
+	const enum role role = waits->part->role;
+
+	return !name && role == ROLE_NAMED_ENTER ? waits->part->name : name;
+}
+
+void call_enter(struct waits *waits)
+{
+	struct thread *thread = thread_own(waits);
+	const s64 id = field(waits, CALL_ID);
+
+	if (!thread)
+		return;
+	if (!thread->has_state || thread->state != INTERVAL_RUNNING) {
+		thread->has_state = true;
+		thread->state = INTERVAL_RUNNING;
+		thread->since = waits->now;
+		thread->queue_progress = NOT_BEGUN;
+	}
+	thread->call_progress = UNDER_WAY;
+	thread->longest_off = 0;
+	thread->longest_sleep = 0;
+	thread->call = (struct interval){
+		.kind = INTERVAL_SYSCALL,
+		.from = waits->now,
+		.waker.tid = -1,
+		.call = { .id = id, .name = name_of(waits, id), .has_meanwhile = true },
+	};
+	stack_keep(&thread->call_stack, waits->item);
+}
+
+static void finish(struct waits *waits, struct thread *thread, s64 ret)
+{
+	struct interval *call = &thread->call;
+
+	call_account(waits, thread, NULL);
+	call->to = waits->now;
+	call->stack = stack_item(thread->call_stack);
+	call->call.ret = ret;
+	call->call.has_meanwhile &= sight_covers(&waits->sight, TOPIC_SCHED, call->from);
+}
+
+/* sigreturn() wipes its own number. */
+static bool is_same_call(const struct thread *thread, s64 id)
+{
+	const struct interval *call = &thread->call;
+
+	return id == call->call.id ||
+	       (id < 0 && call->call.name && strstr(call->call.name, "sigreturn"));
+}
+
+void call_exit(struct waits *waits)
+{
+	struct thread *thread = thread_own(waits);
+
+	if (!thread || thread->call_progress != UNDER_WAY)
+		return;
+	if (!is_same_call(thread, field(waits, CALL_ID))) {
+		thread->call_progress = NOT_BEGUN;
+		return;
+	}
+	finish(waits, thread, field(waits, CALL_RET));
+	thread->call_progress =
+		sight_covers(&waits->sight, TOPIC_SYSCALL, thread->call.from) ? GIVEN : ENDED_UNSURE;
+	if (thread->call_progress == GIVEN)
+		interval_give(waits, &thread->call, thread);
+}
+
+/* With no record of its entry, the thread's last wait still tells where a call's time went. */
+static void add_last_sleep(struct waits *waits, const struct thread *thread, struct interval *told)
+{
+	const struct interval *queue = &thread->queue;
+	const u64 half = (told->to - told->from) / 2;
+
+	if (thread->queue_progress != GIVEN || queue->waker.kind == WAKER_PREEMPTED ||
+	    thread->slept < told->from || queue->from < thread->slept + half ||
+	    !sight_covers(&waits->sight, TOPIC_SCHED, thread->slept))
+		return;
+	told->waker = queue->waker;
+	told->stack = stack_item(thread->stack) ?: told->stack;
+}
+
+void call_slow(struct waits *waits)
+{
+	struct interval told = interval_of_slow(waits, INTERVAL_SYSCALL);
+	struct thread *thread = thread_own(waits);
+
+	if (!thread)
+		return;
+	told.call.id = field(waits, SLOW_ID);
+	told.call.ret = field(waits, SLOW_RET);
+	told.call.name = name_of(waits, told.call.id);
+	told.stack = waits->item->sample.chain ? waits->item : NULL;
+	add_last_sleep(waits, thread, &told);
+	if (!is_same_call(thread, told.call.id))
+		thread->call_progress = NOT_BEGUN;
+	if (thread->call_progress == UNDER_WAY)
+		finish(waits, thread, told.call.ret);
+	interval_confirm(waits, &thread->call, &thread->call_progress, &told, thread);
+	/* It may be the sample's, which is about to go. */
+	if (thread->call.stack == waits->item) {
+		stack_keep(&thread->call_stack, waits->item);
+		thread->call.stack = stack_item(thread->call_stack);
+	}
+}
