@@ -145,7 +145,7 @@ make [KDIR=HEADERS]   build the module and the tools (or: make module, make tool
 make install          install them; takes DESTDIR=, prefix= and KDIR=
 make install-tools    install all but the module
 make deb              build Debian packages, and check them with lintian
-make demo             show a trace outliving its shell, in a QEMU guest
+make demo             show a trace outliving its shell, and a stall caught, in a QEMU guest
 make test             run the tests in QEMU guests; takes
                         KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
                         TESTS="module read/show ..."  FILTER=REGEX  SEED=N
@@ -155,7 +155,7 @@ make test-system      install the packages in a Debian root, and boot it; takes 
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress
 make bench            measure the cost beside ftrace and perf, in instructions; takes
-                        KERNEL=  PARTS="writer filters readers processes size status events cpus"
+                        KERNEL=  PARTS="writer filters latency readers processes size status events cpus"
 make bench-here       the same in nanoseconds on this machine, as root with the module loaded
 make blind-time       measure how much of a boot passes unrecorded
 make shell            get a prompt in a guest; takes KERNEL=

@@ -327,6 +327,9 @@ static inline long get_mapped_pages(struct vm_area_struct *vma, unsigned long nr
 #endif
 }
 
+/* A tracepoint for every new block request, in the context of its maker. */
+#define HAVE_BLOCK_IO_START	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 5, 0))
+
 #define HAVE_KPROBE_EVENTS	IS_ENABLED(CONFIG_KPROBE_EVENTS)
 #define HAVE_UPROBES		IS_ENABLED(CONFIG_UPROBES)
 

@@ -88,9 +88,9 @@ records_on() {
 	[[ $(attr "$1" count) -gt $before ]]
 }
 
-# slow_disk MILLISECONDS: set $disk to a block device whose requests take that long.
+# slow_disk MILLISECONDS [SETTING=VALUE...]: set $disk to a block device whose requests take that long.
 slow_disk() {
-	local folder=/sys/kernel/config/nullb/slow$1 node
+	local folder=/sys/kernel/config/nullb/slow$1 node setting
 
 	requires null-blk
 	[[ -d ${folder%/*} ]] || mount -t configfs none /sys/kernel/config
@@ -98,6 +98,9 @@ slow_disk() {
 		mkdir "$folder"
 		echo 2 >"$folder/irqmode"
 		echo $(($1 * 1000000)) >"$folder/completion_nsec"
+		for setting in "${@:2}"; do
+			echo "${setting#*=}" >"$folder/${setting%=*}"
+		done
 		echo 1 >"$folder/power"
 	fi
 	for node in "/dev/slow$1" "/dev/nullb$(<"$folder/index")"; do

@@ -128,6 +128,13 @@ assert_within() {
 	assert_output --regexp "comm=dd tid=[0-9]+ duration=[0-9]+ \[ns\] dev=$major,$minor sector=40$"
 }
 
+@test "a cache flush is nobody's, and so every cgroup's" {
+	slow_disk 101 memory_backed=1 cache_size=1
+	create s slow-io:50ms cgroup=/nobody
+	dd if=/dev/zero of="$disk" bs=4k count=1 oflag=direct conv=fsync 2>/dev/null
+	assert_equal "$(waits s 'map([.tid, .comm, .sector]) | unique')" '[[0,"",0]]'
+}
+
 @test "its table is charged, and goes with the event" {
 	create plain cs size=4k
 	create timed slow-syscall:1s size=4k

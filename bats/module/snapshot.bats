@@ -186,9 +186,7 @@ events() {
 	emit -c 0 1
 	by_hand snapshot a
 	echo "!$EMIT cs" >"$P/instances/a/change"
-	for _ in {1..150}; do
-		taskset -c 0 sleep 0.001
-	done
+	taskset -c 0 cost hops 300 1
 	run -0 persist-ctl show a--snap1
 	assert_output --partial ' emit_one+'
 }

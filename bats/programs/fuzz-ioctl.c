@@ -69,6 +69,7 @@ static struct request {
 	  AT(trace_format, buf), AT(trace_format, buf_size), .length = AT(trace_format, length) },
 	{ "MAPS", PERSISTENT_IOC_MAPS, SIZE(maps), 0, AT(maps, reserved), AT(maps, buf),
 	  .buf_size = AT(maps, buf_size) },
+	{ "LOCATE", PERSISTENT_IOC_LOCATE, SIZE(locate), .reserved = AT(locate, reserved) },
 	{ "REFUSAL", PERSISTENT_IOC_REFUSAL, SIZE(refusal), .reserved = AT(refusal, reserved) },
 	{ "ADOPT", PERSISTENT_IOC_ADOPT, SIZE(adopt), PERSISTENT_ADOPT_KEEP,
 	  .reserved = AT(adopt, reserved) },

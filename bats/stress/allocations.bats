@@ -162,6 +162,14 @@ read_paths() {
 	refusing mark-file "new $EMIT size=4K cpus=0"$'\n'deployed
 }
 
+@test "create with timed waits and snapshots, and take one" {
+	echo 3 >"$PARAMETERS/max_events"
+	create old "$EMIT callchain size=4K freeze_on=slow-runq:1h"
+	making control-create "new $EMIT size=4K cpus=0 snapshot_on=slow-runq:1h"
+	changing change "new $EMIT size=4K cpus=0 snapshots=1"$'\n'size=8K
+	making snapshot "new $EMIT size=4K cpus=0 callchain"$'\n'
+}
+
 @test "detach and release, and a write to the control device that gets no buffer" {
 	create old "$EMIT mode=count"
 	refusing detach "new $EMIT mode=count"

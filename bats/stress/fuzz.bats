@@ -15,7 +15,8 @@ load ../lib/follow
 		"Two-2,$EMIT,cs,size=16KiB,mode=keep,cpus=0-1,0,callchain,disabled" \
 		"c_ 2:$id 1:0x2 page-faults mode=count cpus=1" \
 		"d	cpu-clock freq=99 size=8192" \
-		"e faults period=1000 size=4K freeze_on=warn freeze_on=$EMIT $EMIT"
+		"e faults period=1000 size=4K freeze_on=warn freeze_on=$EMIT $EMIT" \
+		"f cs size=4k disabled snapshots=3 after=1.5ms snapshot_on=slow-io:20m filter=(dev == 1)"
 }
 
 @test "so is a mutated definition with filters, a scope or probes" {

@@ -49,8 +49,8 @@ int persistent_event_setup(struct persistent_event *event, struct persistent_ref
 {
 	int err;
 
-	/* Watch first, so that a CPU that comes up meanwhile is not missed. */
-	err = persistent_hotplug_add(event);
+	/* Watch first, so that a CPU that comes up meanwhile is not missed. A snapshot is over. */
+	err = event->parent ? 0 : persistent_hotplug_add(event);
 	if (err)
 		return persistent_refuse(why, err, event->name, "cannot watch CPU hotplug");
 

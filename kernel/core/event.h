@@ -54,6 +54,7 @@ struct trace_event_call;
  *
  * @cpu_down, @peek, @layout and @change are called without the event's lock. So
  * are the last two, by when nobody else can reach the event. The rest hold it.
+ * A snapshot hears nothing of CPUs or of suspend.
  */
 struct persistent_producer {
 	int (*setup)(struct persistent_event *event, struct persistent_refusal *why);

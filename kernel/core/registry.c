@@ -68,8 +68,11 @@ static int reserve(struct persistent_event *event, struct persistent_refusal *wh
 	int ret;
 
 	mutex_lock(&registry_lock);
-	/* A namesake that is neither here nor gone is no ground to refuse. */
-	while ((other = find_name(event->name)) && !other->refs) {
+	/*
+	 * A namesake that is neither here nor gone is no ground to refuse. But a
+	 * snapshot can take another name, and the namesake may be waiting for it.
+	 */
+	while ((other = find_name(event->name)) && !other->refs && !event->parent) {
 		unsigned long seen = nr_settled;
 
 		mutex_unlock(&registry_lock);

@@ -111,15 +111,27 @@ static int copy_live(struct persistent_event *event, struct persistent_refusal *
 
 	persistent_freeze_settle(live);
 	take_after(event, live);
-	/* Without the memory, there are records but no names for their addresses. */
-	event->watch = live->watch ? persistent_watch_copy(live->watch) : NULL;
 	return copy_counts(event, why);
+}
+
+/* Not under the live event's lock: it waits for a work, and other works for that lock. */
+static void copy_maps(struct persistent_event *event, struct persistent_watch *watch)
+{
+	struct persistent_refusal why = {};
+
+	event->watch = persistent_watch_copy(watch);
+	if (event->watch)
+		return;
+	persistent_refuse(&why, -ENOMEM, event->name,
+			  "the kernel is out of memory, so the snapshot has no user-space symbols");
+	persistent_error_log(&why, event->name);
 }
 
 static int setup(struct persistent_event *event, struct persistent_refusal *why)
 {
 	struct persistent_event *live = event->parent;
 	struct copy *copy = event->private;
+	struct persistent_watch *watch;
 	int err;
 
 	event->rings = kvcalloc(live->nr_rings, sizeof(*event->rings), GFP_KERNEL);
@@ -129,17 +141,14 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 
 	mutex_lock(&live->lock);
 	err = copy_live(event, why);
+	watch = live->watch;
 	mutex_unlock(&live->lock);
+	if (!err && watch)
+		copy_maps(event, watch);
 	if (!err)
 		persistent_freeze_from_birth(&event->freeze, &copy->order->cause);
 	copy->order = NULL;
 	return err;
-}
-
-static int resume_cpu(struct persistent_event *event, unsigned int cpu,
-		      struct persistent_refusal *why)
-{
-	return 0;
 }
 
 static void stay_stopped(struct persistent_event *event, bool unused)
@@ -225,8 +234,6 @@ static void destroy(struct persistent_event *event)
 
 static const struct persistent_producer producer = {
 	.setup		= setup,
-	.resume_cpu	= resume_cpu,
-	.set_asleep	= stay_stopped,
 	.set_enabled	= stay_stopped,
 	.is_enabled	= is_enabled,
 	.describe	= describe,

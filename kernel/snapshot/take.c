@@ -98,7 +98,7 @@ static void serve_trigger(struct persistent_snapshots *snapshots, u64 now)
 		persistent_fuse_reset(order.fuse);
 
 	rest = max_t(u64, REST_FACTOR * (current->se.sum_exec_runtime - ran), REST_MIN);
-	snapshots->rested = max(snapshots->rested, now - min(now, BURST * rest)) + rest;
+	snapshots->rested = max(snapshots->rested, now - min(now, (BURST - 1) * rest)) + rest;
 }
 
 static void run_work(struct work_struct *work)

@@ -2,8 +2,7 @@
 /*
  * slow-io: from a block request's issue to the driver until its completion.
  *
- * Its thread is the one that queued it, since an I/O scheduler may have any
- * other issue it.
+ * Its thread is the one that made it, since any other may issue it.
  */
 #include <linux/blk-mq.h>
 
@@ -11,9 +10,9 @@
 
 /**
  * struct note - a request under way
- * @issued: when that last was, or 0
+ * @issued: when that first was, or 0. A retry after a timeout is the same wait.
  * @sector: its first; the request's own moves on as parts complete
- * @tid: its thread
+ * @tid: its thread, or 0 if it is not one thread's
  * @covered: that one is the event's business
  * @comm: its name
  */
@@ -25,28 +24,32 @@ struct note {
 	char comm[TASK_COMM_LEN];
 };
 
-static struct note *note_of(struct persistent_stopwatch *watch, unsigned long *slot)
+static struct note *begin_note(struct persistent_stopwatch *watch, unsigned long *slot,
+			       bool is_ours)
 {
 	struct note *note = persistent_waits_note(&watch->waits, slot);
 
-	note->issued = 0;
-	note->tid = current->pid;
-	note->covered = watch->hook->covers(watch->hook, current);
-	memcpy(note->comm, current->comm, sizeof(note->comm));
+	*note = (struct note) { .covered = true };
+	if (is_ours) {
+		note->tid = current->pid;
+		note->covered = watch->hook->covers(watch->hook, current);
+		memcpy(note->comm, current->comm, sizeof(note->comm));
+	}
 	return note;
 }
 
-static void on_insert(void *data, struct request *request)
+static void on_made(void *data, struct request *request)
 {
 	struct persistent_stopwatch *watch = data;
-	unsigned long *slot;
+	unsigned long *slot = persistent_waits_find(&watch->waits, request);
 
-	/* It comes again after a requeue. And if there is no room, there may be at its issue. */
-	if (persistent_waits_find(&watch->waits, request))
+	/* An insert comes again after a requeue. */
+	if (slot && !HAVE_BLOCK_IO_START)
 		return;
-	slot = persistent_waits_add(&watch->waits, request);
+	/* If there is no room, there may be at its issue. */
+	slot = slot ?: persistent_waits_add(&watch->waits, request);
 	if (slot)
-		note_of(watch, slot);
+		begin_note(watch, slot, true);
 }
 
 static void on_issue(void *data, struct request *request)
@@ -61,8 +64,12 @@ static void on_issue(void *data, struct request *request)
 		slot = persistent_stopwatch_add(watch, request);
 		if (!slot)
 			return;
-		note = note_of(watch, slot);
+		/* One flush serves all who have asked for one. */
+		note = begin_note(watch, slot,
+				  !HAVE_BLOCK_IO_START && req_op(request) != REQ_OP_FLUSH);
 	}
+	if (note->issued)
+		return;
 	/* As in block_rq_issue, one that has no place on the disk has 0. */
 	note->sector = blk_rq_pos(request);
 	if (blk_rq_is_passthrough(request) || note->sector == (sector_t)-1)
@@ -130,6 +137,6 @@ const struct persistent_stopwatch_kind persistent_slow_io = {
 		{ "block_rq_complete", on_complete },
 		{ "block_rq_merge", on_merge },
 		{ "block_rq_issue", on_issue },
-		{ "block_rq_insert", on_insert },
+		{ HAVE_BLOCK_IO_START ? "block_io_start" : "block_rq_insert", on_made },
 	},
 };

@@ -90,6 +90,8 @@ void step_create(void)
 		"size=4k", "size=16k", "size=128k", "size=16k mode=keep", "size=32k callchain",
 		"size=32k page-faults", "size=16k cs", "size=16k sched:sched_wakeup",
 		"size=16k freeze_on=sched:sched_process_exit", "size=8k disabled", "mode=count",
+		"size=16k callchain snapshot_on=slow-runq:100ms", "size=8k freeze_on=slow-syscall:1s",
+		"size=8k snapshot_on=sched:sched_process_exit freeze_on=slow-runq:1s after=20ms",
 	};
 	static const char *const places[] = { "", "", "", "cpus=0", "cpus=2", "cpus=1-2" };
 	const char *name = pool_name(), *shape = ANY_OF(shapes);

@@ -33,6 +33,7 @@
 #include "race/perf.h"
 #include "race/read.h"
 #include "race/shared.h"
+#include "race/snapshot.h"
 
 #define REPORT_MS	30000
 /* Not by the clock, or on a slow machine no step would reach its end. */
@@ -43,7 +44,8 @@ static const char *const tick_names[NR_TICKS] = {
 	"follow", "perf-fd", "perf-record", "perf-stat", "sigkill", "hotplug", "cpu-resumed",
 	"unload", "unload-raced", "unload-refused", "module-absent", "audit", "audit-made",
 	"audit-lost", "records-checked", "resize", "add-source", "remove-source", "mark",
-	"cgroup-restart", "with-filter", "with-cgroup", "with-pid", "with-kprobe", "with-uprobe",
+	"cgroup-restart", "snapshot", "with-filter", "with-cgroup", "with-pid", "with-kprobe",
+	"with-uprobe",
 };
 
 enum {
@@ -73,6 +75,7 @@ static struct worker {
 	{ "resize", step_resize, 100, USER, 0 },
 	{ "sources", step_sources, 200, USER | GREEDY, 0 },
 	{ "mark", step_mark, 100, USER, 0 },
+	{ "snapshot", step_snapshot, 200, USER, 0 },
 	{ "cgroup", step_cgroup, 200, 0, 0 },
 	{ "query", step_query, 50, USER, 0 },
 	{ "read", step_read, 100, USER, 0 },

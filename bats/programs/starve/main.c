@@ -12,7 +12,7 @@
  *
  * Paths that make an event call it "new". Their ARGUMENT is its definition, or
  * for adopt the id of emit's tracepoint; "pid=self" stands for this process. Paths
- * that change or mark it take two lines: the definition, and the text to give.
+ * that change it, mark it or take its snapshot have two lines: the definition, and any text.
  * Paths that read use the event "old", with RECORDS of emit's records from CPU 0,
  * and must give the same bytes as they do with no fault. Run it on CPU 0.
  */
@@ -284,6 +284,20 @@ static int mark(void)
 static void finish_marked(void)
 {
 	marked = 1;
+	finish_opened();
+}
+
+static int snapshot(void)
+{
+	struct persistent_by_hand arg = { .size = sizeof(arg), .id = command.id };
+
+	return ioctl(control, PERSISTENT_IOC_SNAPSHOT, &arg);
+}
+
+static void finish_snapshot(void)
+{
+	if (atoi(get(P "/instances/new--snap1/written")) != (int)emitted)
+		fail("the snapshot does not have %u records", emitted);
 	finish_opened();
 }
 
@@ -598,6 +612,7 @@ static const struct path paths[] = {
 	{ "change-try", make_live, try_change, check_command, finish_tried, false },
 	{ "change-file", open_change, write_command, check_unchanged, close_change, false },
 	{ "mark", make_live, mark, check_command, finish_marked, false },
+	{ "snapshot", make_live, snapshot, check_command, finish_snapshot, false },
 	{ "mark-file", open_mark, write_command, check_unchanged, close_mark, false },
 	{ "adopt", open_group, adopt, check_group, finish_adopted, false },
 	{ "adopt-inherited", open_inherited, adopt, check_group, finish_adopted, false },
