@@ -126,11 +126,13 @@ is_snapshot() {
 # find_snapshots NAME: set $snapshots to those that are detached, and not in $names.
 find_snapshots() {
 	snapshots=
-	read -r latest 2>/dev/null <"$pmu/instances/$1/latest_snapshot" && [ -n "$latest" ] || return 0
+	read -r latest 2>/dev/null <"$pmu/instances/$1/latest_snapshot" || return 0
+	[ -n "$latest" ] || return 0
 	set +f
 	for folder in "$pmu/instances/$1"--snap[0-9]*; do
-		is_snapshot "${folder##*/}" && [ "$parent" = "$1" ] || continue
-		read -r detached 2>/dev/null <"$folder/detached" && [ "$detached" = 1 ] || continue
+		is_snapshot "${folder##*/}" || continue
+		read -r detached 2>/dev/null <"$folder/detached" || continue
+		[ "$parent $detached" = "$1 1" ] || continue
 		is_listed "${folder##*/}" "$names" || snapshots="$snapshots ${folder##*/}"
 	done
 	set -f
