@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "create/family.h"
 #include "machine/cpulist.h"
 #include "machine/host.h"
 #include "status/metrics_text.h"
@@ -279,16 +280,20 @@ static void put_event(struct exporter *exporter, const char *name, bool was_name
 	struct instance instance;
 	struct recording recording;
 
+	/*
+	 * A sum would count its records twice, and each new name would be new series.
+	 * It is not even opened, since a newer one could not take its place meanwhile.
+	 */
+	if (is_snapshot(name)) {
+		if (was_named)
+			note("'%s' is left out, since it is a snapshot; its event has the series", name);
+		return;
+	}
 	if (!instance_load(&instance, name, false))
 		return;
 	instance_find_snapshots(&instance, exporter->events, exporter->nr_events);
 	relabel(exporter, 0, "event", name);
-	if (instance.snapshot_of) {
-		/* A sum would count its records twice, and each new name would be new series. */
-		if (was_named)
-			note("'%s' is left out, since it is a snapshot; '%s' has the series", name,
-			     instance.snapshot_of);
-	} else if (!instance.activity) {
+	if (!instance.activity) {
 		put_state(exporter, &instance);
 		exporter->was_denied = true;
 	} else if (open_again(&recording, &instance)) {
