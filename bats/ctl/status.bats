@@ -149,13 +149,13 @@ set_all() {
 	# A slow guest misses ticks, so the truth is that of the samples and the clock's own count.
 	for name in all full grown wrapped; do
 		truth=$(($(attr "$name" written) * 1000000000 / ($(attr "$name" count) / 32)))
-		persist-ctl status "$name" --json >"$name"
+		persist-ctl status "$name" --json >"$name.json"
 		assert jq -e --argjson truth "$truth" '(.byte_rate / $truth | . > 0.6 and . < 1.7) and
-			(.minute_size / .byte_rate / 60 | . > 0.99 and . < 2)' "$name"
+			(.minute_size / .byte_rate / 60 | . > 0.99 and . < 2)' "$name.json"
 	done
-	assert jq -e '.history / .count | . > 0.9 and . < 1.1' all
-	assert jq -e '.history == null' full
-	assert jq -e '(.last_time - .first_time) as $span | $span > 2e9 and .history < $span - 1.5e9' wrapped
+	assert jq -e '.history / .count | . > 0.9 and . < 1.1' all.json
+	assert jq -e '.history == null' full.json
+	assert jq -e '(.last_time - .first_time) as $span | $span > 2e9 and .history < $span - 1.5e9' wrapped.json
 	run -0 persist-ctl status wrapped
 	assert_line --regexp '^history: +[0-9.]+m?s of recording is whole on every CPU$'
 	assert_line --regexp '^rate: .* a second on the busiest CPU; a minute needs --size [0-9]+K$'

@@ -98,10 +98,10 @@ journal_has() {
 @test "udev has each snapshot saved and logged, within the limit of disk space" {
 	local -r folder=/var/log/perf-persistent
 	local -r old=$folder/old.20010101T000000Z.00000000-1.data
-	local -r kept=$folder/old.20010101T000000Z.00000000-2.data.kept
+	local -r renamed=$folder/old.20010101T000000Z.00000000-2.data.kept
 
 	# They have no blocks, but their sizes are over the unit's limit.
-	truncate -s 1025M "$old" "$kept"
+	truncate -s 1025M "$old" "$renamed"
 	persist-ctl create warm -e sched:sched_process_exec --snapshot-on syscalls:sys_enter_sync
 	sync
 	wait_until 60 has_dumps warm--snap1 1
@@ -109,7 +109,7 @@ journal_has() {
 	systemctl start perf-persistent-dump@warm--snap1.service
 	assert grep -q bin/sync "$folder"/warm--snap1.*.data
 	assert [ ! -e "$old" ]
-	assert [ -e "$kept" ]
+	assert [ -e "$renamed" ]
 	assert has_dumps cold 2
 	wait_until 60 journal_has \
 		'warm--snap1 is a snapshot of warm, triggered at [0-9].*, by syscalls:sys_enter_sync '
@@ -120,7 +120,7 @@ journal_has() {
 	systemctl start perf-persistent-dump@warm--snap1.service
 	wait_until 60 journal_has "'warm--snap1' has gone before it could be saved"
 	assert_no_unit_failed
-	rm "$kept"
+	rm "$renamed"
 }
 
 @test "masking the udev rule turns the dumps off" {
