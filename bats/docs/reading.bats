@@ -32,8 +32,12 @@ assert_both() {
 	create a sched:sched_switch cpu-clock size=4K cpus=0
 	emit -c 0 -b 300
 	echo 0 >"$P/instances/a/enable"
+	echo 1 >"$P/instances/a/enable"
+	emit -c 0 -b 5
+	echo 0 >"$P/instances/a/enable"
 	run -0 persist-ctl show a
 	assert_both '^-- CPU 0: [0-9]+ records lost --$' "$shown"
+	assert_both '^-- stopped for [0-9.]+ s, from [0-9.]+ to [0-9.]+ --$' "$shown"
 	assert_both "$task"' [^ ]{5} +[0-9]+\.[0-9]{6}: sched:sched_switch: prev_comm=.* prev_pid=' "$shown"
 	assert_both "$task"' +[0-9]+\.[0-9]{6}: cpu-clock: period=[0-9]+ ip=' "$shown"
 }

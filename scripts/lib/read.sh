@@ -27,9 +27,9 @@ help_show() {
 	cat <<-'EOF'
 		usage: persist-ctl show NAME... [--json] [-T] [OPTION...]
 
-		Print the records in time order, one a line, and say where any were lost.
-		Reading neither removes records nor pauses recording. Several events are
-		merged by time, and each line tells its event.
+		Print the records in time order, one a line, and say where any were lost or
+		the event was stopped or frozen. Reading neither removes records nor pauses
+		recording. Several events are merged by time, and each line tells its event.
 
 		      --json        print one JSON object a line
 		  -T, --wall-clock  give the date and time of day, not seconds since boot

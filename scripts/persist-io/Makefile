@@ -19,10 +19,11 @@ elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || ech
 seccomp_cflags := $(shell $(PKG_CONFIG) --cflags libseccomp 2>/dev/null)
 seccomp_libs := $(shell $(PKG_CONFIG) --static --libs libseccomp 2>/dev/null || echo -lseccomp)
 
-cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi \
+cppflags := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote . -I../../kernel/uapi -I../../kernel \
 	$(patsubst -I%,-isystem %,$(tep_cflags) $(seccomp_cflags))
 cflags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wwrite-strings \
 	-Wformat=2 $(if $(filter 1,$(WERROR)),-Werror)
+kernel_style := -Wno-missing-field-initializers -Wno-sign-compare
 # libtraceevent refers to dlopen() for plugins, which we never load.
 ldflags := -static -Wl,--wrap=dlopen -Wl,--gc-sections
 
@@ -35,7 +36,9 @@ demangler = $(shell mkdir -p $(O); echo '$(probe)' | \
 	rm -f $(O)/probe)
 no_demangler := found no demangler in libsupc++, so C++ names will stay mangled; install g++
 
-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)))
+# --where runs the module's own filters. The two files that are left out need the kernel.
+language := $(filter-out filter.c host.c,$(notdir $(sort $(wildcard ../../kernel/filter/*.c))))
+objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)) $(language:%=select/language-%))
 
 all: $(O)/persist-io
 
@@ -52,6 +55,11 @@ $(addprefix $(O)/,$(cold)): tuning = -Os
 $(O)/%.o: %.c Makefile $(wildcard */*.js)
 	@mkdir -p $(@D)
 	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) $(tuning) -MMD -MP -c -o $@ $<
+
+$(O)/select/language-%.o: ../../kernel/filter/%.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(cppflags) -include select/where_host.h $(CPPFLAGS) $(cflags) $(kernel_style) $(CFLAGS) \
+		-MMD -MP -c -o $@ $<
 
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'

@@ -23,6 +23,8 @@ struct dump {
 	struct tasks tasks;
 	struct perfdata_summary summary;
 	struct loss *losses;	/* by ring */
+	struct pauses *pauses;	/* by event */
+	struct buf paused;	/* a line for each that lies between the dump's samples */
 	const struct source *stand_in;	/* for sources that the dump leaves out */
 	u32 nr_kinds;		/* that the dump's header has settled */
 	u64 samples;
@@ -40,6 +42,19 @@ static void add_gap(struct dump *dump, const struct item *item)
 	loss->cpu = item->cpu;
 	loss->gap.lost = add_lost(loss->gap.lost, item->gap.lost);
 	loss->gap.flags |= item->gap.flags;
+}
+
+static void add_pauses(struct dump *dump, const struct item *item)
+{
+	const struct pause_list list =
+		pauses_pass(&dump->pauses[item->event->part_index], item->sample.time);
+
+	for (u32 i = 0; i < list.count; i++) {
+		if (dump->recording->nr_parts)
+			buf_printf(&dump->paused, "%s: ", item->event->info.name);
+		pause_describe(&dump->paused, &list.each[i], 0);
+		buf_char(&dump->paused, '\n');
+	}
 }
 
 static void add_record(struct dump *dump, const struct item *item)
@@ -63,9 +78,30 @@ static void add_record(struct dump *dump, const struct item *item)
 		if (!dump->samples++)
 			dump->summary.first_time = item->sample.time;
 		dump->summary.last_time = item->sample.time;
+		add_pauses(dump, item);
 	}
 	if (dump->data.out.length >= BUF_FLUSH_SIZE)
 		perfdata_end_round(&dump->data);
+}
+
+/* On stderr, and as a comment in the command line that the file keeps. */
+static void remark(struct buf *command, const char *words)
+{
+	note("%s", words);
+	if (command->length >= MAX_COMMAND_LENGTH)
+		return;
+	buf_printf(command, "%s%s", strchr(buf_string(command), '#') ? ", " : " # ", words);
+	if (command->length >= MAX_COMMAND_LENGTH)
+		buf_str(command, ", ...");
+}
+
+static void report_pauses(struct dump *dump, struct buf *command)
+{
+	char *rest = dump->paused.length ? (char *)buf_string(&dump->paused) : NULL;
+	const char *line;
+
+	while ((line = next_line(&rest)))
+		remark(command, line);
 }
 
 /*
@@ -74,7 +110,6 @@ static void add_record(struct dump *dump, const struct item *item)
  */
 static void report_losses(const struct dump *dump, struct buf *command)
 {
-	const char *separator = " # ";
 	struct buf words = {};
 
 	for (u32 i = 0; i < dump->recording->info.nr_rings; i++) {
@@ -86,13 +121,7 @@ static void report_losses(const struct dump *dump, struct buf *command)
 		if (dump->recording->nr_parts)
 			buf_printf(&words, "%s: ", recording_ring_event(dump->recording, i)->info.name);
 		gap_describe(&words, &loss->gap, loss->cpu);
-		note("%s", buf_string(&words));
-		if (command->length >= MAX_COMMAND_LENGTH)
-			continue;
-		buf_printf(command, "%s%s", separator, buf_string(&words));
-		if (command->length >= MAX_COMMAND_LENGTH)
-			buf_str(command, ", ...");
-		separator = ", ";
+		remark(command, buf_string(&words));
 	}
 	buf_free(&words);
 }
@@ -107,6 +136,7 @@ static int save(struct input *input, const char *output)
 
 	/* The rings come first: opening a FIFO waits for its reader. */
 	input_open(input);
+	dump.pauses = pauses_open(dump.recording);
 	outfile_open(&file, output);
 	dump.losses = xcalloc(dump.recording->info.nr_rings, sizeof(*dump.losses));
 
@@ -126,6 +156,7 @@ static int save(struct input *input, const char *output)
 	for (int i = 0; i < input->names.count && command.length < MAX_COMMAND_LENGTH; i++)
 		buf_printf(&command, " %s", input->names.each[i]);
 	report_losses(&dump, &command);
+	report_pauses(&dump, &command);
 	dump.summary.command = buf_string(&command);
 	perfdata_finish(&dump.data, &dump.summary);
 	outfile_commit(&file);
@@ -143,6 +174,8 @@ static int save(struct input *input, const char *output)
 		note("'%s' has no records, so the dump has no samples", recording_name(dump.recording));
 
 	buf_free(&command);
+	buf_free(&dump.paused);
+	free(dump.pauses);
 	free(dump.losses);
 	tasks_free(&dump.tasks);
 	input_close(input);

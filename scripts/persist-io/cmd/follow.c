@@ -63,6 +63,8 @@ static void parse(struct printer *printer, const struct arguments *arguments)
 	};
 
 	input_parse(&printer->input, arguments, rules);
+	if (printer->cursor && printer->input.selection.tail)
+		usage_error("--tail and --cursor exclude each other");
 }
 
 /* Each event is followed by itself, and not merged into one: it has its own wakeups and cursor. */
@@ -75,6 +77,7 @@ static void run(struct printer *printer)
 		.selection = input->selection.is_partial ? &input->selection : NULL,
 		.cursor = printer->cursor,
 		.once = printer->once,
+		.marks_pauses = true,
 		.output = STDOUT_FILENO,
 		.context = printer,
 		.start = start,

@@ -6,6 +6,16 @@
 #include "cmd/input.h"
 #include "print/item.h"
 
+static void add_item(struct buf *out, struct renderer *renderer, struct pauses *pauses,
+		     const struct item *item)
+{
+	struct item marked = *item;
+
+	if (item->kind == ITEM_SAMPLE)
+		marked.paused = pauses_pass(&pauses[item->event->part_index], item->sample.time);
+	render_item(out, renderer, &marked);
+}
+
 int command_show(const struct arguments *arguments)
 {
 	bool json = false, wall_clock = false;
@@ -16,11 +26,13 @@ int command_show(const struct arguments *arguments)
 	};
 	struct renderer renderer;
 	const struct item *item;
+	struct pauses *pauses;
 	struct buf out = {};
 	struct input input;
 
 	input_parse(&input, arguments, rules);
 	input_open(&input);
+	pauses = pauses_open(&input.recording);
 	renderer_init(&renderer, &input.recording, json, wall_clock);
 	renderer.symbols = symbols_open(&input.recording);
 
@@ -29,7 +41,7 @@ int command_show(const struct arguments *arguments)
 		if (item->is_unselected)
 			comms_learn(&renderer.comms, item);
 		else
-			render_item(&out, &renderer, item);
+			add_item(&out, &renderer, pauses, item);
 		if (out.length >= BUF_FLUSH_SIZE)
 			buf_print(&out);
 	}
@@ -39,6 +51,7 @@ int command_show(const struct arguments *arguments)
 		symbols_note_files(renderer.symbols);
 
 	buf_free(&out);
+	free(pauses);
 	symbols_close(renderer.symbols);
 	renderer_free(&renderer);
 	input_close(&input);

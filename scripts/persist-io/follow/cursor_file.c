@@ -12,6 +12,12 @@
 #define CHECKSUM_LENGTH (sizeof("crc32 12345678\n") - 1)
 #define MAX_SIZE (64 * 1024 * 1024)
 
+/*
+ * Readers of version 1 refuse a new kind of line, but keep those of events that they do not
+ * follow. So the last pause goes by a name that no event can have, after its event's lines.
+ */
+#define PAUSED "paused:"
+
 struct ring_line {
 	u32 ring;
 	struct persistent_position position;
@@ -70,7 +76,7 @@ static struct place **find_place(struct cursor *cursor, const char *name)
 	return link;
 }
 
-static struct place *parse_event(struct cursor *cursor, char *line)
+static struct place *parse_event(struct cursor *cursor, struct place *previous, char *line)
 {
 	struct place place = {}, **link;
 	u64 id;
@@ -81,6 +87,12 @@ static struct place *parse_event(struct cursor *cursor, char *line)
 	    !take_number(&line, UINT64_MAX, &place.created) || line)
 		return NULL;
 	place.id = id;
+	if (value_of(place.name, PAUSED)) {
+		/* Such a reader may have given the place to a later event. */
+		if (previous && previous->id == id && !strcmp(previous->boot_id, place.boot_id))
+			previous->paused = place.created;
+		return previous;
+	}
 	link = find_place(cursor, place.name);
 	if (*link)
 		return NULL;
@@ -114,7 +126,7 @@ static void parse_lines(struct cursor *cursor, char *text)
 		const char *kind = strsep(&line, " ");
 
 		if (!strcmp(kind, "event"))
-			place = parse_event(cursor, line);
+			place = parse_event(cursor, place, line);
 		else if (strcmp(kind, "ring") || (place && !parse_ring(place, line)))
 			place = NULL;
 		if (!place) {
@@ -203,8 +215,7 @@ static void spread_lines(struct place *place, u32 nr_rings)
 		place->rings[line->ring] = line->position;
 }
 
-struct persistent_position *cursor_positions(struct cursor *cursor,
-					     const struct recording *recording, bool *is_new)
+struct place *cursor_place(struct cursor *cursor, const struct recording *recording, bool *is_new)
 {
 	struct place now = { .id = recording->info.id, .created = recording->info.created };
 	struct place **link = find_place(cursor, recording->info.name);
@@ -226,7 +237,7 @@ struct persistent_position *cursor_positions(struct cursor *cursor,
 	if (place->nr_rings > recording->info.nr_rings)
 		cursor_damaged(cursor, "it has a ring that the event lacks");
 	spread_lines(place, recording->info.nr_rings);
-	return place->rings;
+	return place;
 }
 
 static void add_ring(struct buf *out, u32 ring, const struct persistent_position *at)
@@ -252,11 +263,16 @@ static void add_place(struct buf *out, const struct place *place)
 
 void cursor_save(struct cursor *cursor)
 {
+	unsigned int nr_paused = 0;
 	struct buf text = {};
 
 	buf_printf(&text, MAGIC "%d\n", VERSION);
-	for (const struct place *place = cursor->places; place; place = place->next)
+	for (const struct place *place = cursor->places; place; place = place->next) {
 		add_place(&text, place);
+		if (place->paused)
+			buf_printf(&text, "event " PAUSED "%u %s %u %llu\n", ++nr_paused,
+				   place->boot_id, place->id, place->paused);
+	}
 	buf_printf(&text, CHECKSUM_FORMAT, crc32(text.data, text.length));
 	statefile_replace(&cursor->file, &text);
 	buf_free(&text);

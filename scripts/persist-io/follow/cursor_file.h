@@ -12,6 +12,7 @@ struct place {
 	char boot_id[BOOT_ID_LENGTH + 1];
 	u32 id;
 	u64 created;
+	u64 paused;		/* the end of the latest pause that is behind the reader, or 0 */
 	u32 nr_rings;
 	struct buf lines;			/* the rings that the file listed */
 	struct persistent_position *rings;	/* all of them; NULL until the event is asked for */
@@ -27,12 +28,11 @@ struct cursor {
 void cursor_open(struct cursor *cursor, const char *path);
 
 /*
- * The event's position in each of its rings, for the caller to move. If the
+ * The event's place, whose @rings and @paused are for the caller to move. If the
  * file has none for this very event they are zeros, and *@is_new is set. One
  * for an earlier event of that name is reported, and forgotten.
  */
-struct persistent_position *cursor_positions(struct cursor *cursor,
-					     const struct recording *recording, bool *is_new);
+struct place *cursor_place(struct cursor *cursor, const struct recording *recording, bool *is_new);
 
 /* Events that nobody asked for keep their places. */
 void cursor_save(struct cursor *cursor);

@@ -17,6 +17,7 @@
 #include "base/signals.h"
 #include "follow/cursor_file.h"
 #include "follow/follower.h"
+#include "select/tail.h"
 
 /* The module's own pace. */
 #define TICK (NSEC_PER_SEC / 25)
@@ -36,6 +37,8 @@ struct track {
 	struct stream *stream;
 	const struct item *next;
 	struct persistent_position *positions;	/* after the items given so far */
+	struct place *place;	/* in the cursor, or NULL */
+	struct pauses *pauses;	/* if they are marked */
 	struct filter *filter;	/* or NULL */
 	bool *is_past;		/* with it, by ring: the rest lies after the window */
 	bool is_resuming;
@@ -52,12 +55,36 @@ struct follower {
 	u64 own_bytes;		/* of this pass's samples */
 	u64 other_bytes;
 	bool wants_review;
+	struct tail tail;	/* of the first pass */
 
 	struct cursor cursor;
 	bool has_moved;		/* since the last save */
 	bool wants_save;
 	u64 next_save;
 };
+
+/* A cursor never goes back, and one from before a clear has that to tell first. */
+static void skip_ahead(struct track *track, bool is_new)
+{
+	for (u32 i = 0; i < track->recording->info.nr_rings; i++) {
+		struct persistent_position *at = &track->positions[i], start;
+
+		if (filter_locate(track->filter, track->recording, i, &start) &&
+		    (is_new || (start.clears == at->clears && start.next > at->next &&
+				start.dropped >= at->dropped)))
+			*at = start;
+	}
+}
+
+static void open_pauses(struct track *track)
+{
+	track->pauses = xcalloc(1, sizeof(*track->pauses));
+	if (!track->place)
+		return;
+	track->pauses->passed = track->place->paused;
+	for (u32 i = 0; i < track->recording->info.nr_rings; i++)
+		track->pauses->has_sample |= track->positions[i].next > 0;
+}
 
 static void add_track(struct follower *follower, struct recording *recording,
 		      struct filter *filter)
@@ -77,10 +104,16 @@ static void add_track(struct follower *follower, struct recording *recording,
 	if (filter)
 		track->is_past = xcalloc(recording->info.nr_rings, sizeof(*track->is_past));
 
-	if (follower->job->cursor)
-		track->positions = cursor_positions(&follower->cursor, recording, &is_new);
-	else
+	if (follower->job->cursor) {
+		track->place = cursor_place(&follower->cursor, recording, &is_new);
+		track->positions = track->place->rings;
+	} else {
 		track->positions = xcalloc(recording->info.nr_rings, sizeof(*track->positions));
+	}
+	if (follower->job->marks_pauses)
+		open_pauses(track);
+	if (filter)
+		skip_ahead(track, is_new);
 	track->stream = stream_open_at(recording, track->positions);
 	if (!track->stream)
 		cursor_damaged(&follower->cursor, "it is ahead of the event");
@@ -105,6 +138,7 @@ static void close_track(const struct follower *follower, struct track *track)
 	if (track->filter)
 		filter_close(track->filter);
 	free(track->is_past);
+	free(track->pauses);
 	if (!follower->job->cursor)
 		free(track->positions);
 }
@@ -146,6 +180,7 @@ static void open_follower(struct follower *follower, const struct following *job
 		.job = job,
 		.fds = xcalloc(1, sizeof(*follower->fds)),
 		.pid = getpid(),
+		.tail.wanted = job->selection ? job->selection->tail : 0,
 	};
 	if (job->cursor) {
 		cursor_open(&follower->cursor, job->cursor);
@@ -168,6 +203,7 @@ static void close_follower(struct follower *follower)
 		close_track(follower, &follower->tracks[i]);
 	if (follower->job->cursor)
 		cursor_close(&follower->cursor);
+	tail_free(&follower->tail);
 	free(follower->tracks);
 	free(follower->fds);
 }
@@ -284,7 +320,41 @@ static bool is_past(struct track *track, const struct item *item)
 	return track->is_past[item->ring];
 }
 
-/* Returns true if a flush is asked for. */
+/* A pause that comes before the first sample to be given lies between none, in any run. */
+static void pass_pauses(struct track *track, struct item *item, bool is_given)
+{
+	if (!track->pauses || item->kind != ITEM_SAMPLE)
+		return;
+	if (is_given)
+		item->paused = pauses_pass(track->pauses, item->sample.time);
+	else if (!track->pauses->has_sample)
+		pauses_skip(track->pauses, item->sample.time);
+	if (track->place)
+		track->place->paused = track->pauses->passed;
+}
+
+/* These three return true if a flush is asked for. */
+static bool give(const struct following *job, struct track *track, struct item *item)
+{
+	pass_pauses(track, item, true);
+	return job->item(job->context, track->recording, item);
+}
+
+/* Stops early only to ask for that. */
+static bool give_from_tail(struct follower *follower)
+{
+	struct item *item;
+
+	while ((item = tail_take(&follower->tail))) {
+		struct track *track = &follower->tracks[item->event - follower->job->events];
+
+		if ((item->kind != ITEM_SAMPLE || !item->is_unselected) &&
+		    give(follower->job, track, item))
+			return true;
+	}
+	return false;
+}
+
 static bool pass_on(struct follower *follower, struct track *track)
 {
 	const struct following *job = follower->job;
@@ -295,10 +365,22 @@ static bool pass_on(struct follower *follower, struct track *track)
 		return false;
 	if (job->cursor)
 		move_cursor(follower, track, track->next);
-	if (!track->filter)
-		return job->item(job->context, track->recording, track->next);
 	copy = *track->next;
-	return filter_takes(track->filter, &copy) && job->item(job->context, track->recording, &copy);
+	if (track->filter && !filter_takes(track->filter, &copy)) {
+		pass_pauses(track, &copy, false);
+		return false;
+	}
+	if (!follower->tail.wanted || follower->tail.is_complete)
+		return give(job, track, &copy);
+	tail_add(&follower->tail, &copy);
+	return give_from_tail(follower);
+}
+
+/* Returns false if a signal is to cut the pass short. */
+static bool flush_and_go_on(struct follower *follower)
+{
+	flush(follower);
+	return !stop_is_asked() || follower->job->finishes_pass;
 }
 
 /* Returns false if a signal cut the pass short. */
@@ -314,15 +396,18 @@ static bool run_pass(struct follower *follower)
 		track = &follower->tracks[i];
 		stream_begin(track->stream);
 		track->next = stream_next(track->stream);
+		if (track->next && track->pauses)
+			pauses_load(track->pauses, track->recording);
 	}
 	while ((track = earliest(follower))) {
-		if (pass_on(follower, track)) {
-			flush(follower);
-			if (stop_is_asked() && !job->finishes_pass)
-				return false;
-		}
+		if (pass_on(follower, track) && !flush_and_go_on(follower))
+			return false;
 		track->next = stream_next(track->stream);
 	}
+	follower->tail.is_complete = true;
+	while (give_from_tail(follower))
+		if (!flush_and_go_on(follower))
+			return false;
 	flush(follower);
 	for (size_t i = 0; i < follower->nr_tracks; i++)
 		follower->tracks[i].is_resuming = false;

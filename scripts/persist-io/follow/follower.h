@@ -10,10 +10,11 @@ struct follower;
 struct following {
 	struct recording *events;	/* open, with their sources not yet loaded */
 	size_t nr_events;
-	struct selection *selection;	/* of their records, or NULL */
+	struct selection *selection;	/* of their records, or NULL; a tail takes no cursor */
 	const char *cursor;	/* the file that keeps the place, or NULL */
 	bool once;		/* stop at the present end */
 	bool finishes_pass;	/* a signal does not cut the backlog short */
+	bool marks_pauses;	/* fill in the @paused of samples */
 	int output;		/* a descriptor to watch for the loss of its reader, or -1 */
 	void *context;		/* for the calls below */
 

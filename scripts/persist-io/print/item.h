@@ -4,7 +4,10 @@
 
 #include "print/render.h"
 
-/* Adds one line for a sample or a gap, and nothing for other items; but it needs them all. */
+/*
+ * Adds one line for a sample or a gap, and nothing for other items; but it needs them all.
+ * As text, each pause in a sample's @paused gets a line before it.
+ */
 void render_item(struct buf *out, struct renderer *renderer, const struct item *item);
 
 /* The members of that line's object, for a sample or a gap, so that the caller can add more. */

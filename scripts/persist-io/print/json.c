@@ -56,6 +56,23 @@ void render_json_fields(struct json *json, const struct tracepoint *tracepoint,
 	json_end_object(json);
 }
 
+static void add_pauses(struct json *json, const struct pause_list *pauses)
+{
+	json_array(json, "pauses");
+	for (u32 i = 0; i < pauses->count; i++) {
+		const struct persistent_pause *pause = &pauses->each[i];
+
+		json_object(json, NULL);
+		json_number(json, "from", pause->from);
+		json_number(json, "to", pause->to);
+		json_bool(json, "frozen", pause->flags & PERSISTENT_PAUSE_FROZEN);
+		if (pause->flags & PERSISTENT_PAUSE_SEVERAL)
+			json_bool(json, "several", true);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void add_sample(struct json *json, const struct renderer *renderer, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
@@ -82,6 +99,8 @@ static void add_sample(struct json *json, const struct renderer *renderer, const
 			    &renderer->ip);
 	if (sample->chain)
 		add_chain(json, renderer, sample);
+	if (item->paused.count)
+		add_pauses(json, &item->paused);
 }
 
 void render_json_gap_flags(struct json *json, const struct gap *gap)

@@ -146,15 +146,33 @@ static void add_time(struct buf *out, const struct renderer *renderer, const str
 	}
 }
 
+static void add_event(struct buf *out, const struct renderer *renderer, const struct item *item)
+{
+	if (!renderer->event_width)
+		return;
+	buf_str(out, item->event->info.name);
+	buf_fill(out, ' ', renderer->event_width + 1 - strlen(item->event->info.name));
+}
+
+static void add_pause(struct buf *out, const struct renderer *renderer, const struct item *item,
+		      const struct persistent_pause *pause)
+{
+	const bool has_wall_time = renderer->wall_clock && renderer->wall_time_is_sure;
+
+	add_event(out, renderer, item);
+	buf_str(out, "-- ");
+	pause_describe(out, pause, has_wall_time ? renderer->wall_time - item->sample.time : 0);
+	buf_str(out, " --\n");
+}
+
 void render_text(struct buf *out, const struct renderer *renderer, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
 	const struct rendered_source *source;
 
-	if (renderer->event_width) {
-		buf_str(out, item->event->info.name);
-		buf_fill(out, ' ', renderer->event_width + 1 - strlen(item->event->info.name));
-	}
+	for (u32 i = 0; i < item->paused.count; i++)
+		add_pause(out, renderer, item, &item->paused.each[i]);
+	add_event(out, renderer, item);
 	if (item->kind == ITEM_GAP) {
 		buf_str(out, "-- ");
 		gap_describe(out, &item->gap, item->cpu);

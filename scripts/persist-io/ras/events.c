@@ -86,9 +86,23 @@ static void report_unreadable(struct ras_event *entry, int error)
 	free(definition);
 }
 
+/* Its errors are those of its event over again, and a reader would keep its place from the next. */
+static bool is_snapshot(const struct ras_event *entry)
+{
+	char *live = read_attribute(entry, "snapshot_of");
+	const bool result = live && *live && *live != '\n';
+
+	free(live);
+	return result;
+}
+
 /* A failure is not final: udev may be about to grant access. */
 static void open_entry(struct ras_event *entry)
 {
+	if (is_snapshot(entry)) {
+		entry->state = RAS_IGNORED;
+		return;
+	}
 	if (!device_try_open(&entry->recording, entry->name)) {
 		if (!entry->is_unreadable)
 			report_unreadable(entry, errno);

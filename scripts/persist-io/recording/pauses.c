@@ -17,16 +17,29 @@ void pauses_load(struct pauses *pauses, const struct recording *event)
 	}
 }
 
+struct pauses *pauses_open(const struct recording *recording)
+{
+	struct pauses *each = xcalloc(recording_nr_events(recording), sizeof(*each));
+
+	for (u32 i = 0; i < recording_nr_events(recording); i++)
+		pauses_load(&each[i], recording_event(recording, i));
+	return each;
+}
+
+void pauses_skip(struct pauses *pauses, u64 time)
+{
+	while (pauses->next < pauses->count && pause_middle(&pauses->each[pauses->next]) <= time)
+		pauses->passed = pauses->each[pauses->next++].to;
+}
+
 struct pause_list pauses_pass(struct pauses *pauses, u64 time)
 {
-	struct pause_list list = { .each = pauses->each + pauses->next };
+	const u32 first = pauses->next;
+	const bool is_between = pauses->has_sample;
 
-	while (pauses->next < pauses->count && pause_middle(&pauses->each[pauses->next]) <= time) {
-		pauses->passed = pauses->each[pauses->next++].to;
-		list.count += pauses->has_sample;
-	}
+	pauses_skip(pauses, time);
 	pauses->has_sample = true;
-	return list;
+	return (struct pause_list){ pauses->each + first, is_between ? pauses->next - first : 0 };
 }
 
 const char *pause_cause(u32 flags)
@@ -36,13 +49,21 @@ const char *pause_cause(u32 flags)
 	return flags & PERSISTENT_PAUSE_STOPPED ? "stopped and frozen" : "frozen";
 }
 
-void pause_describe(struct buf *out, const struct persistent_pause *pause)
+static void add_end(struct buf *out, u64 time, u64 wall_shift)
+{
+	if (wall_shift)
+		add_wall_time(out, time + wall_shift, true);
+	else
+		add_seconds(out, time, 0);
+}
+
+void pause_describe(struct buf *out, const struct persistent_pause *pause, u64 wall_shift)
 {
 	buf_str(out, pause_cause(pause->flags));
 	buf_str(out, pause->flags & PERSISTENT_PAUSE_SEVERAL ? " several times in " : " for ");
 	add_seconds(out, pause->to - pause->from, 0);
 	buf_str(out, " s, from ");
-	add_seconds(out, pause->from, 0);
+	add_end(out, pause->from, wall_shift);
 	buf_str(out, " to ");
-	add_seconds(out, pause->to, 0);
+	add_end(out, pause->to, wall_shift);
 }

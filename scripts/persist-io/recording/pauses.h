@@ -22,6 +22,12 @@ struct pauses {
 /* Asks anew, and keeps the reader's place. The times are those of the merged recording. */
 void pauses_load(struct pauses *pauses, const struct recording *event);
 
+/* One for each of the recording's events, loaded; to be freed. Call it once the stream is open. */
+struct pauses *pauses_open(const struct recording *recording);
+
+/* Moves on to @time, and tells of none. */
+void pauses_skip(struct pauses *pauses, u64 time);
+
 /* Those between the last sample that this was called for, and one at @time. */
 struct pause_list pauses_pass(struct pauses *pauses, u64 time);
 
@@ -34,7 +40,10 @@ static inline u64 pause_middle(const struct persistent_pause *pause)
 /* "stopped" or "frozen", or both. */
 const char *pause_cause(u32 flags);
 
-/* In words, such as "stopped for 2.980000 s, from 10.000000 to 12.980000". */
-void pause_describe(struct buf *out, const struct persistent_pause *pause);
+/*
+ * In words, such as "stopped for 2.980000 s, from 10.000000 to 12.980000". The ends are times
+ * of day if there is a @wall_shift, which is what makes them so.
+ */
+void pause_describe(struct buf *out, const struct persistent_pause *pause, u64 wall_shift);
 
 #endif

@@ -41,6 +41,7 @@ struct item {
 	const struct perf_event_header *record;
 	struct sample sample;
 	const char *comm;	/* COMM_SIZE bytes, padded with NULs; or NULL */
+	struct pause_list paused;	/* for print/ to mark; the stream leaves it empty */
 };
 
 /* All of a recording's rings, merged by time, in one pass or in many. It may load sources. */

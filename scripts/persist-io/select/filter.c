@@ -8,19 +8,29 @@
 #include "machine/cpulist.h"
 #include "select/filter.h"
 #include "select/sources.h"
+#include "select/tail.h"
+#include "select/where.h"
 #include "select/window.h"
+
+struct choice {
+	bool is_wanted;
+	struct where where;
+};
 
 struct filter {
 	struct stream_filter base;
 	const struct recording *recording;
 	const struct selection *selection;
 	struct window window;
-	bool *wanted;		/* by kind */
+	struct choice *choices;	/* by kind */
 	u32 nr_kinds;
 	struct comms comms;
 	bool any_selected;
 	bool has_ended;
 	u64 nameless;		/* samples that passed all but --comm, and have no name */
+	u64 nameless_where;	/* the same for --where */
+	struct tail tail;
+	u64 tail_from;		/* the time of its first sample, once that has been given */
 
 	/* Samples come in runs of one task. */
 	char last_comm[COMM_SIZE];
@@ -53,15 +63,20 @@ static void choose_new_kinds(struct filter *filter)
 	const struct recording *recording = filter->recording;
 	u32 i = filter->nr_kinds;
 
-	filter->wanted = xextend(filter->wanted, &filter->nr_kinds, recording->nr_kinds,
-				 sizeof(*filter->wanted));
+	filter->choices = xextend(filter->choices, &filter->nr_kinds, recording->nr_kinds,
+				  sizeof(*filter->choices));
 	for (; i < recording->nr_kinds; i++) {
 		const struct source *source = recording->kinds[i]->first;
+		struct choice *choice = &filter->choices[i];
 
-		filter->wanted[i] = sources_want(filter->selection, recording->kinds[i]);
-		for (; source && filter->wanted[i]; source = source->next_of_kind)
+		choice->is_wanted = sources_want(filter->selection, recording->kinds[i]);
+		if (!choice->is_wanted)
+			continue;
+		for (; source; source = source->next_of_kind)
 			if (source->takes_samples)
 				check_source(filter->selection, source);
+		if (filter->selection->wheres.count)
+			where_init(&choice->where, filter->selection, recording->kinds[i]);
 	}
 }
 
@@ -69,7 +84,7 @@ static bool takes_kind(struct filter *filter, const struct kind *kind)
 {
 	if (kind->index >= filter->nr_kinds)
 		choose_new_kinds(filter);
-	return filter->wanted[kind->index];
+	return filter->choices[kind->index].is_wanted;
 }
 
 static bool takes_cpu(const struct selection *selection, int cpu)
@@ -120,6 +135,17 @@ static bool takes_comm(struct filter *filter, const struct item *item)
 	return filter->last_comm_matches;
 }
 
+static bool takes_fields(struct filter *filter, const struct item *item)
+{
+	const struct where *where = &filter->choices[item->sample.source->kind->index].where;
+	const char *comm = where->needs_comm ? comms_find(&filter->comms, item) : "";
+
+	if (!filter->selection->wheres.count)
+		return true;
+	filter->nameless_where += !comm;
+	return comm && where_takes(where, item, comm);
+}
+
 static bool takes_gap(const struct filter *filter, struct item *item)
 {
 	const struct source *source = recording_ring_sources(filter->recording, item->ring);
@@ -141,7 +167,7 @@ bool filter_takes(struct filter *filter, struct item *item)
 	if (item->kind == ITEM_PAUSE)
 		return true;
 	if (item->kind != ITEM_SAMPLE) {
-		if (filter->selection->comms.count)
+		if (filter->selection->comms.count || filter->selection->wheres.count)
 			comms_learn(&filter->comms, item);
 		return item->kind == ITEM_SIDEBAND || takes_gap(filter, item);
 	}
@@ -149,7 +175,7 @@ bool filter_takes(struct filter *filter, struct item *item)
 	    !takes_kind(filter, item->sample.source->kind) ||
 	    !takes_cpu(filter->selection, item->cpu) ||
 	    !takes_pid(filter->selection, item->sample.pid, item->sample.tid) ||
-	    !takes_comm(filter, item))
+	    !takes_comm(filter, item) || !takes_fields(filter, item))
 		return false;
 	filter->any_selected = true;
 	return true;
@@ -165,37 +191,90 @@ u64 filter_time_left(const struct filter *filter, u64 time)
 	return (s64)time > filter->window.until ? 0 : filter->window.until - time + 1;
 }
 
+/* Whether a ring's newest samples may be left out, so that the tail reaches further back. */
+static bool thins_rings(const struct selection *selection)
+{
+	return selection->until.base || selection->sources.count || selection->comms.count ||
+	       selection->nr_pids || selection->wheres.count;
+}
+
+bool filter_locate(struct filter *filter, const struct recording *event, u32 ring,
+		   struct persistent_position *start)
+{
+	const u64 count = thins_rings(filter->selection) ? 0 : filter->selection->tail;
+	const u64 since = filter->window.since > 0 ? filter->window.since : 0;
+	struct persistent_ring_info info;
+
+	/* An adopted ring's earlier records name the tasks and maps of its later ones. */
+	if ((!since && !count) || filter->selection->keeps_unselected ||
+	    recording_is_adopted(event) || !recording_ring(event, ring, PERSISTENT_RING_STATS, &info))
+		return false;
+	if (!info.records || (info.first_time >= since && (!count || info.records <= count)))
+		return false;
+	/* The newest sample is always read: it dates the loss that follows it. */
+	if (!event->ops->locate(event, ring, since < info.last_time ? since : info.last_time, count,
+				start))
+		return false;
+	window_count_in(&filter->window, info.first_time);
+	return true;
+}
+
 void filter_prepare(struct selection *selection, const struct recording *recordings, size_t count)
 {
 	sources_resolve(selection, recordings, count);
+	where_check(selection, recordings, count);
 	window_prepare(selection, recordings, count);
 }
 
-struct filter *filter_open(const struct recording *recording, const struct selection *selection)
+static struct filter *filter_new(const struct recording *recording,
+				 const struct selection *selection)
 {
 	struct filter *filter = xcalloc(1, sizeof(*filter));
 
 	filter->recording = recording;
 	filter->selection = selection;
-	choose_new_kinds(filter);
+	filter->tail.wanted = selection->tail;
+	filter->tail_from = UINT64_MAX;
 	window_init(&filter->window, selection, recording);
-	comms_init(&filter->comms, recording);
+	return filter;
+}
+
+static void meet_sources(struct filter *filter)
+{
+	choose_new_kinds(filter);
+	comms_init(&filter->comms, filter->recording);
+}
+
+struct filter *filter_open(const struct recording *recording, const struct selection *selection)
+{
+	struct filter *filter = filter_new(recording, selection);
+
+	meet_sources(filter);
 	return filter;
 }
 
 static void filter_free(struct filter *filter)
 {
 	comms_free(&filter->comms);
-	free(filter->wanted);
+	tail_free(&filter->tail);
+	for (u32 i = 0; i < filter->nr_kinds; i++)
+		where_free(&filter->choices[i].where);
+	free(filter->choices);
 	free(filter);
+}
+
+static void note_nameless(const char *option, u64 count)
+{
+	if (count)
+		note("%s left out %llu record%s whose task's name is not known", option, count,
+		     plural(count));
 }
 
 static void note_doubts(const struct filter *filter)
 {
 	window_note_doubt(&filter->window);
-	if (filter->nameless)
-		note("--comm left out %llu record%s whose task's name is not known",
-		     filter->nameless, plural(filter->nameless));
+	note_nameless("--comm", filter->nameless);
+	note_nameless("--where", filter->nameless_where);
 }
 
 void filter_close(struct filter *filter)
@@ -225,21 +304,63 @@ static struct item *next_selected(struct stream_filter *base, struct stream *str
 	return NULL;
 }
 
+static struct item *next_of_tail(struct stream_filter *base, struct stream *stream)
+{
+	struct filter *filter = (struct filter *)base;
+	struct tail *tail = &filter->tail;
+
+	for (;;) {
+		struct item *item = tail_take(tail);
+
+		if (item && item->kind == ITEM_SAMPLE) {
+			if (item->is_unselected && !filter->selection->keeps_unselected)
+				continue;
+			if (!item->is_unselected && item->sample.time < filter->tail_from)
+				filter->tail_from = item->sample.time;
+		}
+		if (item || tail->is_complete)
+			return item;
+		item = next_selected(base, stream);
+		if (item)
+			tail_add(tail, item);
+		else
+			tail->is_complete = true;
+	}
+}
+
 static void close_with_stream(struct stream_filter *base)
 {
 	filter_free((struct filter *)base);
 }
 
+static void skip_ahead(struct filter *filter, const struct recording *event)
+{
+	struct persistent_position start;
+
+	for (u32 ring = 0; ring < event->info.nr_rings; ring++)
+		if (filter_locate(filter, event, ring, &start))
+			event->ops->seek(event, ring, &start);
+}
+
+/* In another order than filter_prepare(), as the stream loads the sources after its first read. */
 struct stream *stream_open_selected(struct recording *recording, struct selection *selection)
 {
-	struct stream *stream = stream_open(recording);
+	struct stream *stream;
 	struct filter *filter;
 
 	if (!selection->is_partial)
-		return stream;
-	filter_prepare(selection, recording, 1);
-	filter = filter_open(recording, selection);
-	filter->base = (struct stream_filter){ .next = next_selected, .close = close_with_stream };
+		return stream_open(recording);
+	window_prepare(selection, recording, 1);
+	filter = filter_new(recording, selection);
+	for (u32 i = 0; i < recording_nr_events(recording); i++)
+		skip_ahead(filter, recording_event(recording, i));
+	stream = stream_open(recording);
+
+	sources_resolve(selection, recording, 1);
+	where_check(selection, recording, 1);
+	meet_sources(filter);
+	filter->base.next = selection->tail ? next_of_tail : next_selected;
+	filter->base.close = close_with_stream;
 	stream_set_filter(stream, &filter->base);
 	return stream;
 }
@@ -267,5 +388,8 @@ bool stream_selects_time(const struct stream *stream, u64 from, u64 to)
 {
 	const struct filter *filter = (const void *)stream_get_filter(stream);
 
-	return !filter || window_meets(&filter->window, from, to);
+	if (!filter)
+		return true;
+	return window_meets(&filter->window, from, to) &&
+	       (!filter->selection->tail || to >= filter->tail_from);
 }

@@ -28,12 +28,19 @@ bool stream_selects_cpu(const struct stream *stream, int cpu);
 /* Whether any of the span is in the window, or the tail. It must end by the latest item. */
 bool stream_selects_time(const struct stream *stream, u64 from, u64 to);
 
-/* stream_open_selected() in steps, for a reader with many passes. */
+/* stream_open_selected() in steps, for a reader with many passes. --tail is left to it. */
 struct filter;
 
 /* Once, for all the recordings that the selection is to be applied to, with their sources loaded. */
 void filter_prepare(struct selection *selection, const struct recording *recordings, size_t count);
 struct filter *filter_open(const struct recording *recording, const struct selection *selection);
+
+/*
+ * Finds where to start in a ring of a single event, so as to skip most of what lies before the
+ * window or the tail. Returns false if all of the ring is to be read.
+ */
+bool filter_locate(struct filter *filter, const struct recording *event, u32 ring,
+		   struct persistent_position *start);
 
 /* Give it every item. It passes a gap that is only needed for names, with @is_unselected set. */
 bool filter_takes(struct filter *filter, struct item *item);

@@ -79,6 +79,21 @@ static void add_pids(struct selection *selection, const char *value)
 	} while (*end);
 }
 
+static void set_tail(struct selection *selection, const char *value)
+{
+	/* One that is too large to hold is as good as the largest. */
+	selection->tail = strtoull(value, NULL, 10);
+	if (!selection->tail || value[strspn(value, "0123456789")])
+		refuse("--tail", value, "give a number of records above 0");
+}
+
+static void add_where(struct selection *selection, const char *value)
+{
+	if (!*value)
+		refuse("--where", value, "give an expression such as 'ret < 0'");
+	patterns_add(&selection->wheres, value);
+}
+
 void selection_add(struct selection *selection, const char *option, const char *value)
 {
 	if (!strcmp(option, "last")) {
@@ -92,6 +107,10 @@ void selection_add(struct selection *selection, const char *option, const char *
 		add_pattern(&selection->sources, "--event", value);
 	} else if (!strcmp(option, "comm")) {
 		add_pattern(&selection->comms, "--comm", value);
+	} else if (!strcmp(option, "where")) {
+		add_where(selection, value);
+	} else if (!strcmp(option, "tail")) {
+		set_tail(selection, value);
 	} else if (!strcmp(option, "cpus")) {
 		add_cpus(selection, value);
 	} else {
@@ -109,6 +128,7 @@ void selection_free(struct selection *selection)
 {
 	patterns_free(&selection->sources);
 	patterns_free(&selection->comms);
+	patterns_free(&selection->wheres);
 	free(selection->cpus);
 	free(selection->pids);
 }

@@ -26,12 +26,14 @@ struct selection {
 	struct moment until;
 	struct patterns sources;
 	struct patterns comms;
+	struct patterns wheres;	/* expressions, all of which must hold */
+	u64 tail;		/* only so many of the last, unless it is 0 */
 	struct cpulist *cpus;
 	int *pids;
 	size_t nr_pids;
 };
 
-/* @option is last, since, until, event, comm, cpus or pid. Exits if @value is bad. */
+/* @option is the long name, without its dashes. Exits if @value is bad. */
 void selection_add(struct selection *selection, const char *option, const char *value);
 void selection_free(struct selection *selection);
 

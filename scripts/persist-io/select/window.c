@@ -93,12 +93,17 @@ bool window_meets(const struct window *window, u64 from, u64 to)
 	return (to > INT64_MAX || (s64)to >= window->since) && earliest <= window->until;
 }
 
-bool window_takes(struct window *window, u64 time)
+void window_count_in(struct window *window, u64 time)
 {
 	if (time && (!window->oldest || time < window->oldest))
 		window->oldest = time;
 	if (time > window->newest)
 		window->newest = time;
+}
+
+bool window_takes(struct window *window, u64 time)
+{
+	window_count_in(window, time);
 	if (!window_meets(window, time, time))
 		return false;
 	if (time < window->time.sure_from)

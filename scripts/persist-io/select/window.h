@@ -29,7 +29,10 @@ void window_init(struct window *window, const struct selection *selection,
 /* Whether anything between two times on the records' clock may lie in the window. */
 bool window_meets(const struct window *window, u64 from, u64 to);
 
-/* The same for a sample. Give it all of them. */
+/* Tells of a sample that a reader passes over without reading it. */
+void window_count_in(struct window *window, u64 time);
+
+/* window_meets() for a sample. Give it all that are read. */
 bool window_takes(struct window *window, u64 time);
 
 /* After the last sample: says if a suspend has blurred the window's ends. */
