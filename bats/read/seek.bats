@@ -65,14 +65,14 @@ took() {
 	gives '' show b --since "$since"
 	took 1 1
 	mv err sought
-	gives '' show b --where 'fd == 1'
+	gives gap show b --where 'fd == 1'
 	took 1000 5000
 	assert_equal "$(<sought)" "$(<err)"
 }
 
 @test "a tail is the last of what is selected, over all CPUs and events" {
 	create a "$EMIT" cpus=0
-	opener b "$(emit_spec),cpu=1,pages=8,names,clock=7"
+	opener b "$(emit_spec),cpu=1,pages=8,names,clock=1"
 	emit -c 0 -n early 3
 	taskset 2 emit -n early -s 4 2
 	emit -c 0 -s 6 1

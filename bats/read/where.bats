@@ -76,7 +76,7 @@ blamed() {
 
 @test "a source that lacks a field does not match, in any reader" {
 	create a "$EMIT" "$RETURN"
-	opener b "$(emit_spec),cpu=1,pages=8,names,clock=7"
+	opener b "$(emit_spec),cpu=1,pages=8,names,clock=1"
 	emit -c 0 3
 	taskset 2 emit -n named -s 4 1
 
