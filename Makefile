@@ -36,7 +36,7 @@ hooks_make = $(MAKE) -C initramfs/hooks
 jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tools install clean help lint test demo shell run guest guest-root guest-packages
-.PHONY: install-tools deb test-one test-all test-system stress bench bench-here blind-time
+.PHONY: install-tools deb test-one test-all test-system test-perfetto stress bench bench-here blind-time
 .DELETE_ON_ERROR:
 
 all: module tools
@@ -85,6 +85,7 @@ test-all:
 	@$(MAKE) BUILD=$(out) test KERNEL=debug
 	@$(MAKE) BUILD=$(out) test KERNEL=builtin
 	@$(MAKE) BUILD=$(out) test-system
+	@$(MAKE) BUILD=$(out) test-perfetto
 	@$(MAKE) BUILD=$(out) stress
 
 stress_tests := $(wildcard bats/stress/*.bats) bats/module/access.bats bats/read/output-errors.bats
@@ -96,6 +97,9 @@ stress: guest
 test-system: deb $(out)/tsc-khz
 	@$(vm)/need system
 	@initramfs/system/run-tests '$(or $(KERNEL),6.1)'
+
+test-perfetto: guest
+	@initramfs/perfetto/run '$(or $(KERNEL),6.12)'
 
 bench: guest
 	@$(vm)/run-bench '$(or $(KERNEL),6.12)' $(PARTS)
@@ -152,6 +156,7 @@ make test             run the tests in QEMU guests; takes
                         FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
 make test-one T=FILE  run one file, as in T=read/show, on 6.12; takes the same
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
+make test-perfetto    query a timeline in Perfetto's trace processor; needs micromamba
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress
 make bench            measure the cost beside ftrace and perf, in instructions; takes

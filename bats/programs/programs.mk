@@ -58,6 +58,15 @@ $(filter_objects): program_flags += -I kernel -include fuzz-filter/host.h \
 	-Wno-missing-field-initializers -fsanitize=undefined -fsanitize-undefined-trap-on-error
 -include $(wildcard $(filter_objects:.o=.d))
 
+# And this one has persist-io's writer of timelines, without the functions that it never calls.
+writer_objects := $(call objects_of,$(addprefix scripts/persist-io/,report/trace_events.c \
+	base/buf.c base/escape.c base/json.c base/util.c))
+$(out)/programs/slices: $(writer_objects)
+$(out)/programs/slices: private program_flags += -Wl,--gc-sections
+$(writer_objects) $(call objects_of,$(programs_dir)/slices.c): program_flags += -D_GNU_SOURCE \
+	-I scripts/persist-io -I kernel/uapi -ffunction-sections
+-include $(wildcard $(writer_objects:.o=.d))
+
 # For the tests of symbols: one program in many forms. Two have other names at the same addresses.
 actor-red := -no-pie -DACT=act_red
 actor-blue := -no-pie -DACT=act_blue

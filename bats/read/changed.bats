@@ -111,7 +111,7 @@ mark() {
 	assert_equal "$(jq -r '.source, .fields.n // .fields.text' out)" \
 		"$probe"$'\n5\npersistent:mark\n'"${text%$'\xff'}"$'\xef\xbf\xbd'
 	assert_equal "$(persist-ctl report a --folded 2>/dev/null | cut -d';' -f1 | xargs)" "persistent:mark $probe"
-	assert_equal "$(persist-ctl report a --trace - | jq -r '.traceEvents[] | select(.cat).name' | xargs)" \
+	assert_equal "$(persist-ctl report a --trace - | jq -r '.traceEvents[] | select(.cat == "record").name' | xargs)" \
 		"$probe persistent:mark"
 
 	persist-ctl dump b a -o out.data

@@ -103,7 +103,7 @@ has() {
 	emit -c 1 -n one -d 1000 20
 	persist-ctl stop a
 	persist-ctl report a --trace a.json
-	is a.json '[.traceEvents[] | select(.name == "thread_name") | [.tid, .args.name]] | sort' \
+	is a.json '[.traceEvents[] | select(.name == "thread_name" and .pid == 1) | [.tid, .args.name]] | sort' \
 		'[[1000,"CPU 0"],[1001,"CPU 1"]]'
 	is a.json '.traceEvents | map(select(.cat == "task")) as $slices | map(select(.args.fields.offset) |
 		. as $r | [.tid, ($slices[] | select(.tid == $r.tid and .ts <= $r.ts and $r.ts <= .ts + .dur) |

@@ -36,6 +36,7 @@ static const struct {
 	[NODE_THREAD] = { "process", { "#a8d5a2", "#98cc9a", "#b7dca6", "#9fd3b0" } },
 	[NODE_USER] = { "user code", { "#f9c667", "#f7b058", "#f59b62", "#fad67e" } },
 	[NODE_KERNEL] = { "kernel", { "#9cc7ee", "#88b8e8", "#b0d3f2", "#a9c0f0" } },
+	[NODE_STATE] = { "state", { "#d9c7ea", "#d9c7ea", "#d9c7ea", "#d9c7ea" } },
 };
 
 struct graph {
@@ -43,7 +44,7 @@ struct graph {
 	struct report *report;
 	struct buf *out;	/* the report's */
 	struct buf name;	/* of the node in hand, as a terminal would get it */
-	double scale;		/* pixels a sample */
+	double scale;		/* pixels a sample or microsecond */
 	u32 height;
 };
 
@@ -82,8 +83,23 @@ static void measure(struct graph *graph)
 	graph->height = HEADER + rows * ROW + FOOTER;
 }
 
-static void add_style(struct buf *out)
+static u32 nr_kinds(const struct graph *graph)
 {
+	return graph->stacks.is_time ? ARRAY_SIZE(kinds) : NODE_STATE;
+}
+
+static void add_amount(struct buf *out, const struct graph *graph, u64 amount)
+{
+	if (graph->stacks.is_time)
+		buf_printf(out, "%llu.%03llu ms", amount / 1000, amount % 1000);
+	else
+		buf_printf(out, "%llu sample%s", amount, plural(amount));
+}
+
+static void add_style(struct graph *graph)
+{
+	struct buf *out = graph->out;
+
 	buf_str(out, "<style>\n"
 		"text,input,button{font:12px \"DejaVu Sans Mono\",Menlo,Consolas,monospace}\n"
 		"text{fill:#1b1f23;white-space:pre}\n"
@@ -95,21 +111,27 @@ static void add_style(struct buf *out)
 		"#frames g:hover rect{stroke:#1b1f23;stroke-width:1}\n"
 		"#frames .match{fill:#ee82e6}\n"
 		".caller{opacity:.55}\n");
-	for (u32 i = 0; i < ARRAY_SIZE(kinds) * SHADES; i++)
+	for (u32 i = 0; i < nr_kinds(graph) * SHADES; i++)
 		buf_printf(out, ".s%u{fill:%s}\n", i, kinds[i / SHADES].fills[i % SHADES]);
 	buf_str(out, "</style>\n");
 }
 
-static void add_header(struct buf *out, struct report *report)
+static void add_header(struct graph *graph)
 {
+	const bool is_time = graph->stacks.is_time;
+	struct report *report = graph->report;
 	const struct coverage *total = &report->total;
+	struct buf *out = graph->out;
 	struct buf words = {};
 	double x = MARGIN;
 
-	buf_printf(out, "<text id=\"heading\" x=\"%d\" y=\"26\">Flame graph of ", MARGIN);
+	buf_printf(out, "<text id=\"heading\" x=\"%d\" y=\"26\">%s of ", MARGIN,
+		   is_time ? "Time off the CPU" : "Flame graph");
 	xml_string(out, recording_name(report->recording));
 	buf_printf(out, "</text>\n<text x=\"%d\" y=\"48\">", MARGIN);
-	buf_printf(&words, "%llu sample%s", total->records, plural(total->records));
+	add_amount(&words, graph, graph->stacks.nodes[0].total);
+	if (is_time)
+		buf_str(&words, ", summed over threads,");
 	if (total->has_times) {
 		buf_str(&words, " in ");
 		report_add_span(&words, report);
@@ -120,7 +142,7 @@ static void add_header(struct buf *out, struct report *report)
 	buf_str(out, "</text>\n");
 	buf_free(&words);
 
-	for (u32 i = 0; i < ARRAY_SIZE(kinds); i++) {
+	for (u32 i = 0; i < nr_kinds(graph); i++) {
 		buf_printf(out, "<rect class=\"s%u\" x=\"%.0f\" y=\"58\" width=\"12\" height=\"12\"/>",
 			   i * SHADES, x);
 		buf_printf(out, "<text x=\"%.0f\" y=\"68\">%s</text>\n", x + 17, kinds[i].legend);
@@ -162,8 +184,9 @@ static void add_frame(struct graph *graph, const struct node *node, u64 start)
 
 	buf_str(out, "<g><title>");
 	xml_string(out, printable_name(graph, node));
-	buf_printf(out, " (%llu sample%s, %.2f%%)</title>", node->total, plural(node->total),
-		   100.0 * node->total / graph->stacks.nodes[0].total);
+	buf_str(out, " (");
+	add_amount(out, graph, node->total);
+	buf_printf(out, ", %.2f%%)</title>", 100.0 * node->total / graph->stacks.nodes[0].total);
 	buf_printf(out, "<rect class=\"s%u\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>",
 		   style_of(node), x, y, width, ROW - 1);
 	add_label(graph, x, y, width);
@@ -190,12 +213,14 @@ static void add_shapes(struct graph *graph)
 	free(next);
 }
 
-/* A line for each frame: its depth, samples, style and name. */
+/* A line for each frame: its depth, total, style and name. */
 static void add_list(struct graph *graph)
 {
 	struct buf *out = graph->out;
 
 	buf_printf(out, "<metadata id=\"list\" data-margin=\"%d\" data-header=\"%d\"", MARGIN, HEADER);
+	if (graph->stacks.is_time)
+		buf_str(out, " data-microseconds=\"\"");
 	buf_printf(out, " data-footer=\"%d\" data-row=\"%d\"", FOOTER, ROW);
 	buf_printf(out, " data-character=\"%g\" data-narrowest=\"%g\">\n", CHARACTER, NARROWEST);
 	for (size_t i = 0; i < graph->stacks.length; i++) {
@@ -221,9 +246,9 @@ void report_flamegraph(struct report *report)
 	buf_str(out, "<svg xmlns=\"http://www.w3.org/2000/svg\"");
 	buf_printf(out, " width=\"%d\" height=\"%u\" viewBox=\"0 0 %d %u\">\n", WIDTH, graph.height,
 		   WIDTH, graph.height);
-	add_style(out);
+	add_style(&graph);
 	buf_str(out, "<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n");
-	add_header(out, report);
+	add_header(&graph);
 	add_shapes(&graph);
 	add_list(&graph);
 	buf_printf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flamegraph_script);

@@ -16,13 +16,14 @@
 	const [margin, header, footer, row, character, narrowest] =
 		['margin', 'header', 'footer', 'row', 'character', 'narrowest']
 			.map(name => Number(list.getAttribute(`data-${name}`)));
+	const isTime = list.hasAttribute('data-microseconds');
 	const nodes = readNodes();
 	const root = nodes[0];
 	const nodeOfShape = new WeakMap();
 	let zoomed = root;
 	let height = Number(page.getAttribute('height'));
 
-	// Each comes before its callees. Its start is in samples from the left edge.
+	// Each comes before its callees. Its start is the total of those to its left.
 	function readNodes() {
 		const next = [0];
 
@@ -52,8 +53,9 @@
 
 	function describe(node) {
 		const samples = `${node.total} sample${node.total === 1 ? '' : 's'}`;
+		const amount = isTime ? `${(node.total / 1000).toFixed(3)} ms` : samples;
 
-		return `${node.name} (${samples}, ${share(node.total, root)})`;
+		return `${node.name} (${amount}, ${share(node.total, root)})`;
 	}
 
 	function shorten(name, width) {
@@ -133,7 +135,9 @@
 		}
 		if (!samples)
 			return 'no match';
-		return `${share(samples, zoomed)} of ${zoomed === root ? 'all samples' : 'this zoom'}`;
+		if (zoomed !== root)
+			return `${share(samples, zoomed)} of this zoom`;
+		return `${share(samples, root)} of all ${isTime ? 'time' : 'samples'}`;
 	}
 
 	function search() {

@@ -10,6 +10,7 @@ enum node_kind {
 	NODE_THREAD,
 	NODE_USER,
 	NODE_KERNEL,
+	NODE_STATE,	/* the last of a stack off the CPU */
 };
 
 /* A frame, as reached through one chain of callers. */
@@ -17,7 +18,7 @@ struct node {
 	const char *name;	/* not escaped, and never empty */
 	enum node_kind kind;
 	u32 depth;		/* 0 for the root */
-	u64 total;		/* samples in it or its callees */
+	u64 total;		/* samples or microseconds, in it or its callees */
 	u64 self;
 };
 
@@ -25,6 +26,7 @@ struct node {
 struct stacks {
 	struct node *nodes;	/* the root first; each before its callees, which are by name */
 	size_t length;
+	bool is_time;		/* off the CPU; then the sources are events */
 	struct counts counts;
 };
 

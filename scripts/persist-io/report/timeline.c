@@ -3,17 +3,22 @@
  * Records as a timeline in the Trace Event format, written as they are read.
  * The format's only tracks are threads, so each CPU poses as one, and each
  * event as a process: its switches and gaps say nothing of another's.
+ * timeline_waits.c adds the tracks of threads and disks.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "report/forms.h"
+#include "report/timeline_waits.h"
+#include "report/trace_events.h"
 
 /* Viewers give a meaning to the id 0, and to a thread with its process's id. */
 #define FIRST_PID 1
 #define FIRST_TID 1000
 /* More than there can be CPUs. */
 #define TIDS_PER_EVENT 10000
+/* Pauses have a track below that of "Any CPU", which is -1. */
+#define PAUSES_CPU (-2)
 
 struct track {
 	bool is_named;
@@ -35,6 +40,7 @@ struct group {
 	u32 index;
 	struct track *tracks;	/* by place_of_cpu() */
 	u32 nr_tracks;
+	bool has_pauses;
 };
 
 struct timeline {
@@ -46,59 +52,28 @@ struct timeline {
 	u64 timeless;
 };
 
-static void begin_event(struct timeline *timeline, const struct track *track, const char *phase,
-			const char *name)
+static struct trace_track id_of_group(const struct group *group)
 {
-	const struct group *group = timeline->group;
-	struct json *json = &timeline->json;
-
-	json_next_line(json);
-	json_object(json, NULL);
-	json_string(json, "ph", phase);
-	json_number(json, "pid", FIRST_PID + group->index);
-	if (track)
-		json_number(json, "tid", FIRST_TID + group->index * TIDS_PER_EVENT +
-					 cpu_of_place(track - group->tracks));
-	json_string(json, "name", name);
+	return (struct trace_track){ .pid = FIRST_PID + group->index };
 }
 
-/* Each of the begin_*() below leaves "args" open for its members, and this closes all. */
-static void end_event(struct timeline *timeline)
+static struct trace_track id_of_cpu(const struct group *group, int cpu)
 {
-	json_end_object(&timeline->json);
-	json_end_object(&timeline->json);
+	return (struct trace_track){
+		.pid = FIRST_PID + group->index,
+		.tid = FIRST_TID + group->index * TIDS_PER_EVENT + cpu,
+	};
 }
 
-/* Without @track, it is about the whole group. */
-static void begin_metadata(struct timeline *timeline, const struct track *track, const char *name)
+static struct trace_track id_of(const struct timeline *timeline, const struct track *track)
 {
-	begin_event(timeline, track, "M", name);
-	json_object(&timeline->json, "args");
+	return id_of_cpu(timeline->group, cpu_of_place(track - timeline->group->tracks));
 }
 
-/* The format's times are microseconds. */
 static void begin_slice(struct timeline *timeline, const struct track *track, const char *category,
 			const char *name, u64 from, u64 to)
 {
-	struct json *json = &timeline->json;
-
-	begin_event(timeline, track, "X", name);
-	json_string(json, "cat", category);
-	json_thousandths(json, "ts", from);
-	json_thousandths(json, "dur", to > from ? to - from : 0);
-	json_object(json, "args");
-}
-
-static void begin_instant(struct timeline *timeline, const struct track *track, const char *name,
-			  u64 time)
-{
-	struct json *json = &timeline->json;
-
-	begin_event(timeline, track, "i", name);
-	json_string(json, "cat", "record");
-	json_string(json, "s", "t");
-	json_thousandths(json, "ts", time);
-	json_object(json, "args");
+	trace_begin_slice(&timeline->json, id_of(timeline, track), category, name, from, to);
 }
 
 static struct track *get_track(struct timeline *timeline, int cpu)
@@ -115,27 +90,9 @@ static struct track *get_track(struct timeline *timeline, int cpu)
 
 	track->is_named = true;
 	snprintf(name, sizeof(name), "CPU %d", cpu);
-	begin_metadata(timeline, track, "thread_name");
-	json_string(&timeline->json, "name", cpu >= 0 ? name : "Any CPU");
-	end_event(timeline);
-	begin_metadata(timeline, track, "thread_sort_index");
-	json_number(&timeline->json, "sort_index", place);
-	end_event(timeline);
+	trace_name(&timeline->json, id_of(timeline, track), cpu >= 0 ? name : "Any CPU");
+	trace_sort(&timeline->json, id_of(timeline, track), place);
 	return track;
-}
-
-static void add_stack(struct timeline *timeline, const struct item *item)
-{
-	const struct frame *frames;
-	size_t depth = symbols_stack(timeline->report->symbols, item, &frames);
-
-	json_array(&timeline->json, "stack");
-	for (size_t i = 0; i < depth; i++) {
-		timeline->text.length = 0;
-		report_add_frame(&timeline->text, &frames[i]);
-		json_string(&timeline->json, NULL, buf_string(&timeline->text));
-	}
-	json_end_array(&timeline->json);
 }
 
 static const struct tracepoint *tracepoint_of(struct timeline *timeline, const struct item *item)
@@ -155,15 +112,16 @@ static void end_with_record(struct timeline *timeline, const struct item *item)
 	if (shows_period(sample))
 		json_number(json, "period", sample->period);
 	if (sample->chain || shows_ip(sample))
-		add_stack(timeline, item);
-	end_event(timeline);
+		trace_add_stack(json, timeline->report->symbols, item, &timeline->text);
+	trace_end(&timeline->json);
 }
 
 static void add_instant(struct timeline *timeline, const struct track *track,
 			const struct item *item)
 {
-	begin_instant(timeline, track, report_source_name(timeline->report, item->sample.source),
-		      item->sample.time);
+	trace_begin_instant(&timeline->json, id_of(timeline, track), "record",
+			    report_source_name(timeline->report, item->sample.source),
+			    item->sample.time);
 	end_with_record(timeline, item);
 }
 
@@ -175,7 +133,7 @@ static void break_off(struct timeline *timeline, struct track *track)
 			    track->seen);
 		json_number(&timeline->json, "tid", track->tid);
 		json_bool(&timeline->json, "unfinished", true);
-		end_event(timeline);
+		trace_end(&timeline->json);
 	}
 	track->is_running = false;
 }
@@ -240,7 +198,7 @@ static void draw_gap(struct timeline *timeline, struct track *track, u64 end)
 	gap_describe(&timeline->text, &track->gap, -1);
 	begin_slice(timeline, track, "gap", buf_string(&timeline->text), start, end);
 	render_json_gap(&timeline->json, &track->gap, cpu_of_place(track - timeline->group->tracks));
-	end_event(timeline);
+	trace_end(&timeline->json);
 	track->gap = (struct gap){};
 }
 
@@ -257,6 +215,62 @@ static void add_gap(struct timeline *timeline, const struct item *item)
 	break_off(timeline, track);
 	for (u32 i = 0; item->cpu < 0 && i < timeline->group->nr_tracks; i++)
 		break_off(timeline, &timeline->group->tracks[i]);
+}
+
+/* Not on the CPUs' tracks, since a few of their records may lie inside it. */
+static void add_pause(struct timeline *timeline, const struct item *item)
+{
+	struct group *group = timeline->group;
+	const struct trace_track id = id_of_cpu(group, PAUSES_CPU);
+	struct json *json = &timeline->json;
+
+	for (u32 i = 0; i < group->nr_tracks; i++) {
+		if (item->is_repeat)
+			group->tracks[i].is_running = false;
+		break_off(timeline, &group->tracks[i]);
+	}
+	if (item->is_repeat)
+		return;
+	if (!group->has_pauses)
+		trace_name(json, id, "Pauses");
+	group->has_pauses = true;
+	trace_begin_slice(json, id, "pause", pause_cause(item->pause_flags), item->gap_from,
+			  item->gap_to);
+	json_bool(json, "several", item->pause_flags & PERSISTENT_PAUSE_SEVERAL);
+	trace_end(json);
+}
+
+static void add_mark(struct timeline *timeline, const struct item *item)
+{
+	const struct tracepoint *tracepoint = tracepoint_of(timeline, item);
+	const struct sample *sample = &item->sample;
+	struct buf *text = &timeline->text;
+
+	text->length = 0;
+	if (!tracepoint || strcmp(tracepoint->name, "persistent:mark") ||
+	    !fields_string(&tracepoint->fields, "text", sample->raw, sample->raw_size, text))
+		return;
+	trace_begin_instant(&timeline->json, id_of_group(timeline->group), "mark", buf_string(text),
+			    sample->time);
+	json_string(&timeline->json, "event", item->event->info.name);
+	trace_end(&timeline->json);
+}
+
+static void add_trigger(struct timeline *timeline, const struct recording *event)
+{
+	struct json *json = &timeline->json;
+	struct cause cause;
+
+	if (!recording_cause(event, &cause))
+		return;
+	timeline->text.length = 0;
+	buf_printf(&timeline->text, "Trigger: %s", cause.source);
+	trace_begin_instant(json, id_of_group(timeline->group), "trigger",
+			    buf_string(&timeline->text), cause.time);
+	json_string(json, "event", event->info.name);
+	json_string(json, "source", cause.source);
+	json_known(json, "cpu", cause.cpu, cause.cpu >= 0);
+	trace_end(json);
 }
 
 static void reach(struct timeline *timeline, struct track *track, u64 time)
@@ -277,6 +291,7 @@ static void add_sample(struct timeline *timeline, const struct item *item)
 	if (add_switch(timeline, track, item))
 		return;
 	add_instant(timeline, track, item);
+	add_mark(timeline, item);
 	if (!track->is_running || sample->tid != (s64)track->tid)
 		return;
 	track->seen = sample->time;
@@ -290,9 +305,8 @@ static void begin_group(struct timeline *timeline, const struct recording *event
 {
 	timeline->group = &timeline->groups[event->part_index];
 	timeline->group->index = event->part_index;
-	begin_metadata(timeline, NULL, "process_name");
-	json_string(&timeline->json, "name", event->info.name);
-	end_event(timeline);
+	trace_name(&timeline->json, id_of_group(timeline->group), event->info.name);
+	add_trigger(timeline, event);
 }
 
 static void end_group(struct timeline *timeline, struct group *group)
@@ -327,6 +341,7 @@ void report_timeline(struct report *report)
 {
 	struct timeline timeline = { .report = report, .json.out = &report->out };
 	const u32 nr_events = recording_nr_events(report->recording);
+	struct wait_tracks *waits;
 	const struct item *item;
 
 	json_object(&timeline.json, NULL);
@@ -334,10 +349,13 @@ void report_timeline(struct report *report)
 	timeline.groups = xcalloc(nr_events, sizeof(*timeline.groups));
 	for (u32 i = 0; i < nr_events; i++)
 		begin_group(&timeline, recording_event(report->recording, i));
+	waits = wait_tracks_open(report, &timeline.json, FIRST_PID + nr_events);
 	while ((item = report_next(report))) {
 		timeline.group = &timeline.groups[item->event->part_index];
 		if (item->kind == ITEM_GAP)
 			add_gap(&timeline, item);
+		else if (item->kind == ITEM_PAUSE)
+			add_pause(&timeline, item);
 		else if (sample_has_time(&item->sample))
 			add_sample(&timeline, item);
 		else
@@ -350,6 +368,7 @@ void report_timeline(struct report *report)
 	if (timeline.timeless)
 		note("left out %llu record%s with no time", timeline.timeless,
 		     plural(timeline.timeless));
+	wait_tracks_close(waits);
 	add_ending(&timeline);
 
 	free(timeline.groups);
