@@ -193,3 +193,16 @@ dumped() {
 	run -0 persist-ctl metrics a--snap1
 	assert_line --partial "'a--snap1' is left out, since it is a snapshot"
 }
+
+@test "status, list and metrics tell of waits that could not be timed" {
+	local untracked
+
+	create a slow-runq:1h size=4k
+	crowd 3500
+	untracked=$(attr a untracked_waits)
+	assert [ "$untracked" -gt 0 ]
+	status_is a ".untracked_waits >= $untracked" true
+	assert_regex "$(persist-ctl status a)" 'untracked: +[1-9][0-9]* waits? '
+	assert_regex "$(persist-ctl list)" 'a +recording,untracked-waits '
+	assert_regex "$(persist-ctl metrics)" 'untracked_waits_total\{event="a"\} [1-9]'
+}
