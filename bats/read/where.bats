@@ -127,6 +127,7 @@ blamed() {
 	blamed 'comm == "filename" && filename.ustring ~ "/etc/*"' 22
 	fails "in the kernel's memory" show paths --where 'filename == "x"'
 	fails 'do not tell their process' show bare --where 'comm == "emit"'
+	fails 'needs quotes' show a -e persistent:mark --where 'text == deploy'
 	fails 'at most 4096 bytes' show a --where "$(printf '%5000s' 'fd == 1')"
 	run -2 persist-ctl show a --where ''
 }

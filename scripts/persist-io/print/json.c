@@ -54,6 +54,8 @@ void render_json_fields(struct json *json, const struct tracepoint *tracepoint,
 	if (has_fields)
 		fields_json(json, &tracepoint->fields, sample->raw, sample->raw_size);
 	json_end_object(json);
+	if (has_fields)
+		meanings_json(json, &tracepoint->meanings, sample);
 }
 
 static void add_pauses(struct json *json, const struct pause_list *pauses)

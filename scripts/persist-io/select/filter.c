@@ -207,7 +207,8 @@ bool filter_locate(struct filter *filter, const struct recording *event, u32 rin
 
 	/* An adopted ring's earlier records name the tasks and maps of its later ones. */
 	if ((!since && !count) || filter->selection->keeps_unselected ||
-	    recording_is_adopted(event) || !recording_ring(event, ring, PERSISTENT_RING_STATS, &info))
+	    recording_is_adopted(event) ||
+	    !recording_ring(event, ring, PERSISTENT_RING_STATS, &info))
 		return false;
 	if (!info.records || (info.first_time >= since && (!count || info.records <= count)))
 		return false;

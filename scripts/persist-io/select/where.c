@@ -65,12 +65,13 @@ static size_t name_length(const char *text)
 	return length;
 }
 
-/* Where @text first has a field of this name. */
+/* Where a valid @text first has a field of this name. */
 static size_t find_name(const char *text, const char *name)
 {
 	for (const char *at = text; *at; at += name_length(at) ?: 1) {
+		/* The parser has seen that it is closed. */
 		if (*at == '"' || *at == '\'')
-			at = strchr(at + 1, *at) ?: at;
+			at = strchr(at + 1, *at);
 		else if (name_length(at) == strlen(name) && value_of(at, name))
 			return at - text;
 	}
@@ -86,9 +87,9 @@ static const struct persistent_step *find_step(const struct persistent_filter *p
 
 		if (step->operand == operand)
 			return step;
-		for (int outcome = 0; outcome < 2; outcome++)
-			if (step->next[outcome] < PERSISTENT_STEP_REJECT && step->next[outcome] > last)
-				last = step->next[outcome];
+		for (int way = 0; way < 2; way++)
+			if (step->next[way] < PERSISTENT_STEP_REJECT && step->next[way] > last)
+				last = step->next[way];
 	}
 	return NULL;
 }
@@ -129,7 +130,8 @@ static bool asks_too_much(const struct persistent_filter *program, const struct 
 			lacks = "CPU";
 	}
 	if (lacks)
-		snprintf(fault->cause, sizeof(fault->cause), "the samples do not tell their %s", lacks);
+		snprintf(fault->cause, sizeof(fault->cause), "the samples do not tell their %s",
+			 lacks);
 	return lacks;
 }
 
@@ -148,7 +150,8 @@ static struct persistent_filter *compile(const char *text, const struct scope *s
 	return NULL;
 }
 
-static bool suits(const char *text, const struct scope *scope, struct persistent_filter_fault *fault)
+static bool suits(const char *text, const struct scope *scope,
+		  struct persistent_filter_fault *fault)
 {
 	struct persistent_filter *program = compile(text, scope, fault);
 	const bool compiled = program;
@@ -178,19 +181,19 @@ static bool has_field(const struct scope *scopes, size_t count, const char *name
 }
 
 /* A follower may wait for the first mark, with which the marks' source comes. */
-static bool suits_marks(const char *text, const struct recording *recordings, size_t count)
+static bool suits_marks(const char *text, const struct recording *recordings, size_t count,
+			struct persistent_filter_fault *fault)
 {
 	static const struct persistent_field own = { "text", "__data_loc char[]", 8, 4, false };
 	const struct scope scope = {
 		.machine = recordings->machine,
 		.fields = { .own = &own, .nr_own = 1, .has_record = true },
 	};
-	struct persistent_filter_fault fault;
 
 	for (size_t i = 0; i < count; i++)
 		for (u32 part = 0; part < recording_nr_events(&recordings[i]); part++)
 			if (!recording_is_adopted(recording_event(&recordings[i], part)))
-				return suits(text, &scope, &fault);
+				return suits(text, &scope, fault);
 	return false;
 }
 
@@ -203,7 +206,8 @@ static void check(const char *text, const struct scope *scopes, size_t count, bo
 		if (suits(text, &scopes[i], &fault))
 			is_met = true;
 		else if (!value_of(fault.cause, NO_SUCH_FIELD))
-			refuse_at(EXPLAINED, blame(scopes[i].kind), text, fault.at, "%s", fault.cause);
+			refuse_at(EXPLAINED, blame(scopes[i].kind), text, fault.at, "%s",
+				  fault.cause);
 		else if (fault.at >= furthest.at)
 			furthest = fault;
 	}
@@ -243,8 +247,12 @@ void where_check(const struct selection *selection, const struct recording *reco
 	}
 	for (size_t i = 0; i < selection->wheres.count; i++) {
 		const char *text = selection->wheres.each[i];
+		struct persistent_filter_fault fault = { .cause = "no source has records" };
+		const bool is_met = suits_marks(text, recordings, count, &fault);
 
-		check(text, scopes, nr_scopes, suits_marks(text, recordings, count));
+		if (!is_met && !nr_scopes)
+			refuse_at(EXPLAINED, "--where", text, fault.at, "%s", fault.cause);
+		check(text, scopes, nr_scopes, is_met);
 	}
 	while (nr_scopes)
 		scope_free(&scopes[--nr_scopes]);
