@@ -80,10 +80,10 @@ dumped() {
 	refute_output --partial went
 }
 
-@test "--max-size deletes only dumps, oldest first, and never the new one" {
-	local -r old=dumps/z.20010101T000000Z.0123abcd-99.data older=dumps/z.20010101T000000Z.0123abcd-9.data
-	local -r future=dumps/b.29990101T000000Z.0123abcd-1.data
-	local file others=("$older.gz" dumps/perf.data "${older/T0/Tx}")
+@test "--max-size deletes only snapshots' dumps, oldest first, and never the new one" {
+	local -r old=dumps/z--snap1.20010101T000000Z.0123abcd-99.data
+	local -r older=${old/99/9} future=dumps/b--snap1.29990101T000000Z.0123abcd-1.data
+	local file others=("$older.gz" dumps/perf.data "${older/T0/Tx}" "${older/--snap1/}")
 
 	mkdir dumps "${old/z/folder}"
 	for file in "$old" "$older" "$future" "${others[@]}"; do
@@ -102,7 +102,7 @@ dumped() {
 
 	trigger 3
 	run -0 persist-ctl wait a --dump-dir dumps --max-size 1
-	assert_equal "$(sed -n 's/.* deleted \([^,]*\),.*/\1/p' <<<"$output" | dumped)" 'z a--snap1 a--snap2 b'
+	assert_equal "$(sed -n 's/.* deleted \([^,]*\),.*/\1/p' <<<"$output" | dumped)" 'z--snap1 a--snap1 a--snap2 b--snap1'
 	assert_output --partial 'over --max-size; the new one is kept'
 	ls "${others[@]}" "${old/z/folder}" "${old/z/link}" dumps/a--snap3.*
 	# What was deleted is not saved again.

@@ -14,7 +14,7 @@ help_wait() {
 		  --dump-dir DIR      then save a dump in DIR, unless it is there already, and
 		                      print the file's path instead; snapshots that were
 		                      never saved there are saved at once
-		  --max-size SIZE     then delete the oldest dumps in DIR, of any event, until
+		  --max-size SIZE     then delete the oldest snapshots in DIR, of any event, until
 		                      the rest fit in SIZE, such as 2G; never the new one
 		  --companions        then do the same for NAME--late1 and on, which 'apply'
 		                      has made, unless they are stopped

@@ -97,8 +97,8 @@ journal_has() {
 
 @test "udev has each snapshot saved and logged, within the limit of disk space" {
 	local -r folder=/var/log/perf-persistent
-	local -r old=$folder/old.20010101T000000Z.00000000-1.data
-	local -r renamed=$folder/old.20010101T000000Z.00000000-2.data.kept
+	local -r old=$folder/old--snap1.20010101T000000Z.00000000-1.data
+	local -r renamed=$folder/old--snap1.20010101T000000Z.00000000-2.data.kept
 
 	# They have no blocks, but their sizes are over the unit's limit.
 	truncate -s 1025M "$old" "$renamed"

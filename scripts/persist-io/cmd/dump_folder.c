@@ -13,6 +13,7 @@
 #include "cmd/dump_folder.h"
 #include "definition/names.h"
 #include "machine/host.h"
+#include "module/snapshots.h"
 
 #define DIGITS "0123456789"
 /* Between the event's name and the time: '#' is a digit, and 'x' a hexadecimal one. */
@@ -90,12 +91,25 @@ char *dump_folder_find(const struct dump_folder *folder, const char *event, u64 
 	return found;
 }
 
-/* Only a name just as dump_name() makes it. A file that was renamed is the user's. */
+static bool is_of_snapshot(const char *event)
+{
+	const char *number = event + strlen(event);
+
+	while (number > event && strchr(DIGITS, number[-1]))
+		number--;
+	return *number && number - event > (long)strlen(SNAPSHOT_INFIX) &&
+	       value_of(number - strlen(SNAPSHOT_INFIX), SNAPSHOT_INFIX);
+}
+
+/*
+ * Only a snapshot's name, just as dump_name() makes it. A file that was renamed is the user's,
+ * and a freeze's must outlast a storm: there is no second until somebody starts the event.
+ */
 static int has_our_name(const struct dirent *entry)
 {
 	const char *at = strchrnul(entry->d_name, '.');
 	char *event = xasprintf("%.*s", (int)(at - entry->d_name), entry->d_name);
-	bool fits = is_name(event);
+	bool fits = is_name(event) && is_of_snapshot(event);
 
 	free(event);
 	for (const char *form = MIDDLE; fits && *form; form++, at++) {

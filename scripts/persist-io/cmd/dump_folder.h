@@ -23,7 +23,7 @@ int dump_folder_lock(const struct dump_folder *folder);
 char *dump_name(const char *event, u64 time, u64 boot_real);
 char *dump_folder_find(const struct dump_folder *folder, const char *event, u64 time);
 
-/* Deletes the oldest dumps beyond the limit, but not @spared; or, for NULL, not the newest. */
+/* Deletes the oldest snapshots beyond the limit, but not @spared; or, for NULL, not the newest. */
 void dump_folder_trim(const struct dump_folder *folder, const char *spared);
 
 /*
