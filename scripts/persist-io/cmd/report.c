@@ -9,7 +9,7 @@
 #include "report/forms.h"
 
 /* Those that choose no form. */
-#define NR_OPTIONS 3
+#define NR_OPTIONS 4
 
 #define FORM_ROW(option, output, function) { option, output, function },
 
@@ -23,6 +23,7 @@ struct request {
 	const struct form *form;
 	const char *path;
 	u64 top;
+	bool latency;
 	bool off_cpu;
 	bool no_idle;
 };
@@ -62,6 +63,7 @@ static void parse(const struct arguments *arguments, struct request *request, st
 	/* The default form has no option, which leaves room for the empty rule at the end. */
 	struct option_rule rules[NR_OPTIONS + ARRAY_SIZE(forms)] = {
 		{ "top", .takes_value = true, .take = set_top, .context = request },
+		OPTION_FLAG("latency", 0, &request->latency),
 		OPTION_FLAG("off-cpu", 0, &request->off_cpu),
 		OPTION_FLAG("no-idle", 0, &request->no_idle),
 	};
@@ -79,7 +81,12 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		usage_error("--top is for the summary, not for --%s", request->form->option);
 	if (request->off_cpu && !is_form(request, "folded") && !is_form(request, "flamegraph"))
 		usage_error("--off-cpu needs --folded or --flamegraph");
-	input->selection.keeps_unselected = request->off_cpu || is_form(request, "trace");
+	if (request->latency && request->form->output != FORM_SUMMARY)
+		usage_error("--latency and --%s exclude each other", request->form->option);
+	if (request->latency && input->selection.sources.count)
+		usage_error("--latency pairs the records of several sources, so it takes no -e");
+	input->selection.keeps_unselected =
+		request->latency || request->off_cpu || is_form(request, "trace");
 }
 
 int command_report(const struct arguments *arguments)
@@ -103,7 +110,12 @@ int command_report(const struct arguments *arguments)
 	if (to_file)
 		outfile_open(&file, request.path);
 
-	request.form->write(&report);
+	if (!request.latency)
+		request.form->write(&report);
+	else if (is_form(&request, "json"))
+		report_latency_json(&report);
+	else
+		report_latency_text(&report);
 	buf_flush(&report.out, file.fd, file.label);
 	if (to_file)
 		outfile_commit(&file);

@@ -24,4 +24,8 @@ enum form_output {
 #define DECLARE_FORM(option, output, function) void function(struct report *report);
 REPORT_FORMS(DECLARE_FORM)
 
+/* With --latency, these take the places of the two summaries. */
+void report_latency_text(struct report *report);
+void report_latency_json(struct report *report);
+
 #endif

@@ -94,10 +94,15 @@ size_t shares_sum(struct buf *shares)
 		return 0;
 	qsort(all, total, sizeof(*all), by_holder);
 	for (size_t i = 1; i < total; i++) {
-		if (by_holder(&all[count - 1], &all[i]))
+		struct share *last = &all[count - 1];
+
+		if (by_holder(last, &all[i])) {
 			all[count++] = all[i];
-		else
-			all[count - 1].time += all[i].time;
+			continue;
+		}
+		last->time += all[i].time;
+		if (all[i].holder.prio < last->holder.prio)
+			last->holder.prio = all[i].holder.prio;
 	}
 	qsort(all, count, sizeof(*all), by_time);
 	shares->length = count * sizeof(*all);

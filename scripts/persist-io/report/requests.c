@@ -49,12 +49,6 @@ struct block_request *requests_add(struct requests *requests, const struct inter
 	return request;
 }
 
-/* A leading F is a flush before the operation, unless it is the operation itself. */
-static char operation(const char *rwbs)
-{
-	return rwbs[0] == 'F' && rwbs[1] && strchr("WRDN", rwbs[1]) ? rwbs[1] : rwbs[0];
-}
-
 struct block_request *requests_find(struct requests *requests, const struct interval *like,
 				    bool is_issued)
 {
@@ -66,7 +60,7 @@ struct block_request *requests_find(struct requests *requests, const struct inte
 			continue;
 		/* A write with a flush completes once more, with no sectors. */
 		if (!*like->io.rwbs ||
-		    (operation(like->io.rwbs) == operation(request->interval.io.rwbs) &&
+		    (rwbs_operation(like->io.rwbs) == rwbs_operation(request->interval.io.rwbs) &&
 		     !like->io.sectors == !request->sectors))
 			break;
 	}

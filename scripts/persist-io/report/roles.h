@@ -37,8 +37,8 @@ enum role {
 /* The roles that work together. Of merged events, the first that has a topic tells it. */
 enum topic {
 	TOPIC_SCHED,
-	TOPIC_SYSCALL,
 	TOPIC_IO,
+	TOPIC_SYSCALL,
 	TOPIC_IRQ,
 	NR_TOPICS
 };

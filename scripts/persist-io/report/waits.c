@@ -102,11 +102,16 @@ struct waits *waits_open(struct report *report, const struct waits_client *clien
 	return waits;
 }
 
-void waits_close(struct waits *waits)
+void waits_end(struct waits *waits)
 {
 	waits->report->watch = NULL;
 	for (u32 i = 0; i < waits->nr_cpus; i++)
 		cpu_lose(waits, &waits->cpus[i], waits->now);
+}
+
+void waits_close(struct waits *waits)
+{
+	waits_end(waits);
 	for (u32 i = 0; i < waits->nr_cpus; i++)
 		holders_free(&waits->cpus[i].holders);
 	free(waits->cpus);

@@ -52,6 +52,7 @@ struct leg {
 };
 
 #define MAX_LEGS 4
+#define NO_PRIO 0x7fff
 
 /* No string in it is escaped. */
 struct interval {
@@ -87,9 +88,10 @@ struct interval {
 
 	union {
 		struct {
-			int prio;		/* the kernel's: the lower, the more urgent */
+			int prio;		/* the lower, the more urgent; or NO_PRIO */
 			u32 nr_legs;
 			struct leg legs[MAX_LEGS];	/* the last few, if it was moved often */
+			bool may_have_moved;	/* more than @legs show */
 			bool was_throttled;	/* a cgroup ran out of time as it left its CPU */
 		} runnable;
 		struct {
@@ -100,7 +102,7 @@ struct interval {
 			struct meanwhile meanwhile;
 		} call;
 		struct {
-			u32 dev;		/* the kernel's: the major is from bit 20 on */
+			u32 dev;
 			u64 sector;
 			u32 sectors;
 			int error;
@@ -108,6 +110,31 @@ struct interval {
 		} io;
 	};
 };
+
+static inline enum topic interval_topic(enum interval_kind kind)
+{
+	if (kind == INTERVAL_IO)
+		return TOPIC_IO;
+	return kind == INTERVAL_SYSCALL ? TOPIC_SYSCALL : TOPIC_SCHED;
+}
+
+#define SECTOR_SIZE 512
+
+static inline u32 dev_major(u32 dev)
+{
+	return dev >> 20;
+}
+
+static inline u32 dev_minor(u32 dev)
+{
+	return dev & 0xfffff;
+}
+
+/* A leading F is a flush before the operation, unless it is the operation itself. */
+static inline char rwbs_operation(const char *rwbs)
+{
+	return rwbs[0] == 'F' && rwbs[1] && strchr("WRDN", rwbs[1]) ? rwbs[1] : rwbs[0];
+}
 
 struct waits_client {
 	/* The interval and what it points to last for the call. */
@@ -128,7 +155,8 @@ struct waits_client {
  */
 struct waits *waits_open(struct report *report, const struct waits_client *client);
 
-/* After the last item. Gives the threads that still run, as cut. */
+/* After the last item, either gives the threads that still run, as cut. */
+void waits_end(struct waits *waits);
 void waits_close(struct waits *waits);
 
 /* By its thread, the CPU where it ended, and whether any of it is in the window. */

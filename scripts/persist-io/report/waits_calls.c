@@ -76,6 +76,8 @@ static void finish(struct waits *waits, struct thread *thread, s64 ret)
 	call->stack = stack_item(thread->call_stack);
 	call->call.ret = ret;
 	call->call.has_meanwhile &= sight_covers(&waits->sight, TOPIC_SCHED, call->from);
+	if (call->call.meanwhile.interrupted > call->call.meanwhile.running)
+		call->call.meanwhile.interrupted = call->call.meanwhile.running;
 }
 
 /* sigreturn() wipes its own number. */

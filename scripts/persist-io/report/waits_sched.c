@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The states of threads and the holders of CPUs, from switches, wakeups and interrupts. */
-#include <limits.h>
 #include <stdio.h>
 
 #include "report/waits_state.h"
@@ -85,18 +84,25 @@ void cpu_observe(struct waits *waits)
 			memcpy(cpu->task.name, item->comm, COMM_SIZE - 1);
 			note_holder(waits);
 		}
-	} else if (!cpu->is_known && item->comm && tid >= 0 && waits->switches &&
-		   follows_cpus(waits) && item->event == waits->roles.teller[TOPIC_SCHED] &&
+	} else if (!cpu->has_switched && item->comm && tid >= 0 && follows_cpus(waits) &&
+		   item->event == waits->roles.teller[TOPIC_SCHED] &&
 		   (!waits->part || waits->part->role != ROLE_SLOW_RUNQ)) {
-		take_cpu(waits, tid, SHRT_MAX, item->comm);
+		/* Until a change added the source, switches went unseen. */
+		if (cpu->is_known)
+			holders_forget(&cpu->holders, cpu->since);
+		take_cpu(waits, tid, NO_PRIO, item->comm);
 	}
+}
+
+static bool sees_moves(const struct waits *waits)
+{
+	return waits->roles.has[ROLE_MIGRATE] && !waits->roles.role_flaws[ROLE_MIGRATE];
 }
 
 /* Moves between CPUs leave a trail, which a wait with unseen parts does not follow. */
 static bool is_where_expected(const struct waits *waits, const struct thread *thread, int cpu)
 {
-	return thread->cpu == cpu || thread->cpu < 0 || !waits->roles.has[ROLE_MIGRATE] ||
-	       waits->roles.role_flaws[ROLE_MIGRATE];
+	return thread->cpu == cpu || thread->cpu < 0 || !sees_moves(waits);
 }
 
 static void set_state(struct waits *waits, struct thread *thread, enum interval_kind state)
@@ -161,7 +167,7 @@ static void enqueue(struct thread *thread, u64 time, const struct waker *waker)
 		.from = time,
 		.stack = stack_item(thread->stack),
 		.waker = *waker,
-		.runnable = { .prio = -1, .nr_legs = 1, .legs = { { time, thread->cpu } } },
+		.runnable = { .prio = NO_PRIO, .nr_legs = 1, .legs = { { time, thread->cpu } } },
 	};
 }
 
@@ -208,6 +214,7 @@ static void arrive(struct waits *waits, struct thread *thread)
 	    queue->runnable.legs[queue->runnable.nr_legs - 1].cpu == thread->cpu)
 		return;
 	/* A wakeup chooses a CPU at once. When any other move was made, nothing tells. */
+	queue->runnable.may_have_moved = true;
 	queue->runnable.nr_legs = queue->waker.kind != WAKER_PREEMPTED;
 	queue->runnable.legs[0] = (struct leg){ queue->from, thread->cpu };
 }
@@ -266,10 +273,10 @@ void sched_switch(struct waits *waits)
 		return;
 	/* A change may have added the source, or taken it out for a while. */
 	if (waits->switches != sample->source->kind) {
-		waits->switches = sample->source->kind;
 		sight_break(&waits->sight, TOPIC_SCHED, waits->now);
-		for (u32 i = 0; i < waits->nr_cpus; i++)
+		for (u32 i = 0; waits->switches && i < waits->nr_cpus; i++)
 			cpu_lose(waits, &waits->cpus[i], waits->cpus[i].since);
+		waits->switches = sample->source->kind;
 	}
 	leave_cpu(waits, prev);
 	if (prev) {
@@ -370,6 +377,7 @@ void sched_migrate(struct waits *waits)
 		legs[(*count)++].from = waits->now;
 	}
 	waits->cpu->waking = 0;
+	thread->moved = waits->now;
 	place(thread, to);
 }
 
@@ -406,7 +414,12 @@ void sched_slow(struct waits *waits)
 	thread = thread_get(waits, told.tid);
 	memcpy(thread->comm, told.comm, COMM_SIZE);
 	arrive(waits, thread);
-	told.runnable.prio = -1;
+	told.runnable.prio = NO_PRIO;
+	told.runnable.nr_legs = 1;
+	told.runnable.legs[0].from = thread->moved > told.from ? thread->moved : told.from;
+	told.runnable.legs[0].cpu = waits->item->cpu;
+	told.runnable.may_have_moved = !sees_moves(waits) ||
+				       !sight_covers(&waits->sight, TOPIC_SCHED, told.from);
 	interval_confirm(waits, &thread->queue, &thread->queue_progress, &told, thread);
 }
 

@@ -179,11 +179,6 @@ struct interval interval_of_slow(const struct waits *waits, enum interval_kind k
 	return told;
 }
 
-static enum topic topic_of(enum interval_kind kind)
-{
-	return kind == INTERVAL_IO ? TOPIC_IO : kind == INTERVAL_SYSCALL ? TOPIC_SYSCALL : TOPIC_SCHED;
-}
-
 void interval_confirm(struct waits *waits, struct interval *known, enum progress *progress,
 		      const struct interval *told, const struct thread *thread)
 {
@@ -193,13 +188,15 @@ void interval_confirm(struct waits *waits, struct interval *known, enum progress
 	if (*progress == GIVEN && known->to > told->from) {
 		known->is_repeat = true;
 	} else if (*progress == UNDER_WAY &&
-		   sight_covers(&waits->sight, topic_of(told->kind), known->from)) {
+		   sight_covers(&waits->sight, interval_topic(told->kind), known->from)) {
 		known->to = told->to;
 	} else if ((*progress == UNDER_WAY || *progress == ENDED_UNSURE) && agrees) {
 		/* The module vouches for the wait, so the record of its start was the right one. */
 		known->from = told->from;
 		known->to = told->to;
 		known->is_lone = true;
+		if (told->kind == INTERVAL_RUNNABLE)
+			known->runnable.may_have_moved = told->runnable.may_have_moved;
 	} else {
 		*known = *told;
 	}

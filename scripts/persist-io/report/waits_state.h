@@ -30,6 +30,7 @@ struct thread {
 	int pid;
 	char comm[COMM_SIZE];
 	int cpu;		/* whose queue it belongs to; or -1 */
+	u64 moved;		/* when it was last seen to change that */
 
 	bool has_state;
 	enum interval_kind state;
