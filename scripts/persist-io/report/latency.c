@@ -4,9 +4,6 @@
 
 #include "report/latency.h"
 
-/* A trigger's time is read just after its record's, unless a hypervisor gets in between. */
-#define TRIGGER_SLACK (NSEC_PER_SEC / 2)
-
 struct undecided {
 	int tid;
 	struct incident *incident;
@@ -122,15 +119,13 @@ static void put_off(struct latency *latency, const struct interval *wait)
 	undecided->incident = incident_new(latency, wait);
 }
 
-/* The last that passes this is the one. */
-static bool may_be_trigger(struct latency *latency, const struct interval *wait)
+static bool is_trigger(const struct latency *latency, const struct interval *wait)
 {
 	const struct cause *trigger = &latency->trigger;
 	const struct item *end = wait->end;
 
 	return latency->trigger_is_wait && end->event == latency->frozen && end->cpu == trigger->cpu &&
-	       end->sample.time <= trigger->time && end->sample.time + TRIGGER_SLACK > trigger->time &&
-	       !strcmp(end->sample.source->name, trigger->source);
+	       end->sample.time == trigger->time && !strcmp(end->sample.source->name, trigger->source);
 }
 
 static void take(void *context, const struct interval *interval)
@@ -142,7 +137,7 @@ static void take(void *context, const struct interval *interval)
 	if (interval->kind != INTERVAL_RUNNABLE && interval->kind != INTERVAL_SYSCALL &&
 	    interval->kind != INTERVAL_IO)
 		return;
-	if (may_be_trigger(latency, interval)) {
+	if (is_trigger(latency, interval)) {
 		incident_free(latency->incident);
 		latency->incident = incident_new(latency, interval);
 	}
