@@ -54,15 +54,16 @@ teardown() {
 		'.runq.only_slow == 1 and (.notes.runq[0] | test("records are lost"))'
 }
 
-@test "a trigger of a call or a request needs no other source" {
+@test "a trigger of a call or a request needs no record of its start" {
 	slow_disk 150
 	persist-ctl create io --freeze-on slow-io:100ms --filter 'comm == "dd"'
-	persist-ctl create call --freeze-on slow-syscall:100ms --filter 'comm == "dd" && ret == 4096'
+	persist-ctl create call -e @sched --freeze-on slow-syscall:100ms --filter 'comm == "dd" && ret == 4096'
 	dd if="$disk" of=/dev/null bs=4k count=1 skip=2 iflag=direct 2>/dev/null
 	latency io
 	holds '.trigger.wait | .comm == "dd" and .sector == 16 and .duration >= 150e6' '.runq == null'
 	latency call
-	holds '.trigger.wait | .comm == "dd" and .name == "read" and .duration >= 150e6'
+	holds '.trigger.wait | .comm == "dd" and .name == "read" and .duration >= 150e6' \
+		'.trigger.wait | .meanwhile.blocked >= 100e6 and (.meanwhile | add) == .duration'
 }
 
 @test "an interrupt is named as cause and waker, and the thread that it found is not" {

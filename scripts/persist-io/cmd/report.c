@@ -83,8 +83,8 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		usage_error("--off-cpu needs --folded or --flamegraph");
 	if (request->latency && request->form->output != FORM_SUMMARY)
 		usage_error("--latency and --%s exclude each other", request->form->option);
-	if (request->latency && input->selection.sources.count)
-		usage_error("--latency pairs the records of several sources, so it takes no -e");
+	if (request->latency && (input->selection.sources.count || input->selection.wheres.count))
+		usage_error("--latency pairs many records, so it takes no -e or --where; choose by --pid, --comm, --cpus or time");
 	input->selection.keeps_unselected =
 		request->latency || request->off_cpu || is_form(request, "trace");
 }

@@ -234,8 +234,7 @@ static void add_call(struct buf *out, const struct latency *latency, const struc
 	if (wait->call.has_meanwhile)
 		add_meanwhile(out, wait);
 	else if (latency->has_switches)
-		add_line(out, "meanwhile:", wait->is_lone && !latency->sections[TOPIC_SYSCALL].is_measured ?
-			 "the records cannot tell; add @syscalls" : "its records are missing");
+		add_line(out, "meanwhile:", "not known: some of its switches are lost, or were too many");
 	else
 		add_line(out, "meanwhile:", "the records cannot tell; add all of @sched");
 	add_waker(out, &wait->waker);

@@ -3,6 +3,28 @@
 #include "decode/names.h"
 #include "report/waits_state.h"
 
+static void add_absence(struct meanwhile *meanwhile, enum interval_kind state, u64 length)
+{
+	if (state == INTERVAL_RUNNABLE)
+		meanwhile->runnable += length;
+	else if (state == INTERVAL_BLOCKED)
+		meanwhile->blocked += length;
+	else
+		meanwhile->sleeping += length;
+}
+
+static void remember_absence(const struct waits *waits, struct thread *thread)
+{
+	struct absence *absence;
+
+	if (!thread->absences)
+		thread->absences = xcalloc(1, sizeof(*thread->absences));
+	absence = &thread->absences->each[thread->absences->count++ % NR_ABSENCES];
+	if (thread->tracked_from < absence->to)
+		thread->tracked_from = absence->to;
+	*absence = (struct absence){ thread->since, waits->now, thread->state };
+}
+
 void call_account(struct waits *waits, struct thread *thread, const struct waker *waker)
 {
 	struct interval *call = &thread->call;
@@ -10,18 +32,17 @@ void call_account(struct waits *waits, struct thread *thread, const struct waker
 	const u64 from = thread->since > call->from ? thread->since : call->from;
 	const u64 length = waits->now > from ? waits->now - from : 0;
 
-	if (thread->call_progress != UNDER_WAY || !thread->has_state)
+	if (!thread->has_state)
+		return;
+	if (thread->state != INTERVAL_RUNNING && waits->roles.has[ROLE_SLOW_SYSCALL])
+		remember_absence(waits, thread);
+	if (thread->call_progress != UNDER_WAY)
 		return;
 	if (thread->state == INTERVAL_RUNNING) {
 		meanwhile->running += length;
 		return;
 	}
-	if (thread->state == INTERVAL_RUNNABLE)
-		meanwhile->runnable += length;
-	else if (thread->state == INTERVAL_BLOCKED)
-		meanwhile->blocked += length;
-	else
-		meanwhile->sleeping += length;
+	add_absence(meanwhile, thread->state, length);
 	if (!sight_covers(&waits->sight, TOPIC_SCHED, from))
 		return;
 	if (waker && length > thread->longest_sleep) {
@@ -106,7 +127,27 @@ void call_exit(struct waits *waits)
 		interval_give(waits, &thread->call, thread);
 }
 
-/* With no record of its entry, the thread's last wait still tells where a call's time went. */
+/* With no record of its entry, the thread's switches still tell where a call's time went. */
+static void add_absences(struct waits *waits, const struct thread *thread, struct interval *told)
+{
+	struct meanwhile *meanwhile = &told->call.meanwhile;
+	u64 off = 0;
+
+	if (thread->tracked_from > told->from || !sight_covers(&waits->sight, TOPIC_SCHED, told->from))
+		return;
+	for (u32 i = 0; thread->absences && i < NR_ABSENCES; i++) {
+		const struct absence *absence = &thread->absences->each[i];
+
+		if (absence->from < told->from || absence->to < absence->from)
+			continue;
+		add_absence(meanwhile, absence->state, absence->to - absence->from);
+		off += absence->to - absence->from;
+	}
+	told->call.has_meanwhile = off <= told->to - told->from;
+	meanwhile->running = told->to - told->from - off;
+}
+
+/* And its last sleep, if that was most of the call, tells where it slept and who woke it. */
 static void add_last_sleep(struct waits *waits, const struct thread *thread, struct interval *told)
 {
 	const struct interval *queue = &thread->queue;
@@ -131,6 +172,7 @@ void call_slow(struct waits *waits)
 	told.call.ret = field(waits, SLOW_RET);
 	told.call.name = name_of(waits, told.call.id);
 	told.stack = waits->item->sample.chain ? waits->item : NULL;
+	add_absences(waits, thread, &told);
 	add_last_sleep(waits, thread, &told);
 	if (!is_same_call(thread, told.call.id))
 		thread->call_progress = NOT_BEGUN;

@@ -113,8 +113,9 @@ static void set_state(struct waits *waits, struct thread *thread, enum interval_
 }
 
 /* Records of it are missing. */
-static void lose_track(struct thread *thread)
+static void lose_track(const struct waits *waits, struct thread *thread)
 {
+	thread->tracked_from = waits->now;
 	thread->has_state = false;
 	thread->queue_progress = NOT_BEGUN;
 	thread->call.call.has_meanwhile = false;
@@ -182,7 +183,7 @@ static void switch_out(struct waits *waits, struct thread *thread)
 	}
 	/* One that ran before the records began seems to be woken from an unknown sleep. */
 	if (thread->has_state && thread->state != INTERVAL_RUNNING)
-		lose_track(thread);
+		lose_track(waits, thread);
 	call_account(waits, thread, NULL);
 	stack_keep(&thread->stack, waits->item);
 	thread->cpu = waits->item->cpu;
@@ -204,7 +205,7 @@ static void arrive(struct waits *waits, struct thread *thread)
 	struct interval *queue = &thread->queue;
 
 	if (!is_where_expected(waits, thread, waits->item->cpu))
-		lose_track(thread);
+		lose_track(waits, thread);
 	/* The wakeup that it got on its way to sleep has been the only one. */
 	if (is_asleep(thread) && thread->early.kind)
 		enqueue(thread, thread->since, &thread->early);
@@ -223,12 +224,14 @@ static void switch_in(struct waits *waits, struct thread *thread)
 {
 	field_comm(waits, SWITCH_NEXT_COMM, thread->comm);
 	arrive(waits, thread);
-	if (is_asleep(thread))
+	if (is_asleep(thread)) {
 		end_sleep(waits, thread, NULL);
-	else if (thread->has_state && thread->state == INTERVAL_RUNNABLE)
+	} else if (thread->has_state && thread->state == INTERVAL_RUNNABLE) {
 		call_account(waits, thread, NULL);
-	else
+	} else {
 		thread->call.call.has_meanwhile = false;
+		thread->tracked_from = waits->now;
+	}
 
 	if (thread->queue_progress == UNDER_WAY) {
 		thread->queue.to = waits->now;
@@ -351,7 +354,7 @@ void sched_wake(struct waits *waits)
 	if (is_asleep(thread) && (role == ROLE_WAKEUP || is_where_expected(waits, thread, cpu)))
 		end_sleep(waits, thread, &waker);
 	else
-		lose_track(thread);
+		lose_track(waits, thread);
 	thread->early.kind = WAKER_UNKNOWN;
 	thread->cpu = cpu;
 	enqueue(thread, waits->now, &waker);
@@ -368,7 +371,7 @@ void sched_migrate(struct waits *waits)
 		return;
 	thread = thread_get(waits, tid);
 	if (!is_where_expected(waits, thread, field(waits, MIGRATE_FROM)))
-		lose_track(thread);
+		lose_track(waits, thread);
 	if (thread->queue_progress == UNDER_WAY && waits->cpu->waking != tid) {
 		legs = thread->queue.runnable.legs;
 		count = &thread->queue.runnable.nr_legs;

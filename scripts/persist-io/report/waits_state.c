@@ -44,6 +44,7 @@ static void slot_empty(struct slot *slot)
 		return;
 	stack_free(slot->thread->stack);
 	stack_free(slot->thread->call_stack);
+	free(slot->thread->absences);
 	free(slot->thread);
 	slot->thread = NULL;
 }

@@ -25,6 +25,18 @@ enum progress {
 	GIVEN,
 };
 
+#define NR_ABSENCES 32
+
+/* A thread's latest times off the CPU, for a call of which only the end is recorded. */
+struct absences {
+	u64 count;
+	struct absence {
+		u64 from;
+		u64 to;
+		enum interval_kind state;
+	} each[NR_ABSENCES];
+};
+
 struct thread {
 	int tid;
 	int pid;
@@ -47,6 +59,8 @@ struct thread {
 	struct kept_stack *call_stack;
 	u64 longest_off;	/* in the call */
 	u64 longest_sleep;
+	struct absences *absences;
+	u64 tracked_from;	/* @absences lacks none since then */
 };
 
 struct cpu {
