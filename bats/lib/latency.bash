@@ -3,7 +3,14 @@
 
 load ../lib/ctl
 
-export MS=1000000
+# stop NAME...
+stop() {
+	local name
+
+	for name; do
+		echo 0 >"$P/instances/$name/enable"
+	done
+}
 
 # latency NAME OPTION...: write the report's JSON to the file 'out'.
 latency() {

@@ -11,7 +11,7 @@ load ../lib/latency
 
 	persist-ctl create a -e @sched,sched:sched_wakeup --size 4M
 	read -r victim hog spun < <(stall 30 200 | tail -n 1)
-	persist-ctl stop a
+	stop a
 	latency a --comm victim
 	holds '.io == null and .syscall == null and .trigger == null' \
 		".runq.worst[0] | .tid == $victim and .comm == \"victim\" and .duration >= $spun" \
@@ -42,7 +42,7 @@ load ../lib/latency
 	persist-ctl create a -e @sched --size 4M
 	create_adopted b -e @sched --filter 'common_pid >= 0' --size 4M
 	read -r victim hog spun < <(stall -p 200)
-	persist-ctl stop a b
+	stop a b
 	for name in a b 'a b'; do
 		# shellcheck disable=SC2086 # Several names.
 		latency $name --pid "$victim"
@@ -51,8 +51,26 @@ load ../lib/latency
 	done
 }
 
+@test "among threads that wake each other, exit and run programs, the waits are those that the module times" {
+	local theirs
+
+	persist-ctl create ours -e @sched --size 8M
+	persist-ctl create theirs -e slow-runq:1ns --size 8M
+	persist-ctl create both -e @sched,slow-runq:1ns --size 8M
+	perf bench sched messaging -t -g 1 -l 5 >/dev/null
+	perf bench sched pipe -l 500 >/dev/null
+	stop ours theirs both
+	latency theirs --comm 'sched-*'
+	theirs=$(jq .runq.count out)
+	latency ours --comm 'sched-*'
+	holds ".lost == 0 and .notes.runq == [] and $theirs >= 500" \
+		"(.runq.count - $theirs | fabs) <= $theirs / 20"
+	latency both --comm 'sched-*'
+	holds ".runq.count == $theirs and .runq.only_slow <= $theirs / 20"
+}
+
 @test "a block request has its length, device, sector and issuer, and counts once" {
-	local major minor reader
+	local major minor reader name
 
 	slow_disk 150
 	IFS=: read -r major minor <"/sys/block/${disk##*/}/dev"
@@ -81,7 +99,7 @@ load ../lib/latency
 	persist-ctl create named -e 'syscalls:sys_*_clock_nanosleep,syscalls:sys_*_nanosleep'
 	emit -d 200000 2
 	dd if="$disk" of=/dev/null bs=4k count=1 iflag=direct 2>/dev/null
-	persist-ctl stop raw named
+	stop raw named
 
 	latency raw --comm emit
 	holds "$sleeps | length == 2 and all(.duration >= 200e6 and .ret == 0 and (.only_slow | not))" \

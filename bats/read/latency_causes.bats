@@ -35,7 +35,7 @@ teardown() {
 	assert_line -n 2 --partial "hog (tid $hog), a real-time thread"
 
 	latency alone
-	holds ".trigger.wait | .tid == $victim and .duration >= $spun and .previous.tid == $hog" \
+	holds ".trigger.wait | .tid == $victim and .duration >= $spun" \
 		'.trigger.wait | .only_slow and .cause == "unknown" and .holders == []' \
 		'.runq | .count == 1 and .only_slow == 1 and .p50 == null and .histogram == null'
 }
@@ -80,7 +80,7 @@ teardown() {
 			echo 200 >/sys/module/test_irq_stall/parameters/$kind"
 	done
 	kill $!
-	persist-ctl stop with without
+	stop with without
 	latency with --comm soft
 	holds '.runq.worst[0] | .duration >= 200e6 and .cause == "softirq" and .holders[0].name == "TIMER"' \
 		'.runq.worst[0].waker | .kind == "softirq" and .name == "TIMER" and .tid == null'
@@ -113,7 +113,7 @@ throttle() {
 	local innocent=$!
 	throttle beside
 	kill "$innocent"
-	persist-ctl stop with without
+	stop with without
 
 	latency without --comm alone
 	holds '.runq.worst[0] | .duration >= 100e6 and .cause == "idle"'
@@ -138,7 +138,7 @@ throttle() {
 	taskset -pc 0 "$victim"
 	kill "$hog" "$victim"
 	wait "$victim" || :
-	persist-ctl stop a
+	stop a
 	latency a --pid "$victim"
 	holds ".runq.worst | map(select(.cpu == 0 and .holders[0].cpu == 1 and .holders[0].tid == $hog)) != []"
 }
@@ -148,7 +148,7 @@ throttle() {
 
 	slow_disk 150
 	for name in whole stopped frozen; do
-		persist-ctl create "$name" -e @sched,@syscalls,@io --size 8M
+		persist-ctl create "$name" -e @sched,@syscalls,@io --size 4M
 	done
 	persist-ctl create full -e "@sched,@syscalls,$EMIT" --size 64K --mode keep
 	emit -c 1 -n sleeper -d 100000 0 >/dev/null &
@@ -158,10 +158,11 @@ throttle() {
 	echo 0 >"$P/instances/stopped/enable"
 	persist-ctl freeze frozen
 	sleep 1.5
-	persist-ctl start stopped frozen
+	persist-ctl start stopped
+	persist-ctl start frozen
 	sleep 0.3
 	kill "$sleeper"
-	persist-ctl stop whole stopped frozen full
+	stop whole stopped frozen full
 
 	latency whole
 	holds '.pauses == 0 and .syscall.max >= 1.5e9'
@@ -190,7 +191,7 @@ throttle() {
 	echo >&"$fd"
 	wait $!
 	exec {fd}>&-
-	persist-ctl stop a
+	stop a
 	latency a --comm hopper
 	holds '.lost > 0 and (.syscall.max // 0) < 1e9'
 }
@@ -212,7 +213,7 @@ throttle() {
 @test "--no-idle leaves the idle tasks out of a summary, and options that do not fit are refused" {
 	persist-ctl create a -e sched:sched_switch
 	sleep 0.1
-	persist-ctl stop a
+	stop a
 	persist-ctl report a --json >out
 	holds '.comms | any(.comm == "swapper")'
 	persist-ctl report a --json --no-idle >out

@@ -2,7 +2,6 @@
 /* The report of latencies for people: the trigger's wait, then each kind of wait. */
 #include "base/clock.h"
 #include "base/escape.h"
-#include "base/table.h"
 #include "report/forms.h"
 #include "report/latency_words.h"
 
@@ -55,12 +54,11 @@ static void add_round(struct buf *out, u64 time)
 
 	for (time /= 1000; time >= 1000 && unit + 1 < ARRAY_SIZE(units); time /= 1000)
 		unit++;
-	buf_printf(out, "%llu %s", time, units[unit]);
+	buf_printf(out, "%7llu %-2s", time, units[unit]);
 }
 
 static void add_histogram(struct buf *out, const struct histogram *histogram)
 {
-	struct table table = { .align = "lrrl" };
 	u64 most = 0;
 	u32 first, end;
 
@@ -68,18 +66,16 @@ static void add_histogram(struct buf *out, const struct histogram *histogram)
 	for (u32 row = first; row < end; row++)
 		if (histogram->rows[row] > most)
 			most = histogram->rows[row];
-	table_headings(&table, " FROM WAITS ");
+	buf_printf(out, "%10s %10s\n", "FROM", "COUNT");
 	for (u32 row = first; row < end; row++) {
-		table_end_cell(&table);
-		add_round(&table.cells, histogram_row_start(row));
-		table_end_cell(&table);
-		buf_unsigned(&table.cells, histogram->rows[row]);
-		table_end_cell(&table);
+		const u64 count = histogram->rows[row];
+
+		add_round(out, histogram_row_start(row));
+		buf_printf(out, " %10llu%s", count, count ? "  " : "");
 		/* Rounded up, since the rare waits are the ones that matter. */
-		buf_fill(&table.cells, '#', (histogram->rows[row] * BAR_WIDTH + most - 1) / most);
-		table_end_cell(&table);
+		buf_fill(out, '#', (count * BAR_WIDTH + most - 1) / most);
+		buf_char(out, '\n');
 	}
-	table_finish(&table, out);
 }
 
 static void add_figures(struct buf *out, const struct section *section, const char *noun)

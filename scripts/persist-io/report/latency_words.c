@@ -99,6 +99,7 @@ static void add_unknown(struct buf *out, const struct latency *latency, const st
 	if (blame->previous > 0) {
 		begin_line(out, "ran after:");
 		add_thread(out, blame->previous, blame->previous_comm);
+		buf_str(out, ", which may have had the CPU for only a moment");
 	} else if (!blame->previous) {
 		add_line(out, "ran after:", "nobody: the CPU was idle, as in a throttle by cpu.max");
 	}
@@ -275,19 +276,22 @@ static void add_request(struct buf *out, const struct latency *latency, const st
 static void add_stack(struct buf *out, const struct incident *incident)
 {
 	struct buf name = {}, last = {};
-	size_t line = 0;
+	size_t line = 0, first = 0;
 
-	for (size_t i = 0; i < incident->depth; i++) {
+	/* The tracepoint's own frame says nothing. */
+	if (incident->depth > 1 && value_of(incident->frames[0].symbol ?: "", "__traceiter_"))
+		first++;
+	for (size_t i = first; i < incident->depth; i++) {
 		name.length = 0;
 		report_add_frame(&name, &incident->frames[i]);
 		/* Without frame pointers, a chain may have a hundred frames of noise. */
-		if (i && !incident->frames[i].symbol && !strcmp(buf_string(&name), buf_string(&last)))
+		if (!incident->frames[i].symbol && !strcmp(buf_string(&name), buf_string(&last)))
 			continue;
-		if (i)
+		if (i > first)
 			buf_str(out, " <");
-		if (!i || out->length - line + name.length >= LINE_WIDTH) {
+		if (i == first || out->length - line + name.length >= LINE_WIDTH) {
 			line = out->length;
-			begin_line(out, i ? "" : "stack:");
+			begin_line(out, i == first ? "stack:" : "");
 		} else {
 			buf_char(out, ' ');
 		}
