@@ -25,5 +25,5 @@ holds() {
 		all+="($condition),"
 	done
 	jq -c "[${all%,}] | map(. == true) | index(false)" out >failed
-	[[ $(<failed) == null ]] || fail "not '${*:$(<failed) + 1:1}' in: $(head -c 6000 out)"
+	[[ $(<failed) == null ]] || fail "not '${*:$(<failed)+1:1}' in: $(head -c 6000 out)"
 }

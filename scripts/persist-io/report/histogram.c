@@ -2,12 +2,9 @@
 /* Counts durations twice: in round rows for people, and in fine steps for percentiles. */
 #include "report/histogram.h"
 
-#define DECADE(start) start, 2 * start, 5 * start
-
 static const u64 row_starts[HISTOGRAM_ROWS] = {
-	0, DECADE(1000ULL), DECADE(10000ULL), DECADE(100000ULL), DECADE(1000000ULL),
-	DECADE(10000000ULL), DECADE(100000000ULL), DECADE(NSEC_PER_SEC), DECADE(10 * NSEC_PER_SEC),
-	DECADE(100 * NSEC_PER_SEC), DECADE(1000 * NSEC_PER_SEC), 10000 * NSEC_PER_SEC,
+	0, 1e3, 2e3, 5e3, 1e4, 2e4, 5e4, 1e5, 2e5, 5e5, 1e6, 2e6, 5e6, 1e7, 2e7, 5e7, 1e8, 2e8, 5e8,
+	1e9, 2e9, 5e9, 1e10, 2e10, 5e10, 1e11, 2e11, 5e11, 1e12, 2e12, 5e12, 1e13,
 };
 
 static u32 step_of(u64 value)

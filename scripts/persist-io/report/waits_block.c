@@ -39,6 +39,20 @@ static struct block_request *find(struct waits *waits, const struct interval *li
 	return request;
 }
 
+/*
+ * Sources start one by one, so a completion may be missing; and left in line, its request would
+ * make each later one of that place seem long. Only another thread's is likely to be under way.
+ */
+static void drop_twin(struct waits *waits, const struct interval *like)
+{
+	struct block_request *twin = find(waits, like, true);
+
+	/* Where requeues are not recorded, a second issue looks just like one. */
+	if (twin && (twin->interval.tid == like->tid || !like->io.sectors ||
+		     !waits->roles.has[ROLE_REQUEUE]))
+		requests_remove(&waits->requests, twin);
+}
+
 void block_begin(struct waits *waits)
 {
 	struct interval like = request_of_sample(waits);
@@ -54,9 +68,8 @@ void block_begin(struct waits *waits)
 		memcpy(like.comm, thread->comm, COMM_SIZE);
 	}
 	request = find(waits, &like, false);
-	/* Where requeues are not recorded, a second issue looks just like one. */
-	if (!request && waits->part->role == ROLE_ISSUE && !waits->roles.has[ROLE_REQUEUE])
-		request = find(waits, &like, true);
+	if (waits->part->role == ROLE_ISSUE)
+		drop_twin(waits, &like);
 	if (!request)
 		request = requests_add(&waits->requests, &like);
 	else if (waits->part->role == ROLE_INSERT && !request->is_requeued)
