@@ -12,7 +12,7 @@
 #define FIRST_REALTIME_SIGNAL 32
 
 /* x86-64 and arm64 number errors and signals alike. A few hosts, such as MIPS, do not. */
-#define HOST_AGREES (ENOSYS == 38 && EDEADLOCK == 35 && SIGBUS == 7 && SIGSTOP == 19)
+#define HOST_AGREES (ELOOP == 40 && EDEADLOCK == 35 && SIGBUS == 7 && SIGSTOP == 19)
 
 struct architecture {
 	const char *name;	/* as uname gives it */

@@ -4,17 +4,10 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "decode/print_format.h"
 #include "decode/tracepoint.h"
 
 #define PRINT_FORMAT "\nprint fmt: "
-
-/* One for each machine, as tracepoints' numbers and kernel addresses hold for one boot only. */
-struct library {
-	struct library *next;
-	struct machine *machine;
-	struct tep_handle *tep;
-	bool has_strings;
-};
 
 /* Keeps glibc's loader out of the static program; see the Makefile. */
 void *__wrap_dlopen(const char *file, int mode);
@@ -37,40 +30,41 @@ static char *resolve_symbol(void *machine, unsigned long long *address, char **m
 	return symbol->name;
 }
 
-static struct library *library_of(struct machine *machine)
+/*
+ * Each format has a handle of its own, as the library picks among those of a handle by
+ * their numbers, which the kernel reuses. A bad print format only marks it as failed.
+ */
+static struct tep_event *parse(const char *text, const char *system)
 {
-	static struct library *libraries;
-	struct library *library;
-	struct tep_handle *tep;
+	struct tep_handle *tep = tep_alloc();
+	struct tep_event *parsed = NULL;
 
-	for (library = libraries; library; library = library->next)
-		if (library->machine == machine)
-			return library;
-	tep = tep_alloc();
-	if (!tep || tep_set_function_resolver(tep, resolve_symbol, machine))
+	if (!tep)
 		die("out of memory");
 	tep_set_loglevel(TEP_LOG_NONE);
 	tep_set_long_size(tep, sizeof(long));
 	tep_set_file_bigendian(tep, tep_is_bigendian());
 	tep_set_local_bigendian(tep, tep_is_bigendian());
-
-	library = xcalloc(1, sizeof(*library));
-	*library = (struct library){ .next = libraries, .machine = machine, .tep = tep };
-	libraries = library;
-	return library;
+	if (!tep_parse_format(tep, &parsed, text, strlen(text), system))
+		return parsed;
+	tep_free(tep);
+	return NULL;
 }
 
-static void register_strings(struct library *library)
+static void free_parsed(struct tep_event *parsed)
 {
-	const struct kstrings *strings;
+	if (parsed)
+		tep_free(parsed->tep);
+}
 
-	if (library->has_strings)
-		return;
-	library->has_strings = true;
-	strings = machine_kstrings(library->machine);
-	for (size_t i = 0; i < strings->count; i++)
-		if (tep_register_print_string(library->tep, strings->each[i].text,
-					      strings->each[i].address))
+static void tell_addresses(struct tep_handle *tep, struct machine *machine, bool with_strings)
+{
+	const struct kstrings *strings = with_strings ? machine_kstrings(machine) : NULL;
+
+	if (tep_set_function_resolver(tep, resolve_symbol, machine))
+		die("out of memory");
+	for (size_t i = 0; strings && i < strings->count; i++)
+		if (tep_register_print_string(tep, strings->each[i].text, strings->each[i].address))
 			die("out of memory");
 }
 
@@ -106,70 +100,10 @@ static void drop_page_address(char *text)
 		strlen(start + strlen(head)) + 1);
 }
 
-/* Whether an expression has a value that no record can change, other than zero. */
-static bool is_safe_divisor(const struct tep_print_arg *arg)
-{
-	if (arg->type == TEP_PRINT_TYPE)
-		return is_safe_divisor(arg->typecast.item);
-	if (arg->type == TEP_PRINT_OP && (!strcmp(arg->op.op, "<<") || !strcmp(arg->op.op, "*")))
-		return is_safe_divisor(arg->op.left) && is_safe_divisor(arg->op.right);
-	return arg->type == TEP_PRINT_ATOM && strtoull(arg->atom.atom, NULL, 0);
-}
-
-/*
- * The library takes a name that only the kernel knows, such as vmemmap_base, for
- * zero and prints a wrong value; and it divides without looking at the divisor.
- */
-static bool can_evaluate(const struct tep_print_arg *arg, bool in_arithmetic)
-{
-	if (!arg)
-		return true;
-	switch (arg->type) {
-	case TEP_PRINT_ATOM:
-		return !in_arithmetic || strchr("-0123456789", arg->atom.atom[0]);
-	case TEP_PRINT_TYPE:
-		return can_evaluate(arg->typecast.item, in_arithmetic);
-	case TEP_PRINT_FLAGS:
-		return can_evaluate(arg->flags.field, true);
-	case TEP_PRINT_SYMBOL:
-		return can_evaluate(arg->symbol.field, true);
-	case TEP_PRINT_OP:
-		if (strchr("/%", arg->op.op[0]) && !is_safe_divisor(arg->op.right))
-			return false;
-		/* The branches of a conditional may be strings, which are atoms too. */
-		in_arithmetic = !strchr("?:", arg->op.op[0]);
-		return can_evaluate(arg->op.left, in_arithmetic) &&
-		       can_evaluate(arg->op.right, in_arithmetic);
-	default:
-		return true;
-	}
-}
-
 /* The library accepts %c, but prints ">c<" for it and takes the wrong arguments after. */
 static bool is_understood(const struct tep_event *format)
 {
 	return !(format->flags & TEP_EVENT_FL_FAILED) && !strstr(format->print_fmt.format, "%c");
-}
-
-static bool is_printable(const struct tep_event *format)
-{
-	if (!is_understood(format))
-		return false;
-	for (const struct tep_print_arg *arg = format->print_fmt.args; arg; arg = arg->next)
-		if (!can_evaluate(arg, false))
-			return false;
-	return true;
-}
-
-/* The library keeps the result. A bad print format only marks it as failed. */
-static struct tep_event *parse(const struct trace_format *format, struct machine *machine)
-{
-	struct tep_event *parsed = NULL;
-
-	if (tep_parse_format(library_of(machine)->tep, &parsed, format->text, strlen(format->text),
-			     format->system))
-		return NULL;
-	return parsed;
 }
 
 /* perf 6.1 has an older library built in, which lacks __get_cpumask() and its _rel twin. */
@@ -181,22 +115,48 @@ static void cpumasks_to_bitmasks(char *text)
 
 void tracepoint_mend_format(struct trace_format *format, struct machine *machine)
 {
-	const struct tep_event *parsed = parse(format, machine);
+	struct tep_event *parsed = parse(format->text, format->system);
 	char *old = strstr(format->text, PRINT_FORMAT);
 	struct buf text = {};
 	struct fields fields;
 
 	cpumasks_to_bitmasks(old);
-	if (!parsed || !old || is_understood(parsed))
+	if (!parsed || !old || is_understood(parsed)) {
+		free_parsed(parsed);
 		return;
+	}
 	buf_add(&text, format->text, old - format->text + strlen(PRINT_FORMAT));
 	fields_init(&fields, parsed, machine);
 	fields_print_format(&text, &fields);
 	fields_free(&fields);
+	free_parsed(parsed);
 	buf_char(&text, '\n');
 	free(format->text);
 	format->text = xstrdup(buf_string(&text));
 	buf_free(&text);
+}
+
+/* The library gets the fields alone, and then again with a print format that it can follow. */
+static struct tep_event *parse_restated(const struct trace_format *format, bool *printable)
+{
+	const char *print = strstr(format->text, PRINT_FORMAT);
+	struct tep_event *fields, *whole = NULL;
+	struct buf text = {};
+	size_t head;
+
+	buf_add(&text, format->text, print ? (size_t)(print - format->text) : strlen(format->text));
+	buf_str(&text, PRINT_FORMAT);
+	head = text.length;
+	buf_str(&text, "\"\"\n");
+	fields = parse(buf_string(&text), format->system);
+
+	text.length = head;
+	if (fields && print && print_format_restate(&text, print + strlen(PRINT_FORMAT), fields))
+		whole = parse(buf_string(&text), format->system);
+	buf_free(&text);
+	*printable = whole && !(whole->flags & TEP_EVENT_FL_FAILED);
+	free_parsed(*printable ? fields : whole);
+	return *printable ? whole : fields;
 }
 
 struct tracepoint *tracepoint_load(const struct source *source)
@@ -205,20 +165,22 @@ struct tracepoint *tracepoint_load(const struct source *source)
 	struct tracepoint *tracepoint = NULL;
 	struct trace_format format;
 	struct tep_event *parsed;
+	bool printable;
 
 	if (!trace_format_load(&format, source))
 		return NULL;
-	if (trace_format_has_string_pointer(&format))
-		register_strings(library_of(machine));
 	symbolize_probe(format.text);
 	drop_page_address(format.text);
 
-	parsed = parse(&format, machine);
+	parsed = parse_restated(&format, &printable);
 	if (parsed) {
 		tracepoint = xcalloc(1, sizeof(*tracepoint));
 		tracepoint->name = trace_format_source_name(&format, source);
 		tracepoint->format = parsed;
-		tracepoint->printable = is_printable(parsed);
+		tracepoint->printable = printable;
+		if (printable)
+			tell_addresses(parsed->tep, machine,
+				       trace_format_has_string_pointer(&format));
 		fields_init(&tracepoint->fields, parsed, machine);
 		meanings_init(&tracepoint->meanings, parsed, machine);
 	} else {
@@ -233,6 +195,7 @@ void tracepoint_free(struct tracepoint *tracepoint)
 	if (!tracepoint)
 		return;
 	fields_free(&tracepoint->fields);
+	free_parsed(tracepoint->format);
 	free(tracepoint->name);
 	free(tracepoint);
 }
@@ -248,7 +211,8 @@ static void add_fields(struct buf *out, const struct tracepoint *tracepoint,
 	};
 
 	/* The library trusts the record, and an adopted ring's opener can forge one. */
-	if (tracepoint->printable && fields_fit(&tracepoint->fields, sample->raw, sample->raw_size)) {
+	if (tracepoint->printable &&
+	    fields_fit(&tracepoint->fields, sample->raw, sample->raw_size)) {
 		if (!text.buffer)
 			trace_seq_init(&text);
 		trace_seq_reset(&text);
