@@ -55,6 +55,7 @@ hit_formats() {
 	assert_equal "$(<wrong)" ''
 	assert_equal "$(cut -d: -f2 verdicts)" "arrays 12 0 0 0
 order 12 0 0 0
+plain 12 0 0 0
 raw_call 0 0 12 0
 raw_char 0 0 12 0
 raw_divisor 0 0 12 0

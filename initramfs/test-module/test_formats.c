@@ -17,6 +17,7 @@ static int hit_set(const char *text, const struct kernel_param *param)
 	err = kstrtos64(text, 0, &value);
 	if (err)
 		return err;
+	trace_plain(value);
 	trace_order(value);
 	trace_signs(value);
 	trace_tables(value);

@@ -32,6 +32,8 @@ DECLARE_EVENT_CLASS(numbers,
 				   memcpy(__get_dynamic_array(list), &value, 8);),
 		    TP_printk("%d", __entry->word));
 
+DEFINE_EVENT(numbers, plain, TP_PROTO(s64 value), TP_ARGS(value));
+
 #undef TEST_FORMAT
 #define TEST_FORMAT(name, ...) \
 	DEFINE_EVENT_PRINT(numbers, name, TP_PROTO(s64 value), TP_ARGS(value), \
