@@ -83,13 +83,8 @@ static bool next_word(const char **at, char *word, size_t room, bool *is_hex)
 	size_t length = 0;
 
 	while (**at && !is_in_word(**at)) {
-		const char *start = (*at)++;
-
-		/* ftrace adds the size of a function, and show escapes control characters. */
-		if (!strncmp(start, "/0x", 3))
-			*at += strspn(*at, "0123456789abcdefx");
-		else if (*start == '\\' && **at)
-			++*at;
+		/* show escapes control characters. */
+		*at += **at == '\\' && (*at)[1] ? 2 : 1;
 	}
 	*is_hex = !strncmp(*at, "0x", 2);
 	if (*is_hex)
@@ -105,11 +100,18 @@ static bool next_word(const char **at, char *word, size_t room, bool *is_hex)
 	return length;
 }
 
+/* What show puts after the fields. */
+static bool is_addition(const char *word)
+{
+	return !strcmp(word, "syscall") || !strcmp(word, "error") || !strcmp(word, "signal") ||
+	       !strcmp(word, "period");
+}
+
 static enum verdict compare(const char *ours, const char *theirs, bool is_json)
 {
 	enum verdict verdict = is_json ? RAW : SAME;
 	char our[256], their[256];
-	bool is_hex, ignored;
+	bool is_hex, is_their_hex;
 
 	/* show leaves out the address of a page, which only the kernel can work out. */
 	if (!strncmp(theirs, "page=", 5) && strncmp(ours, "page=", 5) && strchr(theirs, ' '))
@@ -117,19 +119,24 @@ static enum verdict compare(const char *ours, const char *theirs, bool is_json)
 	for (;;) {
 		bool has_more = next_word(&ours, our, sizeof(our), &is_hex);
 
-		if (!next_word(&theirs, their, sizeof(their), &ignored))
-			return !has_more || !strcmp(our, "syscall") || !strcmp(our, "error") ||
-			       !strcmp(our, "signal") ? verdict : WRONG;
+		if (!next_word(&theirs, their, sizeof(their), &is_their_hex))
+			return !has_more || is_addition(our) ? verdict : WRONG;
 		if (is_json && is_hex)
 			sprintf(our, "%llu", strtoull(our, NULL, 16));
+		/* Older versions of libtraceevent print arrays in decimal. */
+		if (is_their_hex && !is_hex && strcmp(our, their))
+			sprintf(their, "%llu", strtoull(their, NULL, 16));
 		if (strcmp(our, their)) {
-			if (is_json || !is_hex || !isupper((unsigned char)*their))
+			if (is_json || !is_hex || strlen(our) > 4 ||
+			    !isalpha((unsigned char)*their))
 				return WRONG;
 			verdict = NUMBERED;
 			while (*theirs == '|')
-				next_word(&theirs, their, sizeof(their), &ignored);
+				next_word(&theirs, their, sizeof(their), &is_their_hex);
 		}
-		/* ftrace adds the module of a function. */
+		/* ftrace adds the size and the module of a function. */
+		if (!strncmp(theirs, "/0x", 3) && *ours != '/')
+			theirs += strspn(theirs, "/0123456789abcdefx");
 		if (!strncmp(theirs, " [", 2) && strncmp(ours, " [", 2) && strchr(theirs, ']') &&
 		    islower((unsigned char)theirs[2]))
 			theirs = strchr(theirs, ']');

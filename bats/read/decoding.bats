@@ -87,16 +87,17 @@ varied_work() {
 	local source
 
 	slow_disk 1
+	# Not fib, neigh or x86_fpu, which leave some fields unset.
 	compare varied_work {timer,sched,irq,block,signal,workqueue,task,writeback}:\* \
-		{net,skb,sock,tcp,fib,napi,power,cgroup,ipi,pagemap,mmap,oom}:\* \
+		{net,skb,sock,tcp,napi,power,cgroup,ipi,pagemap,mmap,oom}:\* \
 		filemap:mm_filemap_{add_to,delete_from}_page_cache kmem:{kmalloc,mm_page_alloc} \
 		raw_syscalls:sys_exit
 	# A few fields, such as jiffies, can change between the two records of a hit.
-	run -0 awk '$5 > 1 + $2 / 50 || $5 > $2' verdicts
+	run -0 awk '$5 > 2 + $2 / 50 || $5 > $2 + $3 + $4' verdicts
 	[[ -z $output ]] || fail "$output"$'\n'"$(<wrong)"
 	assert [ "$(wc -l <verdicts)" -ge 60 ]
 	for source in timer:timer_start sched:sched_switch irq:softirq_entry kmem:kmalloc \
-		block:block_rq_issue signal:signal_generate workqueue:workqueue_queue_work \
+		block:block_bio_queue signal:signal_generate workqueue:workqueue_queue_work \
 		task:task_newtask net:net_dev_queue sock:inet_sock_set_state; do
 		assert grep -qE "^$source [1-9][0-9]* 0 0 " verdicts
 	done

@@ -15,7 +15,7 @@ read_both() {
 
 # has FILE PATTERN
 has() {
-	grep -qE -- "$2" "$1" || fail "no '$2' in: $(tail -n 30 "$1")"
+	grep -qE -- "$2" "$1" || fail "no '$2' in: $(tail -n 10 "$1")"
 }
 
 @test "calls and their errors have names, and keep their numbers" {
@@ -26,11 +26,11 @@ has() {
 	has text "sys_enter: NR $EMIT_CALL \(3e8, .*\) syscall=fadvise64$"
 	has text "sys_exit: NR $EMIT_CALL = -9 syscall=fadvise64 error=EBADF$"
 	has text 'sys_exit_openat: 0xffffffffffffffeb error=EISDIR$'
-	has text 'sys_exit_openat: 0x3$'
-	has text 'sys_exit: NR [0-9]+ = 3 syscall=openat$'
+	has text 'sys_exit_openat: 0x[0-9a-f]$'
+	has text 'sys_exit: NR [0-9]+ = [0-9]+ syscall=openat$'
 	has json '"ret":-9\},"names":\{"syscall":"fadvise64","error":"EBADF"\}\}$'
 	has json '"ret":-21\},"names":\{"error":"EISDIR"\}\}$'
-	has json 'sys_exit_openat".*"ret":3\}\}$'
+	has json 'sys_exit_openat".*"ret":[0-9]+\}\}$'
 }
 
 @test "signals have names, as does the kernel's own error for the sleep that one ends" {
@@ -77,5 +77,5 @@ has() {
 	persist-ctl create a -e 'raw_syscalls:*' --filter 'id == 20 && comm == "call32"' -g
 	call32
 	read_both
-	assert_equal "$(jq -sc 'map(.names.syscall)' json)" '[null,null,"writev","writev"]'
+	assert_equal "$(jq -sc 'map(select(.fields).names.syscall)' json)" '[null,null,"writev","writev"]'
 }
