@@ -3,10 +3,11 @@
  * like-ftrace TRACE TEXT JSON
  *
  * Compare each record that 'show' gave as TEXT, and again as JSON, with ftrace's line for the
- * same hit in TRACE. That needs trace_clock=boot, and the options nohash-ptr and noirq-info.
+ * same hit in TRACE. That needs trace_clock=boot, and the option noirq-info.
  * Prints "SOURCE SAME NUMBERED RAW WRONG" for each source, and examples of the wrong on stderr.
  * A record is "numbered" if it differs only by numbers in the place of names, and "raw" if it
- * has just the fields of its JSON.
+ * has just the fields of its JSON. Pointers are not compared: ftrace hashes them, and when told
+ * not to, that of 6.1 drops strings.
  */
 #define _GNU_SOURCE
 #include <ctype.h>
@@ -107,6 +108,13 @@ static bool is_addition(const char *word)
 	       !strcmp(word, "period");
 }
 
+/* Whether the word that ends at @end is a hashed pointer. */
+static bool is_hashed(const char *start, const char *end)
+{
+	return (end - start >= 16 && !strncmp(end - 16, "00000000", 8)) ||
+	       (end - start >= 14 && !strncmp(end - 14, "____ptrval____", 14));
+}
+
 static enum verdict compare(const char *ours, const char *theirs, bool is_json)
 {
 	enum verdict verdict = is_json ? RAW : SAME;
@@ -118,9 +126,12 @@ static enum verdict compare(const char *ours, const char *theirs, bool is_json)
 		theirs = strchr(theirs, ' ');
 	for (;;) {
 		bool has_more = next_word(&ours, our, sizeof(our), &is_hex);
+		const char *start = theirs;
 
 		if (!next_word(&theirs, their, sizeof(their), &is_their_hex))
 			return !has_more || is_addition(our) ? verdict : WRONG;
+		if (!is_json && is_hex && !is_their_hex && is_hashed(start, theirs))
+			continue;
 		if (is_json && is_hex)
 			sprintf(our, "%llu", strtoull(our, NULL, 16));
 		/* Older versions of libtraceevent print arrays in decimal. */

@@ -24,7 +24,6 @@ compare() {
 	echo 0 >"$INSTANCE/tracing_on"
 	echo boot >"$INSTANCE/trace_clock"
 	echo 8192 >"$INSTANCE/buffer_size_kb"
-	echo nohash-ptr >"$INSTANCE/trace_options"
 	echo noirq-info >"$INSTANCE/trace_options"
 	for source; do
 		! echo "$source" 2>/dev/null >>"$INSTANCE/set_event" || sources+=(-e "$source")
