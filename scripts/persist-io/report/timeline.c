@@ -17,8 +17,9 @@
 #define FIRST_TID 1000
 /* More than there can be CPUs. */
 #define TIDS_PER_EVENT 10000
-/* Pauses have a track below that of "Any CPU", which is -1. */
+/* Two more tracks come before that of "Any CPU", which is -1. */
 #define PAUSES_CPU (-2)
+#define MARKS_CPU (-3)
 
 struct track {
 	bool is_named;
@@ -41,6 +42,7 @@ struct group {
 	struct track *tracks;	/* by place_of_cpu() */
 	u32 nr_tracks;
 	bool has_pauses;
+	bool has_marks;
 };
 
 struct timeline {
@@ -240,6 +242,17 @@ static void add_pause(struct timeline *timeline, const struct item *item)
 	trace_end(json);
 }
 
+/* It takes its name from the timeline's text. */
+static void begin_landmark(struct timeline *timeline, const char *category, u64 time)
+{
+	const struct trace_track id = id_of_cpu(timeline->group, MARKS_CPU);
+
+	if (!timeline->group->has_marks)
+		trace_name(&timeline->json, id, "Marks and trigger");
+	timeline->group->has_marks = true;
+	trace_begin_instant(&timeline->json, id, category, buf_string(&timeline->text), time);
+}
+
 static void add_mark(struct timeline *timeline, const struct item *item)
 {
 	const struct tracepoint *tracepoint = tracepoint_of(timeline, item);
@@ -250,9 +263,7 @@ static void add_mark(struct timeline *timeline, const struct item *item)
 	if (!tracepoint || strcmp(tracepoint->name, "persistent:mark") ||
 	    !fields_string(&tracepoint->fields, "text", sample->raw, sample->raw_size, text))
 		return;
-	trace_begin_instant(&timeline->json, id_of_group(timeline->group), "mark", buf_string(text),
-			    sample->time);
-	json_string(&timeline->json, "event", item->event->info.name);
+	begin_landmark(timeline, "mark", sample->time);
 	trace_end(&timeline->json);
 }
 
@@ -265,9 +276,7 @@ static void add_trigger(struct timeline *timeline, const struct recording *event
 		return;
 	timeline->text.length = 0;
 	buf_printf(&timeline->text, "Trigger: %s", cause.source);
-	trace_begin_instant(json, id_of_group(timeline->group), "trigger",
-			    buf_string(&timeline->text), cause.time);
-	json_string(json, "event", event->info.name);
+	begin_landmark(timeline, "trigger", cause.time);
 	json_string(json, "source", cause.source);
 	json_known(json, "cpu", cause.cpu, cause.cpu >= 0);
 	trace_end(json);

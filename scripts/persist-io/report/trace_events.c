@@ -49,7 +49,7 @@ void trace_begin_instant(struct json *json, struct trace_track track, const char
 {
 	begin_event(json, track, "i", name);
 	json_string(json, "cat", category);
-	json_string(json, "s", track.tid ? "t" : "g");
+	json_string(json, "s", "t");
 	json_thousandths(json, "ts", time);
 	json_object(json, "args");
 }

@@ -16,7 +16,6 @@ struct trace_track {
  */
 void trace_begin_slice(struct json *json, struct trace_track track, const char *category,
 		       const char *name, u64 from, u64 to);
-/* On a process, it is drawn above all tracks. */
 void trace_begin_instant(struct json *json, struct trace_track track, const char *category,
 			 const char *name, u64 time);
 void trace_end(struct json *json);
@@ -28,7 +27,7 @@ void trace_add_stack(struct json *json, struct symbols *symbols, const struct it
 void trace_name(struct json *json, struct trace_track track, const char *name);
 void trace_sort(struct json *json, struct trace_track track, u32 index);
 
-/* From the event just written to @from at @start, to the one just written to @to at @end. */
+/* Between two events that have been written: on @from at @start, and on @to at @end. */
 void trace_arrow(struct json *json, const char *name, u64 id, struct trace_track from, u64 start,
 		 struct trace_track to, u64 end);
 
