@@ -15,8 +15,6 @@
 /* Viewers print it beside a track's name, where it must not look like a real thread's. */
 #define FIRST_TID 1000000000
 
-#define MINOR_BITS 20
-
 /* Each poses as a process. */
 enum section { SECTION_THREADS, SECTION_DISKS, SECTION_TIMED, NR_SECTIONS };
 
@@ -146,8 +144,8 @@ static struct trace_track track_for(struct wait_tracks *tracks, const struct int
 	name->length = 0;
 	if (interval->kind == INTERVAL_IO) {
 		section = SECTION_DISKS;
-		buf_printf(name, "Disk %u:%u", interval->io.dev >> MINOR_BITS,
-			   interval->io.dev & ((1 << MINOR_BITS) - 1));
+		buf_printf(name, "Disk %u:%u", dev_major(interval->io.dev),
+			   dev_minor(interval->io.dev));
 	} else if (interval->is_lone) {
 		section = SECTION_TIMED;
 		buf_printf(name, "%s [%d]", interval->comm, interval->tid);
@@ -205,12 +203,9 @@ static void add_call(struct wait_tracks *tracks, struct trace_track track,
 	end_with_stack(tracks, interval);
 }
 
-/* An F before the operation's letter asks for a flush first. */
 static const char *operation_of(const char *rwbs)
 {
-	if (rwbs[0] == 'F' && rwbs[1] && strchr("RWDN", rwbs[1]))
-		rwbs++;
-	switch (*rwbs) {
+	switch (rwbs_operation(rwbs)) {
 	case 'R':
 		return "read";
 	case 'W':
@@ -311,16 +306,13 @@ static void add_interval(void *context, const struct interval *interval)
 	    !waits_selected(tracks->waits, interval))
 		return;
 	track = track_for(tracks, interval);
-	if (interval->kind == INTERVAL_IO) {
+	if (interval->kind == INTERVAL_IO)
 		add_request(tracks, track, interval);
-		tracks->last_end[TOPIC_IO] = interval->to;
-	} else if (interval->kind == INTERVAL_SYSCALL) {
+	else if (interval->kind == INTERVAL_SYSCALL)
 		add_call(tracks, track, interval);
-		tracks->last_end[TOPIC_SYSCALL] = interval->to;
-	} else {
+	else
 		add_state(tracks, track, interval);
-		tracks->last_end[TOPIC_SCHED] = interval->to;
-	}
+	tracks->last_end[interval_topic(interval->kind)] = interval->to;
 	report_flush_if_full(tracks->report);
 }
 
