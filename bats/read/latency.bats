@@ -76,11 +76,12 @@ load ../lib/latency
 	IFS=: read -r major minor <"/sys/block/${disk##*/}/dev"
 	persist-ctl create a -e @io,slow-io:100ms
 	persist-ctl create b -e slow-io:100ms,@io
+	create_adopted c -e @io,@sched --filter 'common_pid >= 0'
 	dd if="$disk" of=/dev/null bs=8k count=1 skip=5 iflag=direct 2>/dev/null &
 	reader=$!
 	wait "$reader"
 	dd if=/dev/zero of="$disk" bs=4k count=2 oflag=direct 2>/dev/null
-	for name in a b; do
+	for name in a b c; do
 		latency "$name" --comm dd
 		holds '.io | .count == 3 and .only_slow == 0 and .p50 >= 150e6 and (.worst | length) == 3' \
 			".io.worst | map(select(.tid == $reader) | [.major, .minor, .sector, .bytes, .rwbs[:1]]) ==

@@ -12,10 +12,10 @@ static void gather(struct buf *shares, const struct waits *waits, const struct i
 	for (u32 i = wait->runnable.nr_legs; i--;) {
 		const struct leg *leg = &wait->runnable.legs[i];
 		const struct holders *holders = waits_holders(waits, leg->cpu);
+		const u64 from = leg->from > wait->from ? leg->from : wait->from;
 
 		if (holders)
-			holders_between(holders, leg->cpu,
-					leg->from > wait->from ? leg->from : wait->from, to, shares);
+			holders_between(holders, leg->cpu, from, to, shares);
 		to = leg->from;
 	}
 }
@@ -71,7 +71,8 @@ void blame_find(struct blame *blame, const struct waits *waits, const struct int
 		/* The module's record of the wait is a moment later than the switch. */
 		if (share->holder.kind == HOLDER_THREAD && share->holder.id == wait->tid)
 			continue;
-		times[verdict_of(&share->holder, wait->runnable.prio, may_be_throttled)] += share->time;
+		times[verdict_of(&share->holder, wait->runnable.prio, may_be_throttled)] +=
+			share->time;
 		blame->unknown -= share->time;
 		if (blame->nr_shares < MAX_SHARES)
 			blame->shares[blame->nr_shares++] = *share;

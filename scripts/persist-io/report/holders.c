@@ -25,7 +25,8 @@ void holders_add(struct holders *holders, u64 time, const struct cpu_holder *hol
 {
 	if (holders->count == holders->room && holders->room < holders->limit) {
 		holders->room = holders->room ? 2 * holders->room : FIRST_ROOM;
-		holders->spells = xreallocarray(holders->spells, holders->room, sizeof(struct spell));
+		holders->spells = xreallocarray(holders->spells, holders->room,
+						sizeof(struct spell));
 	}
 	if (holders->room)
 		*spell_at(holders, holders->count++) = (struct spell){ time, *holder };
@@ -39,8 +40,10 @@ void holders_amend(struct holders *holders, const struct cpu_holder *holder)
 
 void holders_forget(struct holders *holders, u64 time)
 {
-	for (u64 i = holders->count; i > oldest(holders) && spell_at(holders, i - 1)->from > time; i--)
-		*spell_at(holders, i - 1) = (struct spell){ .from = time };
+	u64 i = holders->count;
+
+	while (i > oldest(holders) && spell_at(holders, i - 1)->from > time)
+		*spell_at(holders, --i) = (struct spell){ .from = time };
 	holders_add(holders, time, &(struct cpu_holder){});
 }
 

@@ -95,10 +95,15 @@ static void count(struct latency *latency, const struct interval *wait, struct i
 		incident_free(made);
 }
 
+static struct undecided *undecided_of(struct latency *latency, int tid)
+{
+	return tidmap_get(&latency->undecided, tid, sizeof(struct undecided));
+}
+
 /* A thread's process shows only in its own records, and --pid may be asking for that. */
 static void decide(struct latency *latency, const struct interval *running)
 {
-	struct undecided *undecided = tidmap_get(&latency->undecided, running->tid, sizeof(*undecided));
+	struct undecided *undecided = undecided_of(latency, running->tid);
 	struct incident *incident = undecided->incident;
 
 	if (!incident)
@@ -113,7 +118,7 @@ static void decide(struct latency *latency, const struct interval *running)
 
 static void put_off(struct latency *latency, const struct interval *wait)
 {
-	struct undecided *undecided = tidmap_get(&latency->undecided, wait->tid, sizeof(*undecided));
+	struct undecided *undecided = undecided_of(latency, wait->tid);
 
 	incident_free(undecided->incident);
 	undecided->incident = incident_new(latency, wait);
@@ -124,8 +129,9 @@ static bool is_trigger(const struct latency *latency, const struct interval *wai
 	const struct cause *trigger = &latency->trigger;
 	const struct item *end = wait->end;
 
-	return latency->trigger_is_wait && end->event == latency->frozen && end->cpu == trigger->cpu &&
-	       end->sample.time == trigger->time && !strcmp(end->sample.source->name, trigger->source);
+	return latency->trigger_is_wait && end->event == latency->frozen &&
+	       end->cpu == trigger->cpu && end->sample.time == trigger->time &&
+	       !strcmp(end->sample.source->name, trigger->source);
 }
 
 static void take(void *context, const struct interval *interval)

@@ -174,8 +174,8 @@ static void add_percentile(struct json *json, const char *key, const struct sect
 			   u32 percent)
 {
 	if (section->histogram.count)
-		json_number(json, key,
-			    histogram_percentile(&section->histogram, percent, section->max_measured));
+		json_number(json, key, histogram_percentile(&section->histogram, percent,
+							    section->max_measured));
 	else
 		json_null(json, key);
 }

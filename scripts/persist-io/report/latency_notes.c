@@ -50,7 +50,8 @@ static void note_calls(struct section *section, const struct roles *roles)
 
 	if (enter == ROLE_NAMED_ENTER)
 		add_note(section, "Only the calls whose syscalls:* sources were recorded count.");
-	if ((roles->role_flaws[enter] | roles->role_flaws[enter + 1]) & (FLAW_FILTERED | FLAW_SCOPED))
+	if ((roles->role_flaws[enter] | roles->role_flaws[enter + 1]) &
+	    (FLAW_FILTERED | FLAW_SCOPED))
 		add_note(section, "Only the calls that the event's filter, process or cgroup takes count.");
 }
 

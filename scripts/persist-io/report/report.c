@@ -79,7 +79,7 @@ const struct item *report_next(struct report *report)
 			symbols_note(report->symbols, item);
 		if (item->kind != ITEM_SAMPLE)
 			comms_learn(&report->renderer.comms, item);
-		if (report->watch && item->kind != ITEM_SIDEBAND)
+		if (report->watch)
 			report->watch(report->watcher, item);
 	} while (is_left_out(report, item));
 

@@ -35,7 +35,7 @@ struct report {
 	const struct outfile *file;
 	struct narrowing (*narrowing)(const struct source *source);
 
-	/* May be NULL. It gets every sample, gap and pause, before any is left out. */
+	/* May be NULL. It gets every item, before any is left out. */
 	void (*watch)(void *watcher, const struct item *item);
 	void *watcher;
 

@@ -55,8 +55,8 @@ struct block_request *requests_find(struct requests *requests, const struct inte
 	struct block_request *request = *bucket_of(requests, like->io.dev, like->io.sector);
 
 	for (; request; request = request->next) {
-		if (request->interval.io.dev != like->io.dev || request->sector != like->io.sector ||
-		    request->is_issued != is_issued)
+		if (request->interval.io.dev != like->io.dev ||
+		    request->sector != like->io.sector || request->is_issued != is_issued)
 			continue;
 		/* A write with a flush completes once more, with no sectors. */
 		if (!*like->io.rwbs ||

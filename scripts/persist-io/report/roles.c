@@ -141,7 +141,8 @@ static void admit(struct roles *roles, u32 index)
 	const enum topic topic = rules[part->role].topic;
 	const enum role role = part->role;
 
-	if (topic != NO_TOPIC && (roles->teller[topic] != source->event || is_double(roles, index))) {
+	if (topic != NO_TOPIC &&
+	    (roles->teller[topic] != source->event || is_double(roles, index))) {
 		part->role = ROLE_NONE;
 		return;
 	}
@@ -271,13 +272,15 @@ void part_string(const struct part *part, const struct sample *sample, u32 field
 {
 	u32 offset = part->fields[field].offset, length = part->fields[field].size;
 
-	/* No array is that short: it is a __data_loc, as newer kernels have for names of threads. */
+	/* No array is that short: it is a __data_loc, as newer kernels have for a comm. */
 	if (length == sizeof(u32)) {
 		length = load_u32(sample->raw + offset) >> 16;
 		offset = load_u32(sample->raw + offset) & 0xffff;
 	}
 	memset(to, 0, size);
-	if (offset + length <= sample->raw_size)
-		memcpy(to, sample->raw + offset,
-		       strnlen((const char *)sample->raw + offset, length < size ? length : size - 1));
+	if (offset + length > sample->raw_size)
+		return;
+	if (length >= size)
+		length = size - 1;
+	memcpy(to, sample->raw + offset, strnlen((const char *)sample->raw + offset, length));
 }

@@ -11,7 +11,7 @@ static void set_blind(struct sight *sight, const struct recording *event, u32 ri
 	sight->is_blind[ring] = is_blind;
 }
 
-/* A ring that has wrapped tells so only with its oldest record, long after the quiet rings start. */
+/* A ring that has wrapped tells so only with its oldest record, long after quiet rings start. */
 void sight_init(struct sight *sight, const struct roles *roles)
 {
 	const struct recording *recording = roles->report->recording;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "machine/cpulist.h"
+#include "recording/sideband.h"
 #include "report/waits_state.h"
 #include "select/filter.h"
 
@@ -45,7 +46,8 @@ static struct cpu *get_cpu(struct waits *waits, u32 number)
 
 	if (number < first)
 		return &waits->cpus[number];
-	while (limit > MIN_SPELLS && (u64)limit * machine->ops->facts(machine)->nr_cpus > ALL_SPELLS)
+	while (limit > MIN_SPELLS &&
+	       (u64)limit * machine->ops->facts(machine)->nr_cpus > ALL_SPELLS)
 		limit /= 2;
 	waits->cpus = xextend(waits->cpus, &waits->nr_cpus, number + 1, sizeof(*waits->cpus));
 	while (first < waits->nr_cpus)
@@ -70,10 +72,24 @@ static void lose(struct waits *waits, const struct item *item)
 			cpu_lose(waits, &waits->cpus[i], item->gap_from);
 }
 
+/* An adopted event's samples have no names, so after exec() a thread must be named anew. */
+static void forget_name(struct waits *waits, const struct item *item)
+{
+	char comm[COMM_SIZE];
+	const int tid = sideband_comm(item->record, comm);
+
+	if (tid > 0)
+		memset(thread_get(waits, tid)->comm, 0, COMM_SIZE);
+}
+
 static void watch(void *watcher, const struct item *item)
 {
 	struct waits *waits = watcher;
 
+	if (item->kind == ITEM_SIDEBAND) {
+		forget_name(waits, item);
+		return;
+	}
 	if (sight_note(&waits->sight, item))
 		lose(waits, item);
 	if (item->kind != ITEM_SAMPLE || item->cpu < 0 || item->cpu >= CPULIST_MAX ||

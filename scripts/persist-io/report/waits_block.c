@@ -22,7 +22,8 @@ static struct interval request_of_sample(const struct waits *waits)
 	/* One that has no place on the disk is issued with 0, and may complete with -1. */
 	if (like.io.sector == UINT64_MAX)
 		like.io.sector = 0;
-	part_string(waits->part, &waits->item->sample, BLOCK_RWBS, like.io.rwbs, sizeof(like.io.rwbs));
+	part_string(waits->part, &waits->item->sample, BLOCK_RWBS, like.io.rwbs,
+		    sizeof(like.io.rwbs));
 	return like;
 }
 
@@ -109,10 +110,7 @@ void block_complete(struct waits *waits)
 	if (!request->is_given) {
 		cpu->request = request->interval;
 		cpu->request.to = waits->now;
-		cpu->request_progress =
-			sight_covers(&waits->sight, TOPIC_IO, cpu->request.from) ? GIVEN : ENDED_UNSURE;
-		if (cpu->request_progress == GIVEN)
-			interval_give(waits, &cpu->request, NULL);
+		cpu->request_progress = interval_give_if_sure(waits, &cpu->request, NULL);
 	}
 	requests_remove(&waits->requests, request);
 }

@@ -121,10 +121,7 @@ void call_exit(struct waits *waits)
 		return;
 	}
 	finish(waits, thread, field(waits, CALL_RET));
-	thread->call_progress =
-		sight_covers(&waits->sight, TOPIC_SYSCALL, thread->call.from) ? GIVEN : ENDED_UNSURE;
-	if (thread->call_progress == GIVEN)
-		interval_give(waits, &thread->call, thread);
+	thread->call_progress = interval_give_if_sure(waits, &thread->call, thread);
 }
 
 /* With no record of its entry, the thread's switches still tell where a call's time went. */
@@ -133,7 +130,8 @@ static void add_absences(struct waits *waits, const struct thread *thread, struc
 	struct meanwhile *meanwhile = &told->call.meanwhile;
 	u64 off = 0;
 
-	if (thread->tracked_from > told->from || !sight_covers(&waits->sight, TOPIC_SCHED, told->from))
+	if (thread->tracked_from > told->from ||
+	    !sight_covers(&waits->sight, TOPIC_SCHED, told->from))
 		return;
 	for (u32 i = 0; thread->absences && i < NR_ABSENCES; i++) {
 		const struct absence *absence = &thread->absences->each[i];

@@ -134,7 +134,8 @@ static bool is_running(const struct waits *waits, const struct thread *thread)
 	if (!thread->has_state || thread->state != INTERVAL_RUNNING)
 		return false;
 	return thread->since >= waits->sight.since[TOPIC_SCHED] ||
-	       ((u32)thread->cpu < waits->nr_cpus && waits->cpus[thread->cpu].task.id == thread->tid);
+	       ((u32)thread->cpu < waits->nr_cpus &&
+		waits->cpus[thread->cpu].task.id == thread->tid);
 }
 
 static void end_sleep(struct waits *waits, struct thread *thread, const struct waker *waker)
@@ -149,9 +150,7 @@ static void end_sleep(struct waits *waits, struct thread *thread, const struct w
 	};
 
 	call_account(waits, thread, &sleep.waker);
-	if (sight_covers(&waits->sight, TOPIC_SCHED, sleep.from))
-		interval_give(waits, &sleep, thread);
-	else
+	if (interval_give_if_sure(waits, &sleep, thread) != GIVEN)
 		stack_keep(&thread->stack, NULL);
 }
 
@@ -190,7 +189,8 @@ static void switch_out(struct waits *waits, struct thread *thread)
 	thread->queue_progress = NOT_BEGUN;
 	if (state) {
 		thread->slept = waits->now;
-		set_state(waits, thread, state & STATE_BLOCKED ? INTERVAL_BLOCKED : INTERVAL_SLEEPING);
+		set_state(waits, thread,
+			  state & STATE_BLOCKED ? INTERVAL_BLOCKED : INTERVAL_SLEEPING);
 		return;
 	}
 	thread->early.kind = WAKER_UNKNOWN;
@@ -236,10 +236,7 @@ static void switch_in(struct waits *waits, struct thread *thread)
 	if (thread->queue_progress == UNDER_WAY) {
 		thread->queue.to = waits->now;
 		thread->queue.runnable.prio = field(waits, SWITCH_NEXT_PRIO);
-		thread->queue_progress =
-			sight_covers(&waits->sight, TOPIC_SCHED, thread->since) ? GIVEN : ENDED_UNSURE;
-		if (thread->queue_progress == GIVEN)
-			interval_give(waits, &thread->queue, thread);
+		thread->queue_progress = interval_give_if_sure(waits, &thread->queue, thread);
 	}
 	set_state(waits, thread, INTERVAL_RUNNING);
 }
@@ -472,7 +469,8 @@ void interrupt_exit(struct waits *waits)
 	u32 depth = cpu->depth;
 	struct thread *thread;
 
-	while (depth && (cpu->interrupts[depth - 1].kind != kind || cpu->interrupts[depth - 1].id != id))
+	while (depth &&
+	       (cpu->interrupts[depth - 1].kind != kind || cpu->interrupts[depth - 1].id != id))
 		depth--;
 	if (!depth)
 		return;

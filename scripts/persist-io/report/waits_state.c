@@ -146,7 +146,7 @@ const struct item *stack_item(const struct kept_stack *kept)
 	return kept && kept->item.sample.chain ? &kept->item : NULL;
 }
 
-void interval_give(struct waits *waits, struct interval *interval, const struct thread *thread)
+static void give(struct waits *waits, struct interval *interval, const struct thread *thread)
 {
 	/* The clocks of two CPUs can differ a little. */
 	if (interval->to < interval->from)
@@ -161,6 +161,15 @@ void interval_give(struct waits *waits, struct interval *interval, const struct 
 	}
 	if (!interval->is_repeat || waits->client.wants_repeats)
 		waits->client.take(waits->client.context, interval);
+}
+
+enum progress interval_give_if_sure(struct waits *waits, struct interval *interval,
+				    const struct thread *thread)
+{
+	if (!sight_covers(&waits->sight, interval_topic(interval->kind), interval->from))
+		return ENDED_UNSURE;
+	give(waits, interval, thread);
+	return GIVEN;
 }
 
 struct interval interval_of_slow(const struct waits *waits, enum interval_kind kind)
@@ -202,5 +211,5 @@ void interval_confirm(struct waits *waits, struct interval *known, enum progress
 		*known = *told;
 	}
 	*progress = GIVEN;
-	interval_give(waits, known, thread);
+	give(waits, known, thread);
 }

@@ -134,8 +134,9 @@ struct waker sample_context(struct waits *waits);
 void stack_keep(struct kept_stack **kept, const struct item *item);
 const struct item *stack_item(const struct kept_stack *kept);
 
-/* Ends it with the sample in hand, and hands it to the client. @thread may be NULL. */
-void interval_give(struct waits *waits, struct interval *interval, const struct thread *thread);
+/* Hands it to the client, unless a record of it may be missing. @thread may be NULL. */
+enum progress interval_give_if_sure(struct waits *waits, struct interval *interval,
+				    const struct thread *thread);
 
 /*
  * Gives the wait of a persistent:slow_* sample, as @told has it; or as @known has, if that is
