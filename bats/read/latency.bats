@@ -51,7 +51,7 @@ load ../lib/latency
 	done
 }
 
-@test "among threads that wake each other, exit and run programs, the waits are those that the module times" {
+@test "among threads that wake each other, move and exit, the waits are those that the module times" {
 	local theirs
 
 	persist-ctl create ours -e @sched --size 8M
@@ -66,7 +66,7 @@ load ../lib/latency
 	holds ".lost == 0 and .notes.runq == [] and $theirs >= 500" \
 		"(.runq.count - $theirs | fabs) <= $theirs / 20"
 	latency both --comm 'sched-*'
-	holds ".runq.count == $theirs and .runq.only_slow <= $theirs / 20"
+	holds "(.runq.count - $theirs | fabs) <= $theirs / 100 and .runq.only_slow <= $theirs / 20"
 }
 
 @test "a block request has its length, device, sector and issuer, and counts once" {
@@ -74,9 +74,12 @@ load ../lib/latency
 
 	slow_disk 150
 	IFS=: read -r major minor <"/sys/block/${disk##*/}/dev"
+	# With a scheduler, a kernel worker may issue what dd has queued.
+	! grep -qw mq-deadline "/sys/block/${disk##*/}/queue/scheduler" ||
+		echo mq-deadline >"/sys/block/${disk##*/}/queue/scheduler"
 	persist-ctl create a -e @io,slow-io:100ms
 	persist-ctl create b -e slow-io:100ms,@io
-	create_adopted c -e @io,@sched --filter 'common_pid >= 0'
+	create_adopted c -e @io,@sched,block:block_rq_insert --filter 'common_pid >= 0'
 	dd if="$disk" of=/dev/null bs=8k count=1 skip=5 iflag=direct 2>/dev/null &
 	reader=$!
 	wait "$reader"

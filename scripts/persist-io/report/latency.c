@@ -17,6 +17,7 @@ static struct incident *incident_new(struct latency *latency, const struct inter
 	incident->wait = *wait;
 	incident->wait.end = NULL;
 	incident->wait.stack = NULL;
+	incident->wait.corrects = NULL;
 	if (wait->kind == INTERVAL_RUNNABLE)
 		blame_find(&incident->blame, latency->waits, wait);
 	if (wait->stack)
@@ -134,6 +135,53 @@ static bool is_trigger(const struct latency *latency, const struct interval *wai
 	       !strcmp(end->sample.source->name, trigger->source);
 }
 
+/* Takes out the worst cases for which @is_wrong is true, and returns how many. */
+static u32 weed(struct section *section, const struct interval *like,
+		bool (*is_wrong)(const struct interval *wait, const struct interval *like))
+{
+	const u32 before = section->nr_worst;
+
+	section->nr_worst = 0;
+	for (u32 i = 0; i < before; i++) {
+		struct incident *incident = section->worst[i];
+
+		if (incident->wait.is_lone || !is_wrong(&incident->wait, like)) {
+			push(section, incident);
+			continue;
+		}
+		histogram_add(&section->histogram, incident_length(incident), -1);
+		incident_free(incident);
+	}
+	return before - section->nr_worst;
+}
+
+static bool is_same(const struct interval *wait, const struct interval *like)
+{
+	return wait->from == like->from && wait->to == like->to && wait->cpu == like->cpu;
+}
+
+static bool ends_later(const struct interval *wait, const struct interval *like)
+{
+	return wait->to > like->to;
+}
+
+static void take_back(struct latency *latency, const struct interval *wait)
+{
+	struct section *section = section_of(latency, wait);
+
+	if (waits_selected(latency->waits, wait) && !weed(section, wait, is_same))
+		histogram_add(&section->histogram, wait->to - wait->from, -1);
+}
+
+/* A wait with unseen parts is too long, so the worst cases are where it would be. */
+static void doubt(void *context, enum topic topic, u64 time)
+{
+	struct latency *latency = context;
+
+	if (topic < NR_SECTIONS)
+		weed(&latency->sections[topic], &(struct interval){ .to = time }, ends_later);
+}
+
 static void take(void *context, const struct interval *interval)
 {
 	struct latency *latency = context;
@@ -147,33 +195,14 @@ static void take(void *context, const struct interval *interval)
 		incident_free(latency->incident);
 		latency->incident = incident_new(latency, interval);
 	}
-	if (interval->is_repeat)
+	if (interval->corrects && !interval->corrects->is_lone)
+		take_back(latency, interval->corrects);
+	else if (interval->is_repeat)
 		return;
 	if (waits_selected(latency->waits, interval))
 		count(latency, interval, NULL);
 	else if (interval->kind == INTERVAL_RUNNABLE && interval->pid < 0)
 		put_off(latency, interval);
-}
-
-/* A wait with unseen parts is too long, so the worst cases are where it would be. */
-static void doubt(void *context, enum topic topic, u64 time)
-{
-	struct section *section = &((struct latency *)context)->sections[topic];
-	const u32 count = topic < NR_SECTIONS ? section->nr_worst : 0;
-
-	if (!count)
-		return;
-	section->nr_worst = 0;
-	for (u32 i = 0; i < count; i++) {
-		struct incident *incident = section->worst[i];
-
-		if (incident->wait.is_lone || incident->wait.to <= time) {
-			push(section, incident);
-			continue;
-		}
-		histogram_add(&section->histogram, incident_length(incident), -1);
-		incident_free(incident);
-	}
 }
 
 static int longest_first(const void *first, const void *second)
@@ -203,7 +232,7 @@ static void finish(struct section *section)
 		qsort(section->worst, section->nr_worst, sizeof(*section->worst), longest_first);
 		section->max = incident_length(section->worst[0]);
 	}
-	/* After doubt(), the longest may be gone, or one that had made way may now be it. */
+	/* After weed(), the longest may be gone, or one that had made way may now be it. */
 	if (section->histogram.count)
 		section->max_measured =
 			histogram_percentile(&section->histogram, 100, section->max_measured);

@@ -8,7 +8,7 @@
 
 /* A wait, with all that explains it. */
 struct incident {
-	struct interval wait;	/* without @end and @stack */
+	struct interval wait;	/* without what it points to */
 	struct blame blame;	/* of a wait for a CPU */
 	struct frame *frames;	/* leaf first */
 	size_t depth;

@@ -85,6 +85,8 @@ struct interval {
 	bool is_lone;
 	/* It has been given before, and @end is a persistent:slow_* record of the same wait. */
 	bool is_repeat;
+	/* Of a repeat that knows the thread better: the interval as it was given. Or NULL. */
+	const struct interval *corrects;
 
 	union {
 		struct {

@@ -124,7 +124,7 @@ static bool starts_near(const struct interval *a, const struct interval *b)
 
 void block_slow(struct waits *waits)
 {
-	struct interval told = interval_of_slow(waits, INTERVAL_IO);
+	struct interval given, told = interval_of_slow(waits, INTERVAL_IO);
 	struct block_request *request;
 	struct cpu *cpu = waits->cpu;
 
@@ -146,8 +146,12 @@ void block_slow(struct waits *waits)
 		}
 	}
 	/* The module knows who queued it, even if a kernel worker issued it. */
+	given = cpu->request;
+	if (cpu->request_progress == GIVEN && given.tid != told.tid)
+		cpu->request.corrects = &given;
 	cpu->request.tid = told.tid;
 	cpu->request.pid = told.pid;
 	memcpy(cpu->request.comm, told.comm, COMM_SIZE);
 	interval_confirm(waits, &cpu->request, &cpu->request_progress, &told, NULL);
+	cpu->request.corrects = NULL;
 }

@@ -189,13 +189,25 @@ struct interval interval_of_slow(const struct waits *waits, enum interval_kind k
 	return told;
 }
 
+/* The module's record is made a little after the wait has ended, so it seems to start later too. */
+static bool is_same_wait(const struct waits *waits, const struct interval *given,
+			 const struct interval *told)
+{
+	if (given->is_lone)
+		return given->to > told->from;
+	/* Another wait for a CPU would have begun with a switch. */
+	if (told->kind == INTERVAL_RUNNABLE && sight_covers(&waits->sight, TOPIC_SCHED, given->from))
+		return true;
+	return given->to + START_SLACK > told->from;
+}
+
 void interval_confirm(struct waits *waits, struct interval *known, enum progress *progress,
 		      const struct interval *told, const struct thread *thread)
 {
 	const u64 slack = START_SLACK + (told->to - told->from) / 16;
 	const bool agrees = known->from + slack >= told->from && known->from <= told->from + slack;
 
-	if (*progress == GIVEN && known->to > told->from) {
+	if (*progress == GIVEN && is_same_wait(waits, known, told)) {
 		known->is_repeat = true;
 	} else if (*progress == UNDER_WAY &&
 		   sight_covers(&waits->sight, interval_topic(told->kind), known->from)) {
