@@ -45,12 +45,14 @@ both() {
 }
 
 # A wall-clock time is worked out afresh by each run, and so may fall in the next second.
+# Today's lines end with the names of any call, error or signal.
 same_text() {
 	both "$@"
 	cmp -s old new && return
 	# Today's tools add the name of an error.
 	sed -Ei 's/ error=E[A-Z]+$//' new
 	sed -Ei 's/[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+/TIME/g' old new
+	sed -Ei 's/( (syscall|error|signal)=[A-Za-z0-9_]+)+$//' new
 	diff old new || fail "they differ in: $*"
 }
 
@@ -63,9 +65,13 @@ same_json() {
 	cat new >>new.json
 }
 
+# A timeline may gain categories and tracks, and its slices end a fraction of a nanosecond early.
 assert_json_kept() {
 	[[ -e old.json ]] || return 0
 	run -0 jq -rn --slurpfile old old.json --slurpfile new new.json '
+		def released_tracks:
+			(objects | .traceEvents // empty) as $events |
+			.traceEvents = [$events[] | select(.pid == 1 and (.cat | IN(null, "task", "record", "gap")))];
 		def changes($new; $at):
 			if . == $new then empty
 			elif type != ($new | type) then "\($at): \(type) became \($new | type)"
@@ -76,12 +82,13 @@ assert_json_kept() {
 			elif type == "array" and length == ($new | length) then
 				keys[] as $i | .[$i] | changes($new[$i]; "\($at)[\($i)]")
 			elif ($at | endswith("wall_time")) and (. - $new | fabs) < 1e9 then empty
+			elif ($at | endswith(".dur")) and (. - $new | fabs) < 0.0005 then empty
 			elif ($at | endswith(".timestamp")) and length == ($new | length) then empty
 			else "\($at): \(.) became \($new)" end;
 		if ($old | length) != ($new | length) then "the number of lines has changed"
 		else
 			foreach ($old | keys[]) as $i (""; ($old[$i] | strings) // .;
-				. as $command | $old[$i] | changes($new[$i]; "\($command): "))
+				. as $command | $old[$i] | changes($new[$i] | released_tracks // .; "\($command): "))
 		end'
 	assert_output ''
 }
