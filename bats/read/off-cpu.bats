@@ -122,3 +122,16 @@ now() {
 	busy=$(weight out .)
 	grep -qF ">$busy samples in " a.svg
 }
+
+@test "nothing is measured while one ring has a hole, though the others go on" {
+	create a sched:sched_switch sched:sched_waking size=128k mode=keep
+	taskset -c 1 cost hops 2 1000 >/dev/null
+	taskset -c 0 emit -n during -d 20000 3
+	echo size=1M >"$P/instances/a/change"
+	taskset -c 1 emit -d 1000 2
+	taskset -c 0 emit -n after -d 20000 3
+	echo 0 >"$P/instances/a/enable"
+	persist-ctl report a --off-cpu --folded >stacks 2>/dev/null
+	assert_equal "$(weight stacks '^during;')" 0
+	assert_weight stacks '^after;' 40000 60000000
+}

@@ -38,6 +38,7 @@ struct reader {
 	struct persistent_position after_gap;
 	u64 time_before;	/* of the record before @gap and @next, or 0 */
 	struct item next;	/* its record is NULL once the ring has no more */
+	u64 due;		/* its place among the readers */
 };
 
 /* One event's pauses, and how they are given. */
@@ -58,6 +59,7 @@ struct stream {
 	struct item gap;
 	struct breaks *breaks;	/* by event */
 	bool gives_pauses;
+	bool gives_gaps_early;
 	struct item pause;
 	struct stream_filter *filter;
 };
@@ -198,6 +200,8 @@ static void advance(const struct stream *stream, struct reader *reader)
 	item->after = reader->position;
 	if (item->sample.time)
 		item->order = item->sample.time;
+	if (!stream->gives_gaps_early || !reader->time_before || gap_is_empty(&reader->gap))
+		reader->due = item->order;
 }
 
 /* A record is held back only once, even if its CPU's clock runs ahead of ours. */
@@ -211,8 +215,8 @@ static bool is_finished(const struct stream *stream, const struct reader *reader
 
 static bool is_earlier(const struct reader *a, const struct reader *b)
 {
-	if (a->next.order != b->next.order)
-		return a->next.order < b->next.order;
+	if (a->due != b->due)
+		return a->due < b->due;
 	return a->next.ring < b->next.ring;
 }
 
@@ -320,6 +324,11 @@ void stream_give_pauses(struct stream *stream)
 {
 	stream->gives_pauses = true;
 	load_pauses(stream);
+}
+
+void stream_give_gaps_early(struct stream *stream)
+{
+	stream->gives_gaps_early = true;
 }
 
 bool stream_can_resume(const struct stream *stream, u32 ring)
@@ -489,6 +498,7 @@ struct item *stream_next_unfiltered(struct stream *stream)
 	};
 	date_gap(top, &stream->gap);
 	top->gap = (struct gap){};
+	top->due = top->next.order;
 	return &stream->gap;
 }
 

@@ -80,6 +80,12 @@ void stream_skip_cleared(struct stream *stream, struct persistent_position *from
  */
 void stream_begin(struct stream *stream);
 
+/*
+ * Before the first item: a gap between two records of a ring is to follow the older at once,
+ * rather than lead the newer. So other rings' records from within it come after it.
+ */
+void stream_give_gaps_early(struct stream *stream);
+
 /* Whether the pass has held records back. poll() does not know of those. */
 bool stream_holds_back(const struct stream *stream);
 

@@ -135,9 +135,13 @@ static bool is_trigger(const struct latency *latency, const struct interval *wai
 	       !strcmp(end->sample.source->name, trigger->source);
 }
 
-/* Takes out the worst cases for which @is_wrong is true, and returns how many. */
-static u32 weed(struct section *section, const struct interval *like,
-		bool (*is_wrong)(const struct interval *wait, const struct interval *like))
+static bool is_same(const struct interval *wait, const struct interval *like)
+{
+	return wait->from == like->from && wait->to == like->to && wait->cpu == like->cpu;
+}
+
+/* Returns how many of the worst cases it has taken out. */
+static u32 weed(struct section *section, const struct interval *like)
 {
 	const u32 before = section->nr_worst;
 
@@ -145,7 +149,7 @@ static u32 weed(struct section *section, const struct interval *like,
 	for (u32 i = 0; i < before; i++) {
 		struct incident *incident = section->worst[i];
 
-		if (incident->wait.is_lone || !is_wrong(&incident->wait, like)) {
+		if (incident->wait.is_lone || !is_same(&incident->wait, like)) {
 			push(section, incident);
 			continue;
 		}
@@ -155,31 +159,12 @@ static u32 weed(struct section *section, const struct interval *like,
 	return before - section->nr_worst;
 }
 
-static bool is_same(const struct interval *wait, const struct interval *like)
-{
-	return wait->from == like->from && wait->to == like->to && wait->cpu == like->cpu;
-}
-
-static bool ends_later(const struct interval *wait, const struct interval *like)
-{
-	return wait->to > like->to;
-}
-
 static void take_back(struct latency *latency, const struct interval *wait)
 {
 	struct section *section = section_of(latency, wait);
 
-	if (waits_selected(latency->waits, wait) && !weed(section, wait, is_same))
+	if (waits_selected(latency->waits, wait) && !weed(section, wait))
 		histogram_add(&section->histogram, wait->to - wait->from, -1);
-}
-
-/* A wait with unseen parts is too long, so the worst cases are where it would be. */
-static void doubt(void *context, enum topic topic, u64 time)
-{
-	struct latency *latency = context;
-
-	if (topic < NR_SECTIONS)
-		weed(&latency->sections[topic], &(struct interval){ .to = time }, ends_later);
 }
 
 static void take(void *context, const struct interval *interval)
@@ -247,7 +232,6 @@ struct latency *latency_read(struct report *report, u64 default_top)
 	struct latency *latency = xcalloc(1, sizeof(*latency));
 	const struct waits_client client = {
 		.take = take,
-		.doubt = doubt,
 		.context = latency,
 		.wants_repeats = true,
 		.wants_holders = true,

@@ -16,8 +16,6 @@ struct builder {
 	struct waits *waits;
 	struct buf name;
 	bool has_chains;
-	u64 last_end;		/* of the intervals that count */
-	bool is_overrun;
 };
 
 static struct count *enter(struct stacks *stacks, const struct count *caller, enum node_kind kind,
@@ -128,14 +126,6 @@ static void add_interval(void *context, const struct interval *interval)
 		at = enter_frames(builder, at, interval->stack);
 	at = enter(builder->stacks, at, NODE_STATE, state);
 	at->value += time_in_window(builder->report->stream, interval);
-	builder->last_end = interval->to;
-}
-
-static void doubt(void *context, enum topic topic, u64 time)
-{
-	struct builder *builder = context;
-
-	builder->is_overrun |= topic == TOPIC_SCHED && time < builder->last_end;
 }
 
 static void require_switches(const struct report *report, u32 flaws)
@@ -162,7 +152,6 @@ static void count_time_off_cpu(struct builder *builder)
 {
 	const struct waits_client client = {
 		.take = add_interval,
-		.doubt = doubt,
 		.context = builder,
 	};
 	struct report *report = builder->report;
@@ -176,8 +165,6 @@ static void count_time_off_cpu(struct builder *builder)
 	waits_close(builder->waits);
 	if (spots.unseen[TOPIC_SCHED] || spots.pauses || spots.broken_switches)
 		note("waits during which records are missing, by loss or a pause, are left out");
-	if (builder->is_overrun)
-		note("records were overwritten as they were read, so a wait may be too long; report on a snapshot");
 	if (report->total.records && !builder->stacks->counts.length)
 		note("no thread both left its CPU and came back within the records");
 }

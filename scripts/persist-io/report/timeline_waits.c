@@ -48,8 +48,6 @@ struct wait_tracks {
 	bool has_section[NR_SECTIONS];
 	u32 nr_tids;
 	u64 nr_arrows;
-	u64 last_end[NR_TOPICS];	/* of the slices written */
-	bool is_overrun;
 	struct buf text;
 
 	/* In each, a count's index is the place in the array. */
@@ -312,15 +310,7 @@ static void add_interval(void *context, const struct interval *interval)
 		add_call(tracks, track, interval);
 	else
 		add_state(tracks, track, interval);
-	tracks->last_end[interval_topic(interval->kind)] = interval->to;
 	report_flush_if_full(tracks->report);
-}
-
-static void doubt(void *context, enum topic topic, u64 time)
-{
-	struct wait_tracks *tracks = context;
-
-	tracks->is_overrun |= time < tracks->last_end[topic];
 }
 
 struct wait_tracks *wait_tracks_open(struct report *report, struct json *json, u32 first_pid)
@@ -328,7 +318,6 @@ struct wait_tracks *wait_tracks_open(struct report *report, struct json *json, u
 	struct wait_tracks *tracks = xcalloc(1, sizeof(*tracks));
 	const struct waits_client client = {
 		.take = add_interval,
-		.doubt = doubt,
 		.context = tracks,
 	};
 
@@ -346,8 +335,6 @@ void wait_tracks_close(struct wait_tracks *tracks)
 	if (roles->has[ROLE_SWITCH] && roles->flaws[TOPIC_SCHED])
 		note("the threads' waits are left out, since not every task switch was recorded");
 	waits_close(tracks->waits);
-	if (tracks->is_overrun)
-		note("records were overwritten as they were read, so a thread's or a disk's slice may cross that gap; report on a snapshot");
 	for (size_t i = 0; i < tracks->thread_ids.length; i++)
 		name_thread(tracks, tracks->thread_ids.all[i]);
 

@@ -58,13 +58,8 @@ static struct cpu *get_cpu(struct waits *waits, u32 number)
 static void lose(struct waits *waits, const struct item *item)
 {
 	const struct recording *const *teller = waits->roles.teller;
-	const bool is_late = item->kind == ITEM_GAP && item->gap_from &&
-			     item->gap_from < waits->sight.now;
 
 	waits->blind_spots.pauses += item->kind == ITEM_PAUSE && !item->is_repeat;
-	for (enum topic topic = 0; is_late && waits->client.doubt && topic < NR_TOPICS; topic++)
-		if (teller[topic] == item->event)
-			waits->client.doubt(waits->client.context, topic, item->gap_from);
 	if (item->event != teller[TOPIC_SCHED] && item->event != teller[TOPIC_IRQ])
 		return;
 	for (u32 i = 0; i < waits->nr_cpus; i++)
@@ -111,6 +106,7 @@ struct waits *waits_open(struct report *report, const struct waits_client *clien
 	waits->report = report;
 	waits->client = *client;
 	roles_init(&waits->roles, report);
+	stream_give_gaps_early(report->stream);
 	sight_init(&waits->sight, &waits->roles);
 	stream_give_pauses(report->stream);
 	report->watch = watch;

@@ -141,11 +141,6 @@ static inline char rwbs_operation(const char *rwbs)
 struct waits_client {
 	/* The interval and what it points to last for the call. */
 	void (*take)(void *context, const struct interval *interval);
-	/*
-	 * May be NULL. A ring that is overrun while it is read tells of that late, so other CPUs'
-	 * intervals that ended after @time have been given, and may be wrong.
-	 */
-	void (*doubt)(void *context, enum topic topic, u64 time);
 	void *context;
 	bool wants_repeats;
 	bool wants_holders;	/* for waits_holders() */
