@@ -49,8 +49,6 @@ both() {
 same_text() {
 	both "$@"
 	cmp -s old new && return
-	# Today's tools add the name of an error.
-	sed -Ei 's/ error=E[A-Z]+$//' new
 	sed -Ei 's/[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+/TIME/g; /<script/,/<\/script>/d' old new
 	sed -Ei 's/( (syscall|error|signal)=[A-Za-z0-9_]+)+$//' new
 	diff old new || fail "they differ in: $*"
