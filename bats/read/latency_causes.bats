@@ -121,6 +121,16 @@ throttle() {
 	holds '.runq.worst[0] | .duration >= 100e6 and .cause == "shared" and .holders[0].name == "innocent"'
 	latency with --comm beside
 	holds '.runq.worst[0] | .duration >= 100e6 and .cause == "throttled"'
+	# A source that comes later says nothing of these waits.
+	persist-ctl snapshot without
+	persist-ctl change without -e kprobe:throttle_cfs_rq
+	latency without --comm beside
+	holds '.runq.worst[0].cause == "shared"'
+	persist-ctl change without -e sched:sched_switch
+	latency without --comm beside
+	holds '.runq == null'
+	latency without--snap1 --comm beside
+	holds '.runq.worst[0].cause == "shared"'
 }
 
 @test "a thread that is moved while it waits has the holders of the CPU that it waited on" {

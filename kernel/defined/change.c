@@ -241,6 +241,8 @@ static void commit(struct change *change)
 		}
 		if (is_touched(step))
 			commit_step(step);
+		if (change->nr_old && step->replaces[PERSISTENT_RECORDS])
+			step->tap->changed = event->clock();
 		cond_resched();
 	}
 }

@@ -161,6 +161,7 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	info->id = persistent_source_id(info->index);
 	info->cpu = -1;
 	info->ring = -1;
+	info->changed = tap->changed;
 	if (!tap_is_live(tap))
 		info->state = tap->is_mark ? PERSISTENT_STATE_MARK : PERSISTENT_STATE_REMOVED;
 
@@ -226,17 +227,22 @@ static bool layout(const struct persistent_event *event, unsigned int ring,
 static u64 sources_cost(const struct persistent_event *event, unsigned int nr_cpus)
 {
 	const struct persistent_definition *def = defined_of(event)->def;
-	bool needs_maps = false;
+	bool needs_maps = false, reserves = def->snapshots;
+	u64 cost = 0, maps = 0;
 	unsigned int i;
-	u64 cost = 0;
 
 	for (i = 0; i < def->nr_mentions; i++) {
 		cost += persistent_tap_cost(def->mentions[i].source, nr_cpus);
 		needs_maps |= persistent_needs_maps(event, def->mentions[i].source);
+		reserves |= !!def->mentions[i].given[PERSISTENT_SNAPS];
 	}
-	if (needs_maps)
-		cost += persistent_maps_size(event->buffer_size, nr_cpus) +
-			nr_cpus * persistent_watch_cpu_cost();
+	if (needs_maps) {
+		maps = persistent_maps_size(event->buffer_size, nr_cpus);
+		cost += maps + nr_cpus * persistent_watch_cpu_cost();
+	}
+	if (reserves)
+		cost += event->snapshots->limit *
+			(maps + nr_cpus * persistent_ring_cost(event->buffer_size));
 	return cost;
 }
 

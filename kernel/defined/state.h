@@ -66,6 +66,7 @@ struct persistent_counter {
  * @event: its owner
  * @source: owned
  * @index: its place in the event, for life
+ * @changed: see struct persistent_source_info
  * @is_mark: it is persistent:mark, and has no role and no kernel counter
  * @selects: the handlers decide which hits are wanted, and count them. Never unset.
  * @attached: @hook has been given to @source
@@ -84,6 +85,7 @@ struct persistent_tap {
 	struct persistent_event *event;
 	struct persistent_source *source;
 	unsigned int index;
+	u64 changed;
 	bool is_mark;
 	bool selects;
 	bool attached;

@@ -94,6 +94,7 @@ int persistent_query_source(struct persistent_event *event, struct persistent_so
 	memset(info->name, 0, sizeof(info->name));
 	info->state = 0;
 	info->padding = 0;
+	info->changed = 0;
 	if (mutex_lock_interruptible(&event->lock))
 		return -ERESTARTSYS;
 	event->producer->describe(event, info, &attr);

@@ -16,11 +16,18 @@
 #include "snapshot/copy.h"
 #include "snapshot/places.h"
 
+/* What a change to the live event may alter of a source. */
+struct standing {
+	u64 changed;
+	u32 state;
+};
+
 /**
  * struct copy - a snapshot's private data; constant once it is set up
  * @order: the taker's, until then
  * @place: lent by the live event
  * @cpus: those that have a ring
+ * @standings: one for each source
  * @counts: for each source, one for each of @cpus
  * @total: their sum
  */
@@ -28,6 +35,7 @@ struct copy {
 	struct persistent_order *order;
 	struct persistent_place *place;
 	struct cpumask cpus;
+	struct standing *standings;
 	struct persistent_count *counts;
 	u64 total;
 };
@@ -55,7 +63,7 @@ static void copy_rings(struct persistent_event *event)
 	}
 }
 
-static int copy_counts(struct persistent_event *event, struct persistent_refusal *why)
+static int copy_sources(struct persistent_event *event, struct persistent_refusal *why)
 {
 	const struct persistent_event *live = event->parent;
 	struct copy *copy = event->private;
@@ -64,13 +72,20 @@ static int copy_counts(struct persistent_event *event, struct persistent_refusal
 	unsigned int i, cpu;
 
 	copy->counts = kvcalloc(nr, sizeof(*count), GFP_KERNEL);
-	if (!copy->counts)
+	copy->standings = kvcalloc(event->nr_sources, sizeof(*copy->standings), GFP_KERNEL);
+	if (!copy->counts || !copy->standings)
 		return persistent_refuse_nomem(why, event->name);
 	/* It is a fiftieth of what the counters take, and no reason to miss an incident. */
-	persistent_budget_incur(event, nr * sizeof(*count));
+	persistent_budget_incur(event, nr * sizeof(*count) +
+				       event->nr_sources * sizeof(*copy->standings));
 
 	count = copy->counts;
 	for (i = 0; i < event->nr_sources; i++) {
+		struct persistent_source_info info = { .index = i };
+		struct perf_event_attr attr;
+
+		live->producer->describe(live, &info, &attr);
+		copy->standings[i] = (struct standing) { info.changed, info.state };
 		for_each_cpu(cpu, &copy->cpus) {
 			live->producer->count(live, i, cpu, count);
 			copy->total += count++->value;
@@ -111,7 +126,7 @@ static int copy_live(struct persistent_event *event, struct persistent_refusal *
 
 	persistent_freeze_settle(live);
 	take_after(event, live);
-	return copy_counts(event, why);
+	return copy_sources(event, why);
 }
 
 /* Not under the live event's lock: it waits for a work, and other works for that lock. */
@@ -163,11 +178,14 @@ static bool is_enabled(const struct persistent_event *event)
 static void describe(const struct persistent_event *event, struct persistent_source_info *info,
 		     struct perf_event_attr *attr)
 {
+	const struct copy *copy = event->private;
 	struct persistent_event *live = event->parent;
 
 	mutex_lock(&live->lock);
 	live->producer->describe(live, info, attr);
 	mutex_unlock(&live->lock);
+	info->changed = copy->standings[info->index].changed;
+	info->state = copy->standings[info->index].state;
 }
 
 static void count(const struct persistent_event *event, unsigned int source, int which,
@@ -228,6 +246,7 @@ static void destroy(struct persistent_event *event)
 		copy->place->lent = false;
 	persistent_places_tidy(live->snapshots);
 	mutex_unlock(&live->lock);
+	kvfree(copy->standings);
 	kvfree(copy->counts);
 	kfree(copy);
 }

@@ -92,6 +92,8 @@ struct persistent_info {
  * @name: as in the definition, or as struct persistent_adopt describes
  * @state: PERSISTENT_STATE_*
  * @padding: zero
+ * @changed: when a change last added it, removed it or replaced its filters, on the
+ *	records' clock; or 0. Its records from before then may be only a part of its hits.
  *
  * The attribute describes the records that read() gives. A source of a
  * definition covers all the event's CPUs and rings. An event from a process
@@ -117,6 +119,7 @@ struct persistent_source_info {
 	char	name[PERSISTENT_SOURCE_NAME_SIZE];
 	__u32	state;
 	__u32	padding;
+	__u64	changed;
 };
 
 enum persistent_format {

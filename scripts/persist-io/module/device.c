@@ -46,6 +46,7 @@ static void look_up_source(const struct recording *recording, u32 index, struct 
 	source->event = recording;
 	source->index = index;
 	source->state = info.state;
+	source->changed = info.changed;
 	source->id = info.id;
 	source->cpu = info.cpu;
 	source->ring = info.ring;

@@ -18,6 +18,7 @@ struct source {
 	const struct recording *event;	/* which of the recording's events has it */
 	u32 index;		/* in @event */
 	u32 state;		/* PERSISTENT_STATE_*, when it was loaded */
+	u64 changed;		/* as in struct persistent_source_info */
 	u64 id;
 	int cpu;		/* the only CPU that it counts on, or -1 */
 	int ring;		/* the only ring that it writes to, or -1 */
@@ -70,7 +71,7 @@ struct recording_ops {
 	/* Its clocks are those of the present, or of the moment when it was saved. */
 	void (*info)(const struct recording *recording, struct persistent_info *info);
 
-	/* Fills in event, index, state, id, cpu, ring and attr; and any name, to be freed. */
+	/* Fills in the fields from event to ring, and attr; and any name, to be freed. */
 	void (*source)(const struct recording *recording, u32 index, struct source *source);
 	bool (*ring)(const struct recording *recording, u32 index, u32 flags,
 		     struct persistent_ring_info *info);

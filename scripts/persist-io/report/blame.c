@@ -48,11 +48,10 @@ static void find_previous(struct blame *blame, const struct interval *wait)
 
 void blame_find(struct blame *blame, const struct waits *waits, const struct interval *wait)
 {
-	const struct roles *roles = waits_roles(waits);
 	const u64 throttle = waits_last_throttle(waits), length = wait->to - wait->from;
 	const bool near_throttle = throttle && throttle + MAX_PERIOD >= wait->from;
-	const bool may_be_throttled = near_throttle || !roles->has[ROLE_THROTTLE] ||
-				      roles->role_flaws[ROLE_THROTTLE] || wait->is_lone;
+	const bool may_be_throttled = near_throttle || wait->is_lone || wait->from < MAX_PERIOD ||
+				      !waits_see_throttles(waits, wait->from - MAX_PERIOD);
 	u64 times[NR_VERDICTS] = {};
 	struct buf shares = {};
 	size_t count;

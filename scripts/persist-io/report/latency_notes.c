@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Says what the records cannot tell about each kind of wait, and what to record instead. */
+#include <stdint.h>
+
 #include "report/latency.h"
 
 static const struct subject {
@@ -84,6 +86,11 @@ static void judge(struct latency *latency, enum topic topic)
 		if (topic == TOPIC_SYSCALL)
 			note_calls(section, roles);
 		note_hidden(section, roles->teller[topic], topic, &spots);
+		if (roles->changed[topic] > latency->report->total.first_time) {
+			add_note(section, "Waits that began before %.6f are left out, since a change to their sources came then.",
+				 roles->changed[topic] / 1e9);
+			is_whole = false;
+		}
 		section->is_measured = section->histogram.count || is_whole;
 	}
 	section->is_told = section->is_measured || roles->has[subject->slow_role];
@@ -98,7 +105,7 @@ void latency_judge(struct latency *latency)
 
 	latency->has_switches = !(roles->flaws[TOPIC_SCHED] & ~FLAW_SOME_CPUS);
 	latency->has_interrupts = !roles->flaws[TOPIC_IRQ];
-	latency->has_throttles = roles->has[ROLE_THROTTLE];
+	latency->has_throttles = roles->has[ROLE_THROTTLE] && roles->throttles_since != UINT64_MAX;
 	latency->pauses = waits_blind_spots(latency->waits).pauses;
 	for (enum topic topic = 0; topic < NR_SECTIONS; topic++)
 		judge(latency, topic);

@@ -148,6 +148,11 @@ static void admit(struct roles *roles, u32 index)
 	}
 	if (!roles->has[role] && !covers_all_cpus(source))
 		roles->role_flaws[role] |= FLAW_SOME_CPUS;
+	if (role == ROLE_THROTTLE)
+		roles->throttles_since = source->state & PERSISTENT_STATE_REMOVED ? UINT64_MAX :
+										    source->changed;
+	else if (topic != NO_TOPIC && roles->changed[topic] < source->changed)
+		roles->changed[topic] = source->changed;
 	roles->has[role] = true;
 	roles->role_flaws[role] |= flaws_of(roles, source);
 }

@@ -85,6 +85,8 @@ struct roles {
 	bool has[NR_ROLES];
 	u32 role_flaws[NR_ROLES];
 	const struct recording *teller[NR_TOPICS];
+	u64 changed[NR_TOPICS];	/* before this, a source may have been out or filtered */
+	u64 throttles_since;	/* the same for their source, which no wait depends on */
 	u32 flaws[NR_TOPICS];	/* with any, the topic has no waits */
 };
 

@@ -31,6 +31,7 @@ void sight_break(struct sight *sight, enum topic topic, u64 time);
 static inline bool sight_covers(const struct sight *sight, enum topic topic, u64 from)
 {
 	return !sight->roles->flaws[topic] && from >= sight->since[topic] &&
+	       from >= sight->roles->changed[topic] &&
 	       !sight->nr_blind[sight->roles->teller[topic]->part_index];
 }
 

@@ -166,3 +166,12 @@ u64 waits_last_throttle(const struct waits *waits)
 {
 	return waits->last_throttle;
 }
+
+bool waits_see_throttles(const struct waits *waits, u64 from)
+{
+	const struct roles *roles = &waits->roles;
+
+	return roles->has[ROLE_THROTTLE] && !roles->role_flaws[ROLE_THROTTLE] &&
+	       from >= roles->throttles_since && from >= waits->report->total.first_time &&
+	       sight_covers(&waits->sight, TOPIC_SCHED, from);
+}

@@ -176,4 +176,7 @@ const struct holders *waits_holders(const struct waits *waits, int cpu);
 /* When a cgroup last ran out of time on any CPU, as far as the records tell; or 0. */
 u64 waits_last_throttle(const struct waits *waits);
 
+/* Whether every throttle from that time on would be among the records. */
+bool waits_see_throttles(const struct waits *waits, u64 from);
+
 #endif

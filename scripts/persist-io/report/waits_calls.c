@@ -97,6 +97,11 @@ static void finish(struct waits *waits, struct thread *thread, s64 ret)
 	call->stack = stack_item(thread->call_stack);
 	call->call.ret = ret;
 	call->call.has_meanwhile &= sight_covers(&waits->sight, TOPIC_SCHED, call->from);
+	/* The longest of the absences that were seen may be a trifle beside one that was not. */
+	if (!call->call.has_meanwhile && thread->longest_off < (call->to - call->from) / 2) {
+		call->stack = thread->longest_off ? NULL : call->stack;
+		call->waker = (struct waker){ .tid = -1 };
+	}
 	if (call->call.meanwhile.interrupted > call->call.meanwhile.running)
 		call->call.meanwhile.interrupted = call->call.meanwhile.running;
 }
