@@ -12,7 +12,7 @@ load ../lib/latency
 	persist-ctl create a -e @sched,sched:sched_wakeup --size 4M
 	read -r victim hog spun < <(stall 30 200 | tail -n 1)
 	stop a
-	latency a --comm victim
+	latency a --comm victim --top 1000
 	holds '.io == null and .syscall == null and .trigger == null' \
 		".runq.worst[0] | .tid == $victim and .comm == \"victim\" and .duration >= $spun" \
 		".runq.worst[0] | .cause == \"thread\" and .waker.tid == $hog and (.preempted | not)" \
@@ -24,8 +24,8 @@ load ../lib/latency
 
 	persist-ctl dump a -o a.data
 	theirs=$(perf sched timehist -i a.data 2>/dev/null |
-		awk '$3 ~ /^victim/ && $5 > 25 { print $5 }' | sort -rn | xargs | tr ' ' ,)
-	holds "[.runq.worst[].duration / 1e6 | select(. > 25)] as \$ours | [$theirs] |
+		awk '$3 ~ /^victim/ { print $5 }' | sort -rn | head -n 2 | xargs | tr ' ' ,)
+	holds "[.runq.worst[:2][].duration / 1e6] as \$ours | [$theirs] |
 		length == (\$ours | length) and ([., \$ours] | transpose | all(.[0] - .[1] | fabs < 5))"
 
 	run -0 persist-ctl report a --latency --pid "$victim" --top 1

@@ -241,28 +241,13 @@ static void add_call(struct buf *out, const struct latency *latency, const struc
 	add_waker(out, &wait->waker);
 }
 
-static const char *operation_words(const char *rwbs)
-{
-	switch (rwbs_operation(rwbs)) {
-	case 'R':
-		return "read";
-	case 'W':
-		return "write";
-	case 'D':
-		return "discard";
-	case 'F':
-		return "flush";
-	}
-	return "request";
-}
-
 static void add_request(struct buf *out, const struct latency *latency, const struct interval *wait)
 {
 	const char *error = errno_name(latency->report->recording->machine, wait->io.error);
 
 	begin_line(out, "request:");
 	if (*wait->io.rwbs) {
-		buf_printf(out, "%s (", operation_words(wait->io.rwbs));
+		buf_printf(out, "%s (", rwbs_words(wait->io.rwbs));
 		text_string(out, wait->io.rwbs);
 		buf_printf(out, ") of %llu bytes ", (u64)wait->io.sectors * SECTOR_SIZE);
 	}

@@ -201,28 +201,12 @@ static void add_call(struct wait_tracks *tracks, struct trace_track track,
 	end_with_stack(tracks, interval);
 }
 
-static const char *operation_of(const char *rwbs)
-{
-	switch (rwbs_operation(rwbs)) {
-	case 'R':
-		return "read";
-	case 'W':
-		return "write";
-	case 'D':
-		return "discard";
-	case 'F':
-		return "flush";
-	default:
-		return "request";
-	}
-}
-
 static void add_request(struct wait_tracks *tracks, struct trace_track track,
 			const struct interval *interval)
 {
 	struct json *json = tracks->json;
 
-	begin_slice(tracks, track, "io", operation_of(interval->io.rwbs), interval);
+	begin_slice(tracks, track, "io", rwbs_words(interval->io.rwbs), interval);
 	json_number(json, "dev", interval->io.dev);
 	/* A flush has none. */
 	json_known(json, "sector", interval->io.sector, (s64)interval->io.sector >= 0);

@@ -138,6 +138,8 @@ static inline char rwbs_operation(const char *rwbs)
 	return rwbs[0] == 'F' && rwbs[1] && strchr("WRDN", rwbs[1]) ? rwbs[1] : rwbs[0];
 }
 
+const char *rwbs_words(const char *rwbs);
+
 struct waits_client {
 	/* The interval and what it points to last for the call. */
 	void (*take)(void *context, const struct interval *interval);

@@ -155,3 +155,18 @@ void block_slow(struct waits *waits)
 	interval_confirm(waits, &cpu->request, &cpu->request_progress, &told, NULL);
 	cpu->request.corrects = NULL;
 }
+
+const char *rwbs_words(const char *rwbs)
+{
+	switch (rwbs_operation(rwbs)) {
+	case 'R':
+		return "read";
+	case 'W':
+		return "write";
+	case 'D':
+		return "discard";
+	case 'F':
+		return "flush";
+	}
+	return "request";
+}

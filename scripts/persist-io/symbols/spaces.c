@@ -410,6 +410,7 @@ void spaces_note_missing(const struct spaces *spaces)
 	if (spaces->outside)
 		note("no symbol for %llu sample%s outside the known maps, as in JIT code or a library that was loaded only briefly",
 		     spaces->outside, plural(spaces->outside));
+	spaces_note_files(spaces);
 }
 
 void spaces_note_files(const struct spaces *spaces)

@@ -32,7 +32,7 @@ struct binary *spaces_binary(struct spaces *spaces, const struct item *item,
 /* Whether some event keeps maps, or has perf record them. */
 bool spaces_are_recorded(const struct spaces *spaces);
 
-/* Tells of the maps, and of the files, that were sought in vain. */
+/* Tells of the maps and files that were sought in vain; or only of the files. */
 void spaces_note_missing(const struct spaces *spaces);
 void spaces_note_files(const struct spaces *spaces);
 void spaces_close(struct spaces *spaces);

@@ -92,7 +92,6 @@ struct frame symbols_ip(struct symbols *symbols, const struct item *item)
 void symbols_note_missing(const struct symbols *symbols)
 {
 	spaces_note_missing(symbols->spaces);
-	symbols_note_files(symbols);
 }
 
 void symbols_note_files(const struct symbols *symbols)
