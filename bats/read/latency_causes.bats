@@ -120,7 +120,8 @@ throttle() {
 	latency without --comm beside
 	holds '.runq.worst[0] | .duration >= 100e6 and .cause == "shared" and .holders[0].name == "innocent"'
 	latency with --comm beside
-	holds '.runq.worst[0] | .duration >= 100e6 and .cause == "throttled"'
+	# The cgroup's first process may use up the time while this one waits, which leaves it unsure.
+	holds '.runq.worst | map(select(.duration >= 100e6).cause) | index("throttled") and (index("thread") | not)'
 	# A source that comes later says nothing of these waits.
 	persist-ctl snapshot without
 	persist-ctl change without -e kprobe:throttle_cfs_rq
