@@ -53,7 +53,7 @@ struct change {
 
 static bool is_touched(const struct persistent_step *step)
 {
-	return memchr(step->replaces, true, sizeof(step->replaces));
+	return memchr_inv(step->replaces, 0, sizeof(step->replaces));
 }
 
 static int prepare_room(struct change *change)

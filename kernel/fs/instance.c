@@ -75,7 +75,7 @@ static ssize_t latest_snapshot_show(struct kobject *kobj, struct kobj_attribute 
 
 	if (!number)
 		return sysfs_emit(buf, "\n");
-	return sysfs_emit(buf, "%s" PERSISTENT_SNAPSHOT_INFIX "%u\n", event->name, number);
+	return sysfs_emit(buf, "%s%s%u\n", event->name, PERSISTENT_SNAPSHOT_INFIX, number);
 }
 
 static ssize_t pid_show(struct kobject *kobj, struct kobj_attribute *attr, char *buf)

@@ -572,26 +572,33 @@ static struct image *copy_image(struct persistent_images *images, const struct i
 	return image;
 }
 
-/* With the same budget. Returns NULL rather than a part, which could give a wrong answer. */
-struct persistent_images *persistent_images_copy(struct persistent_images *from)
+static int copy_all(struct persistent_images *images, const struct persistent_images *from)
 {
-	struct persistent_images *images;
 	struct rb_node *node;
 
-	mutex_lock(&from->lock);
-	images = persistent_images_alloc(from->budget + cost(sizeof(*images)));
-	for (node = rb_first(&from->tree); images && node; node = rb_next(node)) {
+	for (node = rb_first(&from->tree); node; node = rb_next(node)) {
 		struct image *image = copy_image(images, rb_entry(node, struct image, node));
 
-		if (!image) {
-			persistent_images_free(images);
-			images = NULL;
-			break;
-		}
+		if (!image)
+			return -ENOMEM;
 		rb_add(&image->node, &images->tree, image_less);
 		list_add_tail(&image->age, &images->by_age[image->hot]);
 		images->listed[image->hot]++;
 		cond_resched();
+	}
+	return 0;
+}
+
+/* With the same budget. Returns NULL rather than a part, which could give a wrong answer. */
+struct persistent_images *persistent_images_copy(struct persistent_images *from)
+{
+	struct persistent_images *images;
+
+	mutex_lock(&from->lock);
+	images = persistent_images_alloc(from->budget + cost(sizeof(*images)));
+	if (images && copy_all(images, from)) {
+		persistent_images_free(images);
+		images = NULL;
 	}
 	mutex_unlock(&from->lock);
 	return images;

@@ -130,7 +130,8 @@ const struct persistent_stopwatch_kind persistent_slow_io = {
 	.event = "slow_io",
 	.fields = fields,
 	.nr_fields = ARRAY_SIZE(fields),
-	.print = "\"comm=%s tid=%d duration=%llu [ns] dev=%u,%u sector=%llu\", REC->comm, REC->tid, REC->duration, REC->dev >> 20, REC->dev & 0xfffff, REC->sector",
+	.print =
+		"\"comm=%s tid=%d duration=%llu [ns] dev=%u,%u sector=%llu\", REC->comm, REC->tid, REC->duration, REC->dev >> 20, REC->dev & 0xfffff, REC->sector",
 	.note_size = sizeof(struct note),
 	.slots_per_cpu = 512,
 	.probes = {

@@ -56,7 +56,8 @@ const struct persistent_stopwatch_kind persistent_slow_syscall = {
 	.event = "slow_syscall",
 	.fields = fields,
 	.nr_fields = ARRAY_SIZE(fields),
-	.print = "\"comm=%s tid=%d duration=%llu [ns] id=%d ret=%ld\", REC->comm, REC->tid, REC->duration, REC->id, REC->ret",
+	.print =
+		"\"comm=%s tid=%d duration=%llu [ns] id=%d ret=%ld\", REC->comm, REC->tid, REC->duration, REC->id, REC->ret",
 	.note_size = sizeof(u64),
 	/* Every sleeping thread is in a call. */
 	.slots_per_cpu = 4096,

@@ -41,7 +41,8 @@ int persistent_stopwatch_attach(struct persistent_source *source, struct persist
 		struct tracepoint *hooked;
 
 		hooked = persistent_tracepoint_hook(kind->probes[i].tracepoint,
-						    kind->probes[i].probe, watch, source->word, why);
+						    kind->probes[i].probe, watch, source->word,
+						    why);
 		if (IS_ERR(hooked)) {
 			persistent_stopwatch_detach(source);
 			return PTR_ERR(hooked);

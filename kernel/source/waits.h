@@ -81,9 +81,10 @@ static __always_inline void *persistent_waits_note(const struct persistent_waits
 /* Accepts NULL. */
 static __always_inline void persistent_waits_remove(unsigned long *slot)
 {
+	if (!slot)
+		return;
 	/* The note has been read. Pairs with the exchange in persistent_waits_add(). */
-	if (slot)
-		smp_store_release(slot, 0);
+	smp_store_release(slot, 0);
 }
 
 #endif /* _PERSISTENT_SOURCE_WAITS_H */

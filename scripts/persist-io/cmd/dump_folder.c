@@ -167,7 +167,7 @@ void dump_folder_trim(const struct dump_folder *folder, const char *spared)
 	count = scandir(folder->path, &entries, has_our_name, by_age);
 	if (count < 0)
 		die("cannot list %s: %m", folder->path);
-	sizes = xcalloc(count, sizeof(*sizes));
+	sizes = xcalloc(count + 1, sizeof(*sizes));
 	for (int i = 0; i < count; i++) {
 		sizes[i] = size_of(folder, entries[i]->d_name);
 		total += sizes[i];

@@ -121,7 +121,8 @@ static void add_tracefs_cause(struct persistent_refusal *why, const char *argume
 	while ((line = next_line(&rest))) {
 		if (*line == '[')
 			cause = strstr(line, " error: ");
-		command = value_of(line, "  Command: ") ?: command;
+		if (value_of(line, "  Command: "))
+			command = value_of(line, "  Command: ");
 	}
 	/* The bracket after the last argument is the probe's own. */
 	length = strcspn(argument, " \t,");

@@ -74,7 +74,7 @@ bool is_snapshot(const char *name)
 bool family_has_snapshots(const struct family *family)
 {
 	struct dirent **entries = NULL;
-	const int count = scandir(INSTANCES, &entries, NULL, NULL);
+	const int count = scandir(INSTANCES, &entries, NULL, alphasort);
 	bool has = false;
 
 	for (int i = 0; i < count; i++) {
