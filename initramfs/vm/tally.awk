@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# Turn one boot's TAP into a line for each result: "passed", "skipped" or
-# "failed WHAT". Takes the variables status (of the boot), label and console.
+# Turn one boot's TAP, of one run of bats or several, into a line for each result: "passed",
+# "skipped" or "failed WHAT". Takes the variables status (of the boot), label and console.
 
-/^1\.\.[0-9]+$/ { planned = substr($0, 4) + 0 }
+/^1\.\.[0-9]+$/ { planned += substr($0, 4) }
 /^ok [0-9]/ { ran++; print (/ # skip/ ? "skipped" : "passed") }
 /^not ok [0-9]/ { ran++; failed++; print "failed", label, substr($0, 8) }
 /^GUEST FAILED: / { problem = substr($0, 15) }
