@@ -8,7 +8,7 @@ load ../lib/ras
 TREE=/bats/docs/tree
 BLOCKS=$BATS_RUN_TMPDIR/blocks
 
-# The first file of a boot does this for all.
+# The first file of a run of bats does this for all.
 setup_file() {
 	[[ ! -d $BLOCKS ]] || return 0
 	mkdir -p "$BLOCKS"/{api,dev,help,howto,user}
