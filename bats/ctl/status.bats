@@ -15,15 +15,6 @@ has_lost() {
 	[[ $(<"$P/instances/$1/lost") != 0 ]]
 }
 
-# set_all 0|1: stop or start every event.
-set_all() {
-	local file
-
-	for file in "$P"/instances/*/enable; do
-		echo "$1" >"$file"
-	done
-}
-
 @test "list is empty when there is nothing" {
 	run -0 persist-ctl list
 	assert_output ''
@@ -135,15 +126,20 @@ set_all() {
 	echo 'all cpu-clock freq=100 cpus=1 size=64K' >"$P/create"
 	echo 'full cpu-clock freq=100 cpus=1 size=4K mode=keep' >"$P/create"
 	echo 'grown cpu-clock freq=100 cpus=1 size=4K' >"$P/create"
-	echo 'wrapped cpu-clock freq=100 cpus=1 size=4K' >"$P/create"
+	echo 'wrapped cpu-clock freq=100 cpus=1 size=8K' >"$P/create"
 	emit -c 1 -b 1000000 &
 	wait_until 60 has_lost wrapped
 	echo size=64K >"$P/instances/grown/change"
-	set_all 0
+	for name in all full grown wrapped; do
+		echo 0 >"$P/instances/$name/enable"
+	done
 	sleep 2
-	set_all 1
-	sleep 0.2
-	set_all 0
+	# One at a time, or a slow guest would overwrite all that came before the stop.
+	for name in all full grown wrapped; do
+		echo 1 >"$P/instances/$name/enable"
+		sleep 0.2
+		echo 0 >"$P/instances/$name/enable"
+	done
 	kill $!
 
 	# A slow guest misses ticks, so the truth is that of the samples and the clock's own count.
@@ -155,7 +151,8 @@ set_all() {
 	done
 	assert jq -e '.history / .count | . > 0.9 and . < 1.1' all.json
 	assert jq -e '.history == null' full.json
-	assert jq -e '(.last_time - .first_time) as $span | $span > 2e9 and .history < $span - 1.5e9' wrapped.json
+	assert jq -e '.last_time - .first_time > 2e9' wrapped.json
+	assert jq -e '.history < .last_time - .first_time - 1.5e9' wrapped.json
 	run -0 persist-ctl status wrapped
 	assert_line --regexp '^history: +[0-9.]+m?s of recording is whole on every CPU$'
 	assert_line --regexp '^rate: .* a second on the busiest CPU; a minute needs --size [0-9]+K$'
