@@ -29,8 +29,11 @@ assert_both() {
 @test "reading: a line of show has the form that the page shows" {
 	local -r shown=$(block user/reading#show) task='^ *[^ ]+ +[0-9]+/[0-9]+ +\[[0-9]{3}\]'
 
-	create a sched:sched_switch cpu-clock size=4K cpus=0
-	emit -c 0 -b 300
+	# Large enough that a slow guest does not overwrite the stop while it starts emit.
+	create a sched:sched_switch cpu-clock size=64K cpus=0
+	while [[ $(attr a lost) == 0 ]]; do
+		emit -c 0 -b 500
+	done
 	echo 0 >"$P/instances/a/enable"
 	echo 1 >"$P/instances/a/enable"
 	emit -c 0 -b 5
