@@ -153,19 +153,23 @@ slab_kib() {
 }
 
 @test "a clock counts the time of the tasks that are wanted, and no other" {
-	local name count
+	local name count start most
 
 	mkdir "$SERVICE"
 	waiting 'exec emit -n wanted -b 400'
+	wait_until 10 grep -q fifo_open\\\|wait_for_partner "/proc/$pid/wchan"
 	echo "$pid" >"$SERVICE/cgroup.procs"
 	create g cpu-clock mode=count cgroup=job/test/svc
 	create p task-clock "pid=$pid"
 	create f cpu-clock mode=count 'filter=(comm == "wanted")'
 	emit -b 1500
+	start=${EPOCHREALTIME/./}
 	go
+	# The task ran only within go, however long a slow guest took to start and end it.
+	most=$(((${EPOCHREALTIME/./} - start) / 1000 + 100))
 	for name in g p f; do
 		count=$(($(attr "$name" count) / 1000000))
-		((count >= 300 && count < 1200)) || fail "$name counted $count ms"
+		((count >= 300 && count < most)) || fail "$name counted $count ms, of at most $most"
 	done
 }
 
