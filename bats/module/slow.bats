@@ -64,11 +64,14 @@ assert_within() {
 	create h slow-runq:200ms cgroup=/hog
 	stall 1 1 1 1 1 1 1 1 1 1 1 1 250 >stalls &
 	hog=$!
-	wait_until 10 pgrep -x victim
+	# It has that name once the victim is there. A slow guest needs longer than the short stalls give.
+	wait_until 10 grep -qx hog "/proc/$hog/comm"
+	kill -STOP "$hog"
 	victim=$(pgrep -x victim)
 	echo "$victim" >/sys/fs/cgroup/victim/cgroup.procs
 	echo "$hog" >/sys/fs/cgroup/hog/cgroup.procs
 	create p slow-runq:200ms "pid=$victim"
+	kill -CONT "$hog"
 	wait "$hog"
 	rmdir /sys/fs/cgroup/{victim,hog}
 	assert_equal "$(waits v 'map(.tid) | unique') $(waits p 'map(.tid) | unique')" "[$victim] [$victim]"
@@ -81,9 +84,11 @@ assert_within() {
 	create s slow-syscall:300ms 'filter=(comm == "emit")' callchain
 	emit -d 400000 2
 	emit -d 1000 2
-	id=$(waits s '.[0].id')
-	assert_equal "$(waits s 'map([.comm, .ret]) | unique')" '[["emit",0]]'
-	assert_within "$(waits s 'map(.duration) | min')" $((400 * MS)) $((2000 * MS))
+	# On a slow guest, starting emit is a slow call too.
+	persist-ctl show s --json | jq -sc 'map(select(.names.syscall != "execve").fields)' >sleeps
+	id=$(jq '.[0].id' sleeps)
+	assert_equal "$(jq -c 'map([.comm, .ret]) | unique' sleeps)" '[["emit",0]]'
+	assert_within "$(jq 'map(.duration) | min' sleeps)" $((400 * MS)) $((2000 * MS))
 	run -0 persist-ctl show s
 	assert_output --regexp 'nanosleep|usleep'
 
