@@ -25,7 +25,8 @@ load ../lib/latency
 	persist-ctl dump a -o a.data
 	theirs=$(perf sched timehist -i a.data 2>/dev/null |
 		awk '$3 ~ /^victim/ { print $5 }' | sort -rn | head -n 2 | xargs | tr ' ' ,)
-	holds "[.runq.worst[:2][].duration / 1e6] as \$ours | [$theirs] |
+	# Its delay runs from a wakeup, so it has none for a thread that was preempted.
+	holds "[.runq.worst[] | select(.preempted | not).duration / 1e6][:2] as \$ours | [$theirs] |
 		length == (\$ours | length) and ([., \$ours] | transpose | all(.[0] - .[1] | fabs < 5))"
 
 	run -0 persist-ctl report a --latency --pid "$victim" --top 1
