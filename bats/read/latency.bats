@@ -41,7 +41,9 @@ load ../lib/latency
 	local victim hog spun name
 
 	persist-ctl create a -e @sched --size 4M
-	create_adopted b -e @sched --filter 'common_pid >= 0' --size 4M
+	# Once a guest has slept, a record from before the adoption would forbid the merge.
+	create_adopted b -e @sched --filter 'common_pid >= 0' --size 4M --disabled
+	persist-ctl start b
 	read -r victim hog spun < <(stall -p 200)
 	stop a b
 	for name in a b 'a b'; do
