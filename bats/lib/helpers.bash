@@ -44,8 +44,11 @@ get_mills_since_epoch() {
 
 # wait_until SECONDS COMMAND...: retry until the command succeeds.
 wait_until() {
-	local _limit=$1 _uptime _deadline
+	local - _limit=$1 _uptime _deadline
 	shift
+	# With errexit, bash 5.2 exits when $(<FILE) fails, even in a condition. What we
+	# poll may be a file that is not there yet, or one of a process that has just gone.
+	set +e
 	# Unlike the wall clock, uptime cannot be set by a test.
 	read -r _uptime _ </proc/uptime
 	_deadline=$((10#${_uptime/./} + _limit * 100))

@@ -90,3 +90,12 @@ CPUS=/sys/devices/system/cpu
 	run -1 wait_until 0 test -e missing
 	assert_output 'still false after 0 s: test -e missing'
 }
+
+is_there_next_time() {
+	[[ $(<later) == here ]] || ! echo here >later
+}
+
+@test "guest: wait_until outlasts a missing file, and leaves errexit on" {
+	wait_until 30 is_there_next_time
+	assert_regex "$-" e
+}
