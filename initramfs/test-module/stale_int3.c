@@ -9,8 +9,10 @@
  * in its memory. No real CPU does that, so no real fault is hidden here.
  */
 #include <linux/ftrace.h>
+#include <linux/jiffies.h>
 #include <linux/kdebug.h>
 #include <linux/module.h>
+#include <linux/percpu.h>
 
 #include <asm/text-patching.h>
 
@@ -39,11 +41,30 @@ static bool repair(struct pt_regs *regs)
 	return true;
 }
 
+/*
+ * The next patch of the same instruction may have begun since the stale trap, so
+ * an int3 in memory proves nothing yet. On a second try the kernel knows its own,
+ * while a stray one traps again at once, and is left to oops.
+ */
+static bool deserves_retry(const struct pt_regs *regs)
+{
+	static DEFINE_PER_CPU(unsigned long, last_ip);
+	static DEFINE_PER_CPU(unsigned long, last_time);
+	unsigned long now = jiffies;
+	bool same_place, same_time;
+
+	if (user_mode(regs))
+		return false;
+	same_place = this_cpu_xchg(last_ip, regs->ip) == regs->ip;
+	same_time = this_cpu_xchg(last_time, now) == now;
+	return !same_place || !same_time;
+}
+
 static int on_die(struct notifier_block *block, unsigned long reason, void *data)
 {
 	struct pt_regs *regs = ((struct die_args *)data)->regs;
 
-	if (reason != DIE_INT3 || !repair(regs))
+	if (reason != DIE_INT3 || !(repair(regs) || deserves_retry(regs)))
 		return NOTIFY_DONE;
 	regs->ip -= INT3_INSN_SIZE;
 	return NOTIFY_STOP;
