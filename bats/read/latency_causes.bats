@@ -98,6 +98,8 @@ throttle() {
 	wait_until 30 pgrep -x "$1"
 	sleep 0.7
 	kill $!
+	# It needs the CPU to die, and that last wait must not meet what the test does next.
+	wait $! || :
 }
 
 @test "a throttle by cpu.max is not blamed on a busy neighbour" {
