@@ -124,7 +124,8 @@ events() {
 	create large "$EMIT" size=16M cpus=1
 	emit -c 1 150000 &
 	writer=$!
-	wait_until 30 test -n "$(tally small)"
+	has_begun() { (($(attr small written))); }
+	wait_until 30 has_begun
 	for count in {1..8}; do
 		by_hand snapshot small
 		((count > 2)) || by_hand snapshot large
@@ -185,7 +186,11 @@ events() {
 
 @test "a snapshot keeps the names of a process that the live event has since forgotten" {
 	create a "$EMIT" callchain size=4k cpus=0
-	emit -c 0 1
+	# A process that ends with its only sample may be gone before its maps are read.
+	emit -c 0 -d 60000000 1 &
+	is_named() { [[ $(persist-ctl show a) == *' emit_one+'* ]]; }
+	wait_until 30 is_named
+	kill $!
 	by_hand snapshot a
 	echo "!$EMIT cs" >"$P/instances/a/change"
 	taskset -c 0 cost hops 300 1

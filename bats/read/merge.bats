@@ -75,7 +75,7 @@ told() {
 	create a "$EMIT"
 	create b "$RETURN"
 	create c "$EMIT" callchain
-	emit -c 0 2
+	emit -c 0 -d 50000 2
 	persist-ctl dump a b c -o out.data
 	run -0 perf script -i out.data -G -F comm,event
 	assert_equal "$(xargs <<<"$output" | sed "s/$EMIT/in/g; s/$RETURN/out/g")" \
