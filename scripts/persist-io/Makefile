@@ -16,6 +16,7 @@ tep_cflags := $(shell $(PKG_CONFIG) --cflags libtraceevent 2>/dev/null || \
 tep_libs := $(shell $(PKG_CONFIG) --static --libs libtraceevent 2>/dev/null || \
 	echo -ltraceevent)
 elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || echo -lelf -lz)
+zstd_libs := $(shell $(PKG_CONFIG) --static --libs libzstd 2>/dev/null || echo -lzstd)
 seccomp_cflags := $(shell $(PKG_CONFIG) --cflags libseccomp 2>/dev/null)
 seccomp_libs := $(shell $(PKG_CONFIG) --static --libs libseccomp 2>/dev/null || echo -lseccomp)
 
@@ -44,7 +45,7 @@ all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
 	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(seccomp_libs) \
-		$(demangler) $(LDLIBS)
+		$(zstd_libs) $(demangler) $(LDLIBS)
 
 $(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
 

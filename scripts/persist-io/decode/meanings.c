@@ -99,8 +99,7 @@ bool is_in_32_bit_call(const struct sample *sample)
 	while (chain_next_entry(&chain) && chain.cpumode == PERF_RECORD_MISC_KERNEL)
 		outermost[chain.count % ENTRY_FRAMES] = chain.address;
 	for (size_t i = 0; i < ENTRY_FRAMES; i++)
-		if (outermost[i] &&
-		    is_32_bit_entry(machine_ksym(sample->source->recording->machine, outermost[i])))
+		if (outermost[i] && is_32_bit_entry(sample_ksym(sample, outermost[i])))
 			return true;
 	return false;
 }

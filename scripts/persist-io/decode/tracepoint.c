@@ -161,7 +161,7 @@ static struct tep_event *parse_restated(const struct trace_format *format, bool 
 
 struct tracepoint *tracepoint_load(const struct source *source)
 {
-	struct machine *machine = source->recording->machine;
+	struct machine *machine = source->machine;
 	struct tracepoint *tracepoint = NULL;
 	struct trace_format format;
 	struct tep_event *parsed;

@@ -60,7 +60,7 @@ static void add_module(struct buf *out, const struct kernel_module *module,
 
 void maps_add_kernel(struct buf *out, const struct source *source)
 {
-	struct machine *machine = source->recording->machine;
+	struct machine *machine = source->machine;
 	struct kernel_code code = {};
 	struct mapping kernel = {};
 	char *name;

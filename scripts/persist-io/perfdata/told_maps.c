@@ -50,7 +50,7 @@ static struct object *stand_in(struct told_maps *told, const char *path, const c
 /* perf enters a live process's mount namespace by itself, where our /proc may not be. */
 static const char *path_for_perf(const struct object *object, const struct sample *sample)
 {
-	struct machine *machine = sample->source->recording->machine;
+	struct machine *machine = sample->source->machine;
 
 	if (!object->route || (object->route == ROUTE_ROOT && object->build_id.size &&
 			       machine->ops->has_other_mounts(machine, sample->pid)))

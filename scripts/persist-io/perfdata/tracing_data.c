@@ -65,7 +65,7 @@ static bool add_format(struct buf *out, struct kind *kind)
 	if (trace_format_load(&format, source)) {
 		free(kind->name);
 		kind->name = trace_format_source_name(&format, source);
-		tracepoint_mend_format(&format, source->recording->machine);
+		tracepoint_mend_format(&format, source->machine);
 	} else {
 		make_stand_in(&format, source);
 	}

@@ -20,8 +20,13 @@ static const struct item *prepare(struct renderer *renderer, const struct item *
 		comms_learn(&renderer->comms, item);
 		return item;
 	}
-	if (renderer->symbols && shows_ip(&item->sample))
+	if (renderer->symbols && shows_ip(&item->sample)) {
 		renderer->ip = symbols_ip(renderer->symbols, item);
+	} else if (shows_ip(&item->sample)) {
+		const struct chain at = chain_at_ip(&item->sample);
+
+		renderer->ip = kernel_frame(&at);
+	}
 	if (renderer->symbols && item->sample.chain_length)
 		symbols_stack(renderer->symbols, item, &renderer->stack);
 	renderer_source(renderer, item->sample.source);

@@ -2,27 +2,15 @@
 /* A record as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include "print/render.h"
 
-static void add_address(struct json *json, const struct renderer *renderer, u64 address,
-			bool in_kernel, const struct frame *user)
+static void add_address(struct json *json, const struct frame *frame)
 {
-	const struct ksym *symbol =
-		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
-
-	json_hex(json, "ip", address);
-	json_bool(json, "kernel", in_kernel);
-	if (!in_kernel && user && user->object) {
-		json_string(json, "symbol", user->symbol);
-		if (user->symbol)
-			json_number(json, "offset", user->offset);
-		json_string(json, "object", user->object);
-		return;
-	}
-	json_string(json, "symbol", symbol ? symbol->name : NULL);
-	if (!symbol)
-		return;
-	json_number(json, "offset", address - symbol->address);
-	if (symbol->module)
-		json_string(json, "module", symbol->module);
+	json_hex(json, "ip", frame->address);
+	json_bool(json, "kernel", frame->kernel);
+	json_string(json, "symbol", frame->symbol);
+	if (frame->symbol)
+		json_number(json, "offset", frame->offset);
+	if (frame->object)
+		json_string(json, frame->kernel ? "module" : "object", frame->object);
 }
 
 static void add_chain(struct json *json, const struct renderer *renderer,
@@ -32,9 +20,10 @@ static void add_chain(struct json *json, const struct renderer *renderer,
 
 	json_array(json, "callchain");
 	while (chain_next_entry(&chain)) {
+		const struct frame frame = named_frame(renderer, &chain);
+
 		json_object(json, NULL);
-		add_address(json, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
-			    named_frame(renderer, &chain));
+		add_address(json, &frame);
 		json_end_object(json);
 	}
 	json_end_array(json);
@@ -97,8 +86,7 @@ static void add_sample(struct json *json, const struct renderer *renderer, const
 	if (shows_period(sample))
 		json_number(json, "period", sample->period);
 	if (shows_ip(sample))
-		add_address(json, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
-			    &renderer->ip);
+		add_address(json, &renderer->ip);
 	if (sample->chain)
 		add_chain(json, renderer, sample);
 	if (item->paused.count)

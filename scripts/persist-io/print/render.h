@@ -5,6 +5,7 @@
 #include "decode/comms.h"
 #include "decode/tracepoint.h"
 #include "recording/chain.h"
+#include "symbols/kernel.h"
 #include "symbols/symbols.h"
 
 /* Turns the items of a stream into lines. */
@@ -20,9 +21,9 @@ struct renderer {
 	bool told_of_suspend;
 	struct symbols *symbols;	/* the caller may lend one, for user-space names */
 
-	/* Of the sample in hand, with @symbols. */
+	/* Of the sample in hand, for its line. */
 	struct frame ip;
-	const struct frame *stack;
+	const struct frame *stack;	/* only with @symbols */
 
 	/* Of the sample in hand, with @wall_clock. */
 	u64 wall_time;
@@ -69,10 +70,9 @@ static inline bool shows_period(const struct sample *sample)
 	return sample->period != 1 || !source_is_tracepoint(sample->source);
 }
 
-static inline const struct frame *named_frame(const struct renderer *renderer,
-					      const struct chain *chain)
+static inline struct frame named_frame(const struct renderer *renderer, const struct chain *chain)
 {
-	return renderer->symbols ? &renderer->stack[chain->count - 1] : NULL;
+	return renderer->symbols ? renderer->stack[chain->count - 1] : kernel_frame(chain);
 }
 
 #endif

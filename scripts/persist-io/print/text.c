@@ -72,31 +72,18 @@ static void add_task(struct buf *out, const struct item *item)
 	buf_fill(out, ' ', used < 7 ? 7 - used : 0);
 }
 
-static void add_address(struct buf *out, const struct renderer *renderer, u64 address,
-			bool in_kernel, const struct frame *user)
+static void add_address(struct buf *out, const struct frame *frame)
 {
-	const struct ksym *symbol =
-		in_kernel ? machine_ksym(renderer->recording->machine, address) : NULL;
-
-	if (!in_kernel && user && user->symbol) {
-		text_string(out, user->symbol);
-		buf_char(out, '+');
-		buf_hex(out, user->offset);
-		buf_str(out, " [");
-		text_string(out, basename(user->object));
-		buf_char(out, ']');
+	if (!frame->symbol) {
+		buf_hex(out, frame->address);
 		return;
 	}
-	if (!symbol) {
-		buf_hex(out, address);
-		return;
-	}
-	text_string(out, symbol->name);
+	text_string(out, frame->symbol);
 	buf_char(out, '+');
-	buf_hex(out, address - symbol->address);
-	if (symbol->module) {
+	buf_hex(out, frame->offset);
+	if (frame->object) {
 		buf_str(out, " [");
-		text_string(out, symbol->module);
+		text_string(out, basename(frame->object));
 		buf_char(out, ']');
 	}
 }
@@ -124,13 +111,13 @@ static void add_details(struct buf *out, const struct renderer *renderer,
 	}
 	if (shows_ip(sample)) {
 		buf_str(out, " ip=");
-		add_address(out, renderer, sample->ip, sample->cpumode == PERF_RECORD_MISC_KERNEL,
-			    &renderer->ip);
+		add_address(out, &renderer->ip);
 	}
 	for (; chain_next_entry(&chain); separator = " <- ") {
+		const struct frame frame = named_frame(renderer, &chain);
+
 		buf_str(out, separator);
-		add_address(out, renderer, chain.address, chain.cpumode == PERF_RECORD_MISC_KERNEL,
-			    named_frame(renderer, &chain));
+		add_address(out, &frame);
 	}
 }
 

@@ -14,6 +14,17 @@ struct chain {
 	bool is_return;		/* the address is that after a call */
 };
 
+static inline struct chain chain_at_ip(const struct sample *sample)
+{
+	return (struct chain){ .sample = sample, .address = sample->ip, .cpumode = sample->cpumode };
+}
+
+/* A call that never returns may be its function's last instruction. */
+static inline u64 chain_code_address(const struct chain *chain)
+{
+	return chain->address - chain->is_return;
+}
+
 /* Gives only what is in the call chain. */
 static inline bool chain_next_entry(struct chain *chain)
 {

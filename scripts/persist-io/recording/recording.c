@@ -48,6 +48,8 @@ static struct source *load_source(const struct recording *recording, u32 index)
 
 	recording->ops->source(recording, index, source);
 	source->recording = recording;
+	if (!source->machine)
+		source->machine = recording->machine;
 	source->takes_samples = !recording_is_adopted(source->event) ||
 				(source->ring >= 0 && source->attr.sample_period &&
 				 !is_dummy(&source->attr));

@@ -11,11 +11,13 @@
 #define MARK_SOURCE "persistent:mark"
 
 struct recording;
+struct sample;
 struct trace_format;
 
 struct source {
 	const struct recording *recording;
 	const struct recording *event;	/* which of the recording's events has it */
+	struct machine *machine;	/* the boot that it is from; dumps may span several */
 	u32 index;		/* in @event */
 	u32 state;		/* PERSISTENT_STATE_*, when it was loaded */
 	u64 changed;		/* as in struct persistent_source_info */
@@ -109,6 +111,9 @@ struct recording_ops {
 	/* Replaces @kept with the maps of process @pid at @time. */
 	enum maps_answer (*maps)(const struct recording *recording, int pid, u64 time,
 				 struct kept_maps *kept);
+
+	/* As sample_ksym(). If it is NULL, the machine's present table answers. */
+	const struct ksym *(*ksym)(const struct sample *sample, u64 address);
 
 	/* Opens @second on the same records, with its own place in each ring; or returns false. */
 	bool (*reopen)(const struct recording *recording, struct recording *second);

@@ -242,6 +242,15 @@ bool sample_parse(struct sample *sample, const struct perf_event_header *record,
 	return true;
 }
 
+const struct ksym *sample_ksym(const struct sample *sample, u64 address)
+{
+	const struct source *source = sample->source;
+
+	if (source->event->ops->ksym)
+		return source->event->ops->ksym(sample, address);
+	return machine_ksym(source->machine, address);
+}
+
 void sample_add_id(struct buf *out, const struct sample *sample)
 {
 	const struct source *source = sample->source;

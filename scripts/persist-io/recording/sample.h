@@ -32,6 +32,9 @@ struct sample {
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,
 		  const struct recording *recording, const struct source *usual);
 
+/* The symbol that the kernel had at @address when @sample was taken, or NULL. */
+const struct ksym *sample_ksym(const struct sample *sample, u64 address);
+
 /* How many words come before a sample's id, or after that of another record; -1 if it has none. */
 int sample_id_place(u64 sample_type, bool is_sample);
 

@@ -2,6 +2,7 @@
 #ifndef PERSIST_IO_RECORDING_STREAM_H
 #define PERSIST_IO_RECORDING_STREAM_H
 
+#include "recording/frame.h"
 #include "recording/pauses.h"
 #include "recording/sample.h"
 
@@ -42,6 +43,11 @@ struct item {
 	struct sample sample;
 	const char *comm;	/* COMM_SIZE bytes, padded with NULs; or NULL */
 	struct pause_list paused;	/* for print/ to mark; the stream leaves it empty */
+
+	/* Of a sample from a dump that has its names; otherwise NULL. The strings last. */
+	const struct frame *frames;	/* its ip, and then what chain_next() gives */
+	u32 nr_frames;
+	const char *cgroup;	/* for item_cgroup() */
 };
 
 /* All of a recording's rings, merged by time, in one pass or in many. It may load sources. */

@@ -81,7 +81,7 @@ static void cast(struct roles *roles, struct part *part, const struct source *so
 static bool covers_all_cpus(const struct source *source)
 {
 	const struct recording *event = source->event;
-	struct machine *machine = source->recording->machine;
+	struct machine *machine = source->machine;
 	struct cpulist *cpus = xcalloc(1, sizeof(*cpus));
 	u32 count = 0;
 

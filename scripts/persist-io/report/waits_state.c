@@ -121,6 +121,8 @@ void stack_keep(struct kept_stack **kept, const struct item *item)
 		stack = *kept = xcalloc(1, sizeof(*stack));
 	stack->chain.length = 0;
 	buf_add(&stack->chain, item->sample.chain, item->sample.chain_length * sizeof(u64));
+	if (item->frames)
+		buf_add(&stack->chain, item->frames, item->nr_frames * sizeof(*item->frames));
 	stack->item = (struct item){
 		.event = item->event,
 		.ring = item->ring,
@@ -138,7 +140,10 @@ void stack_keep(struct kept_stack **kept, const struct item *item)
 			.chain_length = item->sample.chain_length,
 			.chain = (const u64 *)stack->chain.data,
 		},
+		.nr_frames = item->nr_frames,
 	};
+	if (item->frames)
+		stack->item.frames = (const void *)(stack->item.sample.chain + item->sample.chain_length);
 }
 
 const struct item *stack_item(const struct kept_stack *kept)

@@ -14,7 +14,7 @@
 /* A sample's call chain, which is named only if somebody asks. */
 struct kept_stack {
 	struct item item;
-	struct buf chain;
+	struct buf chain;	/* and then the frames, if the item has them */
 };
 
 /* How far an interval that a persistent:slow_* record may also tell of has come. */

@@ -20,7 +20,8 @@ static const void *moved(const void *part, const struct item *from, const struct
 static struct held *hold(const struct item *item)
 {
 	const size_t size = item->record ? item->record->size : 0;
-	struct held *held = xreallocarray(NULL, 1, sizeof(*held) + size);
+	const size_t names = item->nr_frames * sizeof(*item->frames);
+	struct held *held = xreallocarray(NULL, 1, sizeof(*held) + size + names);
 	struct sample *sample = &held->item.sample;
 
 	held->next = NULL;
@@ -30,6 +31,8 @@ static struct held *hold(const struct item *item)
 	if (!size)
 		return held;
 	held->item.record = memcpy(held->record, item->record, size);
+	if (item->frames)
+		held->item.frames = memcpy((u8 *)held->record + size, item->frames, names);
 	sample->raw = moved(sample->raw, item, held);
 	sample->chain = moved(sample->chain, item, held);
 	sample->values = moved(sample->values, item, held);

@@ -29,7 +29,7 @@ static void scope_init(struct scope *scope, const struct kind *kind)
 	const struct source *source = kind->first;
 	unsigned int count = 0;
 
-	*scope = (struct scope){ .kind = kind, .machine = source->recording->machine };
+	*scope = (struct scope){ .kind = kind, .machine = source->machine };
 	if (source_is_tracepoint(source) && source->attr.sample_type & PERF_SAMPLE_RAW)
 		scope->tracepoint = tracepoint_load(source);
 	if (!scope->tracepoint)

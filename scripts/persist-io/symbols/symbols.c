@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "recording/chain.h"
+#include "symbols/kernel.h"
 #include "symbols/spaces.h"
 #include "symbols/symbols.h"
 
 struct symbols {
-	struct machine *machine;
 	struct spaces *spaces;
 	struct buf frames;
 };
@@ -16,7 +16,6 @@ struct symbols *symbols_open(struct recording *recording)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
-	symbols->machine = recording->machine;
 	symbols->spaces = spaces_open(recording);
 	return symbols;
 }
@@ -24,18 +23,6 @@ struct symbols *symbols_open(struct recording *recording)
 void symbols_note(struct symbols *symbols, const struct item *item)
 {
 	spaces_learn(symbols->spaces, item);
-}
-
-static void name_in_kernel(struct frame *frame, u64 address, struct machine *machine)
-{
-	const struct ksym *symbol = machine_ksym(machine, address);
-
-	frame->kernel = true;
-	if (!symbol)
-		return;
-	frame->symbol = symbol->name;
-	frame->offset = frame->address - symbol->address;
-	frame->object = symbol->module;
 }
 
 static void name_in_process(struct frame *frame, u64 address, struct spaces *spaces,
@@ -57,14 +44,10 @@ static void name_in_process(struct frame *frame, u64 address, struct spaces *spa
 
 static struct frame name(struct symbols *symbols, const struct item *item, const struct chain *at)
 {
-	struct frame frame = { .address = at->address };
-	/* A call that never returns may be its function's last instruction. */
-	u64 address = at->address - at->is_return;
+	struct frame frame = kernel_frame(at);
 
-	if (at->cpumode == PERF_RECORD_MISC_KERNEL)
-		name_in_kernel(&frame, address, symbols->machine);
-	else if (at->cpumode == PERF_RECORD_MISC_USER)
-		name_in_process(&frame, address, symbols->spaces, item);
+	if (at->cpumode == PERF_RECORD_MISC_USER)
+		name_in_process(&frame, chain_code_address(at), symbols->spaces, item);
 	return frame;
 }
 
@@ -72,6 +55,10 @@ size_t symbols_stack(struct symbols *symbols, const struct item *item, const str
 {
 	struct chain chain = { .sample = &item->sample };
 
+	if (item->frames) {
+		*frames = item->frames + 1;
+		return item->nr_frames - 1;
+	}
 	symbols->frames.length = 0;
 	while (chain_next(&chain)) {
 		struct frame frame = name(symbols, item, &chain);
@@ -84,9 +71,9 @@ size_t symbols_stack(struct symbols *symbols, const struct item *item, const str
 
 struct frame symbols_ip(struct symbols *symbols, const struct item *item)
 {
-	const struct chain at = { .address = item->sample.ip, .cpumode = item->sample.cpumode };
+	const struct chain at = chain_at_ip(&item->sample);
 
-	return name(symbols, item, &at);
+	return item->frames ? *item->frames : name(symbols, item, &at);
 }
 
 void symbols_note_missing(const struct symbols *symbols)

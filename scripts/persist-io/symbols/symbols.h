@@ -4,16 +4,7 @@
 
 #include "recording/stream.h"
 
-/* The strings are not escaped, and are valid until symbols_close(). */
-struct frame {
-	u64 address;
-	const char *symbol;	/* or NULL */
-	u64 offset;		/* of @address in @symbol */
-	const char *object;	/* a file's path, "[vdso]" or a kernel module's name; or NULL */
-	bool kernel;
-};
-
-/* Names the addresses in an event's samples. */
+/* Names the addresses in an event's samples. The frames' strings last until symbols_close(). */
 struct symbols;
 
 struct symbols *symbols_open(struct recording *recording);
