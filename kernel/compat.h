@@ -168,6 +168,9 @@ static inline void hrtimer_prepare(struct hrtimer *timer,
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
 #define inode_get_mtime(inode)	((inode)->i_mtime)
 #endif
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)
+#define inode_get_ctime(inode)	((inode)->i_ctime)
+#endif
 
 /* Account for a call chain or raw part that the caller has put into a sample. */
 static inline void perf_sample_grow(struct perf_sample_data *data, size_t bytes)

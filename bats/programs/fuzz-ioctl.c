@@ -93,6 +93,8 @@ static size_t least_size(const struct request *request)
 {
 	if (request->number == PERSISTENT_IOC_SOURCE)
 		return AT(source_info, state);
+	if (request->number == PERSISTENT_IOC_MAPS)
+		return AT(maps, process);
 	return request->number == PERSISTENT_IOC_REFUSAL ? AT(refusal, place) : request->size;
 }
 

@@ -136,6 +136,9 @@ int persistent_counter_refuse(const struct persistent_tap *tap, unsigned int cpu
 				 "perf refuses the source on CPU %u (%pe)", cpu, ERR_PTR(err));
 }
 
+/* With the largest tracepoint record, a sample is still far from perf's limit of 64K. */
+#define MAX_STACK	1024
+
 /* kernel.perf_event_max_stack is not exported, so search for it with a cheap counter. */
 u16 persistent_find_max_stack(void)
 {
@@ -144,10 +147,10 @@ u16 persistent_find_max_stack(void)
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 		.sample_type = PERF_SAMPLE_CALLCHAIN,
-		.sample_max_stack = PERF_MAX_STACK_DEPTH,
+		.sample_max_stack = PERF_MAX_STACK_DEPTH + 1,
 		.disabled = 1,
 	};
-	u16 good = 0, bad = PERF_MAX_STACK_DEPTH + 1;
+	u16 good = 0, bad = MAX_STACK + 1;
 
 	while (bad - good > 1) {
 		struct perf_event *perf;
@@ -160,7 +163,11 @@ u16 persistent_find_max_stack(void)
 			good = attr.sample_max_stack;
 		if (!IS_ERR(perf))
 			perf_event_release_kernel(perf);
-		attr.sample_max_stack = (good + bad) / 2;
+		/* Two tries find the usual value. */
+		if (attr.sample_max_stack == PERF_MAX_STACK_DEPTH + 1 && !good)
+			attr.sample_max_stack = PERF_MAX_STACK_DEPTH;
+		else
+			attr.sample_max_stack = (good + bad) / 2;
 	}
 	return good;
 }

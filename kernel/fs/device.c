@@ -118,10 +118,11 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		       persistent_query_format(event, &arg.format) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.format));
 	case PERSISTENT_IOC_MAPS:
-		return persistent_arg_get(&arg, sizeof(arg.maps), user) ?:
+		return persistent_arg_get_grown(&arg, sizeof(arg.maps),
+						offsetof(typeof(arg.maps), process), user) ?:
 		       /* Pairs with persistent_maps_commit(). */
 		       persistent_watch_query(smp_load_acquire(&event->watch), &arg.maps) ?:
-		       persistent_arg_put(user, &arg, sizeof(arg.maps));
+		       persistent_arg_put_grown(user, &arg, sizeof(arg.maps));
 	case PERSISTENT_IOC_LOCATE:
 		return persistent_arg_get(&arg, sizeof(arg.locate), user) ?:
 		       persistent_query_locate(event, &arg.locate) ?:

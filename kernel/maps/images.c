@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "maps/build_id.h"
 #include "maps/images.h"
 #include "uapi/perf_persistent.h"
 
@@ -23,11 +24,15 @@
 #define MANY_VMAS	256
 #define NSEC_PER_VMA	(10 * NSEC_PER_USEC)
 
+/* How far an answer looks ahead among the images of one process. */
+#define MANY_IMAGES	256
+
 struct object_id {
 	u64 dev;
 	u64 inode;
 	u64 size;
 	u64 mtime;
+	u64 ctime;
 };
 
 /* A file as it was, shared by all the ranges that show it. */
@@ -35,6 +40,7 @@ struct object {
 	struct hlist_node node;
 	unsigned int users;
 	struct object_id id;
+	struct persistent_build_id build_id;
 	char path[];
 };
 
@@ -170,6 +176,7 @@ static bool is_named_code(const struct vm_area_struct *vma)
 static struct object *object_of(struct persistent_images *images, struct vm_area_struct *vma)
 {
 	struct object_id id = {};
+	struct object *object;
 	const char *path;
 
 	if (vma->vm_file) {
@@ -177,16 +184,21 @@ static struct object *object_of(struct persistent_images *images, struct vm_area
 		/* Under overlayfs this one is real, and has the size and time that stat shows. */
 		const struct inode *real = file_inode(vma->vm_file);
 		struct timespec64 mtime = inode_get_mtime(real);
+		struct timespec64 ctime = inode_get_ctime(real);
 
 		id.dev = inode->i_sb->s_dev;
 		id.inode = inode->i_ino;
 		id.size = i_size_read(real);
 		id.mtime = timespec64_to_ns(&mtime);
+		id.ctime = timespec64_to_ns(&ctime);
 		path = d_path(file_user_path(vma->vm_file), images->path, sizeof(images->path));
 	} else {
 		path = vma->vm_ops->name(vma);
 	}
-	return get_object(images, &id, IS_ERR_OR_NULL(path) ? "[unknown]" : path);
+	object = get_object(images, &id, IS_ERR_OR_NULL(path) ? "[unknown]" : path);
+	if (object && object->users == 1 && vma->vm_file)
+		persistent_read_build_id(vma->vm_file, &object->build_id);
+	return object;
 }
 
 static struct image *alloc_image(struct persistent_images *images, size_t nr)
@@ -376,6 +388,11 @@ static int add(struct persistent_images *images, const struct persistent_sightin
 		return 0;
 	}
 
+	if (seen->process.flags & PERSISTENT_PROCESS_LOADING) {
+		note_failure(images, last, seen, hot, 0);
+		return 0;
+	}
+
 	image = look(images, seen->mm, last);
 	if (IS_ERR(image)) {
 		note_failure(images, last, seen, hot, PTR_ERR(image));
@@ -468,10 +485,32 @@ static void put_maps(const struct image *image, void *out)
 			.inode = object->id.inode,
 			.file_size = object->id.size,
 			.mtime = object->id.mtime,
+			.ctime = object->id.ctime,
+			.build_id_size = object->build_id.size,
 		};
+		memcpy(map->build_id, object->build_id.bytes, sizeof(map->build_id));
 		memcpy(out + sizeof(*map), object->path, strlen(object->path));
 		out += map->size;
 	}
+}
+
+/* The earliest time at which a later program, if one was sampled, can have had the pid. */
+static u64 replaced_at(const struct image *image)
+{
+	const struct image *next;
+	unsigned int steps;
+
+	for (steps = 0; steps < MANY_IMAGES; steps++, image = next) {
+		next = rb_entry_safe(rb_next(&image->node), struct image, node);
+		if (!next || next->seen.pid != image->seen.pid)
+			break;
+		if (next->seen.process.started != image->seen.process.started)
+			return next->seen.process.started;
+		/* After an exec. This is when the old program was last reported. */
+		if (!persistent_same_program(&next->seen, &image->seen))
+			return min(image->until - PERSISTENT_IMAGE_TTL, next->since);
+	}
+	return 0;
 }
 
 /* Fills @out, which is zeroed, only if the maps fit in @room. */
@@ -493,6 +532,8 @@ static int answer(const struct persistent_images *images, struct persistent_maps
 	maps->since = image->since;
 	maps->until = next ? min(image->until, next->since - 1) : image->until;
 	maps->length = length;
+	maps->process = image->seen.process;
+	maps->process.replaced = replaced_at(image);
 	if (length <= room)
 		put_maps(image, out);
 	return 0;
@@ -568,6 +609,7 @@ static struct image *copy_image(struct persistent_images *images, const struct i
 			free_image(images, image);
 			return NULL;
 		}
+		range->object->build_id = from->ranges[image->nr].object->build_id;
 	}
 	return image;
 }

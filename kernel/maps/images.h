@@ -5,9 +5,10 @@
 #include <linux/time64.h>
 #include <linux/types.h>
 
+#include "uapi/perf_persistent.h"
+
 struct mm_struct;
 struct persistent_images;
-struct persistent_maps;
 
 /* How long one look at a process is trusted, if nothing shows that it has changed. */
 #define PERSISTENT_IMAGE_TTL	(5 * NSEC_PER_SEC)
@@ -19,6 +20,7 @@ struct persistent_maps;
  * @code_pages: changes when code is mapped or unmapped
  * @pid: its thread group
  * @time: the sample's
+ * @process: who it is; filled in only for a request
  */
 struct persistent_sighting {
 	struct mm_struct *mm;
@@ -26,6 +28,7 @@ struct persistent_sighting {
 	u32 code_pages;
 	u32 pid;
 	u64 time;
+	struct persistent_process process;
 };
 
 static inline bool persistent_same_program(const struct persistent_sighting *a,

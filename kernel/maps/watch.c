@@ -13,8 +13,10 @@
  * A request does not keep the mappings alive. If it did, a program's file would
  * often still be busy after its parent had seen it exit.
  */
+#include <linux/cred.h>
 #include <linux/delay.h>
 #include <linux/irq_work.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
@@ -76,6 +78,25 @@ struct persistent_watch {
 	struct persistent_lookout *of_cpu[];
 };
 
+/* In execve(), from the change of the address space until the new program is mapped. */
+static bool is_loading(const struct mm_struct *mm)
+{
+	return current->in_execve && !READ_ONCE(mm->start_code);
+}
+
+static struct persistent_process describe_current(void)
+{
+	struct pid_namespace *own = task_active_pid_ns(current);
+
+	return (struct persistent_process) {
+		.started = current->group_leader->start_boottime,
+		.own_pid = own ? task_tgid_nr_ns(current, own) : 0,
+		.pid_namespace = own ? own->ns.inum : 0,
+		.uid = from_kuid(&init_user_ns, current_euid()),
+		.flags = is_loading(current->mm) ? PERSISTENT_PROCESS_LOADING : 0,
+	};
+}
+
 static bool request(struct persistent_lookout *lookout, const struct persistent_sighting *seen,
 		    bool hot, bool urgent)
 {
@@ -94,6 +115,7 @@ static bool request(struct persistent_lookout *lookout, const struct persistent_
 
 	mmgrab(seen->mm);
 	vacant->seen = *seen;
+	vacant->seen.process = describe_current();
 	vacant->hot = hot;
 	vacant->urgent = urgent;
 	open = atomic_inc_return(&lookout->open);
@@ -110,13 +132,18 @@ static bool request(struct persistent_lookout *lookout, const struct persistent_
 /* A sample of "current" has been stored. In any context, with preemption off. */
 void persistent_watch_sample(struct persistent_lookout *lookout, u64 time)
 {
-	struct persistent_sighting seen = { .mm = current->mm, .pid = current->tgid, .time = time };
 	struct persistent_recent *recent = rcu_dereference_sched(lookout->watch->recent);
+	struct persistent_sighting seen;
 	struct persistent_news news;
 
+	seen.mm = current->mm;
 	if (!seen.mm || current->flags & PF_KTHREAD)
 		return;
-	seen.life = current->group_leader->start_time + current->self_exec_id;
+	seen.pid = current->tgid;
+	seen.time = time;
+	/* The user's registers are still the old program's, so this counts as one of its own. */
+	seen.life = unlikely(is_loading(seen.mm)) ? 0 :
+		    current->group_leader->start_time + current->self_exec_id;
 	seen.code_pages = READ_ONCE(seen.mm->exec_vm);
 	if (!persistent_recent_check(recent, &seen, current->group_leader->start_boottime, &news))
 		return;

@@ -370,9 +370,15 @@ struct persistent_trace_format {
  * @inode: the file's number there, or 0 for a special mapping such as [vdso]
  * @file_size: the file's bytes at the time
  * @mtime: when it had last been written, in nanoseconds since 1970
+ * @ctime: when its inode had last been changed. An older module has the path
+ *	here, as @path_offset tells.
+ * @build_id_size: 0 unless its first page was in memory, and has a build id
+ * @reserved: zero
+ * @build_id: that id
  *
  * The path has a terminator, and is the one in the process's mount namespace.
- * What it names today is the same code only if size and time are the same.
+ * What it names today, or in another namespace, may be other code, even with
+ * the same size and time.
  */
 struct persistent_map {
 	__u32	size;
@@ -385,6 +391,32 @@ struct persistent_map {
 	__u64	inode;
 	__u64	file_size;
 	__u64	mtime;
+	__u64	ctime;
+	__u8	build_id_size;
+	__u8	reserved[3];
+	__u8	build_id[20];
+};
+
+/* The sample was taken in execve(), with the old program's registers and none of its maps. */
+#define PERSISTENT_PROCESS_LOADING	(1U << 0)
+
+/**
+ * struct persistent_process - who a sampled process was
+ * @started: when it began, on CLOCK_BOOTTIME; 0 if the module is older than this
+ * @replaced: from this time on, its pid may have been a later program's; 0 if
+ *	no such program has been sampled
+ * @own_pid: its pid in its own namespace
+ * @pid_namespace: that namespace's inode number
+ * @uid: its effective user, as the initial namespace has it
+ * @flags: PERSISTENT_PROCESS_*
+ */
+struct persistent_process {
+	__u64	started;
+	__u64	replaced;
+	__u32	own_pid;
+	__u32	pid_namespace;
+	__u32	uid;
+	__u32	flags;
 };
 
 /**
@@ -399,6 +431,7 @@ struct persistent_map {
  * @until: and up to this one. For a later sample, ask again.
  * @length: the bytes that the maps take. If more than @buf_size, none is given.
  * @reserved: zero
+ * @process: who had those maps. @size may leave it out.
  *
  * This tells what code a process had mapped when it was sampled, also after its
  * exit or exec. There are no maps if it ended before they could be read. ENOENT
@@ -416,6 +449,7 @@ struct persistent_maps {
 	__u64	until;
 	__u32	length;
 	__u32	reserved;
+	struct persistent_process process;
 };
 
 /**

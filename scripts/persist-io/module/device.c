@@ -229,6 +229,7 @@ static enum maps_answer read_maps(const struct recording *recording, int pid, u6
 			kept->maps.length = request.length;
 			kept->since = request.since;
 			kept->until = request.until;
+			kept->process = request.process;
 			return MAPS_FOUND;
 		}
 		buf_grow(&kept->maps, request.length);

@@ -50,6 +50,7 @@ struct kept_maps {
 	struct buf maps;	/* of struct persistent_map */
 	u64 since;
 	u64 until;
+	struct persistent_process process;
 };
 
 enum maps_answer {

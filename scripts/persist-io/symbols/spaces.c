@@ -117,7 +117,8 @@ static void take_answer(struct view *view, struct regions *regions)
 		struct region region;
 
 		map = (const void *)(spaces->answer.maps.data + at);
-		if (length - at < sizeof(*map) || map->size > length - at ||
+		if (length - at < offsetof(struct persistent_map, ctime) ||
+		    map->size > length - at ||
 		    map->path_offset >= map->size ||
 		    !memchr((const char *)map + map->path_offset, 0, map->size - map->path_offset))
 			die("'%s' gave a damaged map", view->event->info.name);
