@@ -11,6 +11,7 @@
 
 #include "base/clock.h"
 #include "machine/host.h"
+#include "machine/host_cpu.h"
 #include "machine/host_kernel.h"
 #include "machine/proc.h"
 #include "machine/tracefs.h"
@@ -34,6 +35,7 @@ static const struct machine_facts *facts(struct machine *machine)
 		.nr_online_cpus = sysconf(_SC_NPROCESSORS_ONLN),
 		.page_size = sysconf(_SC_PAGESIZE),
 	};
+	host_describe_cpu(&known);
 	return &known;
 }
 

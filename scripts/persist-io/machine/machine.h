@@ -16,6 +16,8 @@ struct machine_facts {
 	const char *hostname;
 	const char *release;
 	const char *arch;
+	const char *cpu_description;	/* as perf's header has these two; or NULL */
+	const char *cpu_id;
 	u32 nr_cpus;
 	u32 nr_online_cpus;
 	u32 page_size;
