@@ -46,11 +46,13 @@ both() {
 
 # A wall-clock time is worked out afresh by each run, and so may fall in the next second.
 # Today's lines end with the names of any call, error or signal, and a flame graph's script may change.
+# Today's summary has a table of services.
 same_text() {
 	both "$@"
 	cmp -s old new && return
 	sed -Ei 's/[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+/TIME/g; /<script/,/<\/script>/d' old new
 	sed -Ei 's/( (syscall|error|signal)=[A-Za-z0-9_]+)+$//' new
+	sed -Ei '/^RECORDS +SHARE +SERVICE$/,/^$/d' new
 	diff old new || fail "they differ in: $*"
 }
 
