@@ -1,9 +1,93 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts things by name. In a tree, since traced processes choose the names, and could collide. */
-#include <search.h>
+/* Counts things by name. The hash has a secret key, since traced processes choose the names. */
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "base/counts.h"
+
+#define FIRST_SLOTS 16
+
+struct count_slot {
+	u64 hash;
+	struct count *count;
+};
+
+static u64 secret[2];
+
+static u64 mix(u64 hash, u64 word)
+{
+	const unsigned __int128 product = (unsigned __int128)(hash ^ word) * secret[1];
+
+	return product ^ product >> 64;
+}
+
+static u64 hash_of(u32 group, int id, const char *name, size_t length)
+{
+	u64 hash = mix(secret[0], (u64)group << 32 | (u32)id), last = 0;
+	size_t at = 0;
+
+	for (; at + sizeof(u64) < length; at += sizeof(u64))
+		hash = mix(hash, load_u64(name + at));
+	if (length >= sizeof(u64))
+		last = load_u64(name + length - sizeof(u64));
+	else
+		while (at < length)
+			last = last << 8 | (u8)name[at++];
+	return mix(mix(hash, last), length);
+}
+
+static void grow(struct counts *counts)
+{
+	const size_t nr_slots = 2 * counts->nr_slots ?: FIRST_SLOTS;
+	struct count_slot *slots = xcalloc(nr_slots, sizeof(*slots));
+
+	/* The kernel gives every program 16 random bytes, even before getrandom() would answer. */
+	if (!secret[1]) {
+		memcpy(secret, (const void *)getauxval(AT_RANDOM), sizeof(secret));
+		secret[1] |= 1;
+	}
+	for (size_t i = 0; i < counts->nr_slots; i++) {
+		size_t place = counts->slots[i].hash;
+
+		if (!counts->slots[i].count)
+			continue;
+		while (slots[place & (nr_slots - 1)].count)
+			place++;
+		slots[place & (nr_slots - 1)] = counts->slots[i];
+	}
+	free(counts->slots);
+	counts->slots = slots;
+	counts->nr_slots = nr_slots;
+	counts->all = xreallocarray(counts->all, nr_slots / 2, sizeof(*counts->all));
+}
+
+struct count *counts_get(struct counts *counts, u32 group, int id, const char *name)
+{
+	const size_t length = strlen(name);
+	struct count_slot *slot;
+	struct count *count;
+	u64 hash;
+
+	if (counts->length == counts->nr_slots / 2)
+		grow(counts);
+	hash = hash_of(group, id, name, length);
+	for (size_t place = hash;; place++) {
+		slot = &counts->slots[place & (counts->nr_slots - 1)];
+		count = slot->count;
+		if (!count)
+			break;
+		if (slot->hash == hash && count->group == group && count->id == id &&
+		    !strcmp(count->name, name))
+			return count;
+	}
+
+	count = xcalloc(sizeof(*count) + length + 1, 1);
+	*count = (struct count){ .index = counts->length, .group = group, .id = id };
+	memcpy(count->name, name, length + 1);
+	*slot = (struct count_slot){ hash, count };
+	counts->all[counts->length++] = count;
+	return count;
+}
 
 static int compare_keys(const void *first, const void *second)
 {
@@ -14,31 +98,6 @@ static int compare_keys(const void *first, const void *second)
 		return a->group < b->group ? -1 : 1;
 	order = strcmp(a->name, b->name);
 	return order ? order : (a->id > b->id) - (a->id < b->id);
-}
-
-struct count *counts_get(struct counts *counts, u32 group, int id, const char *name)
-{
-	size_t size = sizeof(struct count) + strlen(name) + 1;
-	struct count **found, *count;
-
-	if (counts->key_room < size) {
-		counts->key = xreallocarray(counts->key, size, 1);
-		counts->key_room = size;
-	}
-	*counts->key = (struct count){ .index = counts->length, .group = group, .id = id };
-	strcpy(counts->key->name, name);
-	found = tfind(counts->key, &counts->tree, compare_keys);
-	if (found)
-		return *found;
-
-	count = memcpy(xcalloc(size, 1), counts->key, size);
-	if (!tsearch(count, &counts->tree, compare_keys))
-		die("out of memory");
-	/* The array is full whenever its length is a power of two. */
-	if (!(counts->length & (counts->length - 1)))
-		counts->all = xreallocarray(counts->all, 2 * counts->length, sizeof(*counts->all));
-	counts->all[counts->length++] = count;
-	return count;
 }
 
 static int by_name(const void *a, const void *b)
@@ -69,7 +128,8 @@ void counts_sort_by_value(struct counts *counts)
 
 void counts_free(struct counts *counts)
 {
-	tdestroy(counts->tree, free);
+	for (size_t i = 0; i < counts->length; i++)
+		free(counts->all[i]);
 	free(counts->all);
-	free(counts->key);
+	free(counts->slots);
 }

@@ -17,9 +17,8 @@ struct count {
 struct counts {
 	struct count **all;	/* by index, until the caller sorts them */
 	size_t length;
-	void *tree;
-	struct count *key;
-	size_t key_room;
+	struct count_slot *slots;
+	size_t nr_slots;
 };
 
 /* Finds a count, or adds it with a value of 0. It stays in place until counts_free(). */
