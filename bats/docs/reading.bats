@@ -144,6 +144,8 @@ assert_both() {
 	assert_line --regexp '^RECORDS +SHARE +EVENTS +SOURCE$'
 	assert_line --regexp '^RECORDS +SHARE +CPU +LOST +FIRST +LAST$'
 	assert grep -q '<title>emit_burn (' cpu.svg
+	assert grep -q '>service</text>' services.svg
+	zcat cpu.pb.gz | grep -qa emit_burn
 	assert grep -q '"cat":"task"' sched.json
 	run -0 cat cpu.folded
 	assert_both '^emit;(.*;)?main;emit_burn [0-9]+$' "$(block api/output#--folded)"

@@ -17,6 +17,8 @@ help_selection() {
 		  -C, --cpus LIST      these CPUs, such as 0-3,8
 		  -p, --pid PID        these processes or threads; repeat it, or use commas
 		      --comm PATTERN   tasks of this name, or a glob; may be repeated
+		      --cgroup PATH    tasks in this cgroup or below it, such as
+		                       system.slice/nginx.service; may be repeated
 		      --where EXPR     records whose fields pass a filter, such as
 		                       'prev_pid == 1 && cpu < 4'; may be repeated
 		      --tail N         of those, only the last N

@@ -35,6 +35,7 @@ void input_parse(struct input *input, const struct arguments *arguments,
 		SELECTS("cpus", 'C'),
 		SELECTS("pid", 'p'),
 		SELECTS("comm", 0),
+		SELECTS("cgroup", 0),
 		SELECTS("where", 0),
 		SELECTS("tail", 0),
 		{}

@@ -9,7 +9,7 @@
 #include "report/forms.h"
 
 /* Those that choose no form. */
-#define NR_OPTIONS 4
+#define NR_OPTIONS 5
 
 #define FORM_ROW(option, output, function) { option, output, function },
 
@@ -26,6 +26,7 @@ struct request {
 	bool latency;
 	bool off_cpu;
 	bool no_idle;
+	bool by_service;
 };
 
 static void set_form(void *context, const char *option, const char *value)
@@ -58,6 +59,11 @@ static bool is_form(const struct request *request, const char *option)
 	return request->form->option && !strcmp(request->form->option, option);
 }
 
+static bool has_stacks(const struct request *request)
+{
+	return is_form(request, "folded") || is_form(request, "flamegraph") || is_form(request, "pprof");
+}
+
 static void parse(const struct arguments *arguments, struct request *request, struct input *input)
 {
 	/* The default form has no option, which leaves room for the empty rule at the end. */
@@ -66,6 +72,7 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		OPTION_FLAG("latency", 0, &request->latency),
 		OPTION_FLAG("off-cpu", 0, &request->off_cpu),
 		OPTION_FLAG("no-idle", 0, &request->no_idle),
+		OPTION_FLAG("by-service", 0, &request->by_service),
 	};
 
 	for (size_t i = 1; i < ARRAY_SIZE(forms); i++)
@@ -79,12 +86,14 @@ static void parse(const struct arguments *arguments, struct request *request, st
 	input_parse(input, arguments, rules);
 	if (request->top && request->form->output != FORM_SUMMARY)
 		usage_error("--top is for the summary, not for --%s", request->form->option);
-	if (request->off_cpu && !is_form(request, "folded") && !is_form(request, "flamegraph"))
-		usage_error("--off-cpu needs --folded or --flamegraph");
+	if (request->off_cpu && !has_stacks(request))
+		usage_error("--off-cpu needs --folded or --flamegraph, or else --pprof");
+	if (request->by_service && !has_stacks(request))
+		usage_error("--by-service needs --folded, --flamegraph or --pprof; the summary has a table of services anyway");
 	if (request->latency && request->form->output != FORM_SUMMARY)
 		usage_error("--latency and --%s exclude each other", request->form->option);
 	if (request->latency && (input->selection.sources.count || input->selection.wheres.count))
-		usage_error("--latency pairs many records, so it takes no -e or --where; choose by --pid, --comm, --cpus or time");
+		usage_error("--latency pairs many records, so it takes no -e or --where; choose by --pid, --comm, --cgroup, --cpus or time");
 	input->selection.keeps_unselected =
 		request->latency || request->off_cpu || is_form(request, "trace");
 }
@@ -104,6 +113,7 @@ int command_report(const struct arguments *arguments)
 	report.top = request.top;
 	report.off_cpu = request.off_cpu;
 	report.no_idle = request.no_idle;
+	report.by_service = request.by_service;
 	report.narrowing = narrowing_of_source;
 	if (to_file && !strcmp(request.path, "-") && isatty(STDOUT_FILENO))
 		die("standard output is a terminal; name a file, or use a pipe");

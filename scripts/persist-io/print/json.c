@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A record as a JSON object. Scripts rely on these keys: add, but never rename. */
 #include "print/render.h"
+#include "recording/cgroup.h"
 
 static void add_address(struct json *json, const struct frame *frame)
 {
@@ -69,6 +70,7 @@ static void add_sample(struct json *json, const struct renderer *renderer, const
 	const struct sample *sample = &item->sample;
 	const struct rendered_source *source = &renderer->sources[sample->source->kind->index];
 	bool has_time = sample->source->attr.sample_type & PERF_SAMPLE_TIME;
+	const char *cgroup = item_cgroup(item);
 
 	json_known(json, "time", sample->time, has_time);
 	if (renderer->wall_clock) {
@@ -89,6 +91,8 @@ static void add_sample(struct json *json, const struct renderer *renderer, const
 		add_address(json, &renderer->ip);
 	if (sample->chain)
 		add_chain(json, renderer, sample);
+	if (cgroup)
+		json_string(json, "cgroup", cgroup);
 	if (item->paused.count)
 		add_pauses(json, &item->paused);
 }

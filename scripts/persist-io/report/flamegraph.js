@@ -17,6 +17,7 @@
 		['margin', 'header', 'footer', 'row', 'character', 'narrowest']
 			.map(name => Number(list.getAttribute(`data-${name}`)));
 	const isTime = list.hasAttribute('data-microseconds');
+	const isDiff = list.hasAttribute('data-diff');
 	const nodes = readNodes();
 	const root = nodes[0];
 	const nodeOfShape = new WeakMap();
@@ -30,11 +31,13 @@
 		return list.textContent.split('\n').filter(line => line).map(line => {
 			const words = line.split(' ');
 			const [depth, total, style] = words.slice(0, 3).map(Number);
+			const old = isDiff ? Number(words[3]) : 0;
+			const name = words.slice(isDiff ? 4 : 3).join(' ');
 			const start = next[depth];
 
 			next[depth + 1] = start;
 			next[depth] += total;
-			return { depth, total, style, start, name: words.slice(3).join(' '), matches: false };
+			return { depth, total, old, style, start, name, matches: false };
 		});
 	}
 
@@ -51,7 +54,15 @@
 		return `${(100 * samples / whole.total).toFixed(2)}%`;
 	}
 
+	// A total has both sides in it, and they are equal at the root.
+	function change(total, old) {
+		return `${share(2 * old, root)} \u2192 ${share(2 * (total - old), root)}`;
+	}
+
 	function describe(node) {
+		if (isDiff)
+			return `${node.name} (${change(node.total, node.old)})`;
+
 		const samples = `${node.total} sample${node.total === 1 ? '' : 's'}`;
 		const amount = isTime ? `${(node.total / 1000).toFixed(3)} ms` : samples;
 
@@ -125,16 +136,20 @@
 	// A sample counts once, however many of its frames match.
 	function describeMatches() {
 		let samples = 0;
+		let old = 0;
 		let end = 0;
 
 		for (const node of nodes) {
 			if (!node.matches || node.start < end || !isInView(node))
 				continue;
 			samples += Math.min(node.total, zoomed.total);
+			old += Math.min(node.old, zoomed.old);
 			end = node.start + node.total;
 		}
 		if (!samples)
 			return 'no match';
+		if (isDiff)
+			return change(samples, old);
 		if (zoomed !== root)
 			return `${share(samples, zoomed)} of this zoom`;
 		return `${share(samples, root)} of all ${isTime ? 'time' : 'samples'}`;

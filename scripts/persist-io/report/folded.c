@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stacks in the folded form: "outer;inner COUNT". */
+/* Stacks in the folded form: "outer;inner COUNT", or with --diff "outer;inner OLD NEW". */
 #include <stdlib.h>
 
 #include "base/escape.h"
 #include "report/forms.h"
+#include "report/sides.h"
 #include "report/stacks.h"
 
 /* Readers drop blanks at either end and lines that start with '#', and know of two counts. */
@@ -28,13 +29,41 @@ static void add_name(struct buf *out, const char *name)
 	text_string(out, plain);
 }
 
+static void add_line(struct buf *out, const struct buf *stack, const struct node *node, bool is_diff)
+{
+	buf_add(out, stack->data, stack->length);
+	buf_char(out, ' ');
+	if (is_diff) {
+		buf_unsigned(out, node->old_self);
+		buf_char(out, ' ');
+	}
+	buf_unsigned(out, node->self);
+	buf_char(out, '\n');
+}
+
+/* The form has no place for comments. */
+static void note_sides(struct report *report)
+{
+	struct buf words = {};
+
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		words.length = 0;
+		sides_describe(&words, report, side);
+		note("%s", buf_string(&words));
+	}
+	note("the counts are scaled to equal totals, as shares of %s", sides_measure(report));
+	buf_free(&words);
+}
+
 void report_folded(struct report *report)
 {
 	struct buf line = {};
 	struct stacks stacks;
 	size_t *ends;		/* of the frame at each depth, in @line */
 
-	stacks_read(&stacks, report);
+	stacks_read(&stacks, report, 1);
+	if (stacks.is_diff)
+		note_sides(report);
 	ends = xcalloc(stacks.length, sizeof(*ends));
 	for (size_t i = 1; i < stacks.length; i++) {
 		const struct node *node = &stacks.nodes[i];
@@ -46,8 +75,8 @@ void report_folded(struct report *report)
 		if (node->kind == NODE_KERNEL)
 			buf_str(&line, "_[k]");
 		ends[node->depth] = line.length;
-		if (node->self)
-			buf_printf(&report->out, "%s %llu\n", buf_string(&line), node->self);
+		if (node->self || node->old_self)
+			add_line(&report->out, &line, node, stacks.is_diff);
 		report_flush_if_full(report);
 	}
 

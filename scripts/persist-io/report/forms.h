@@ -19,6 +19,7 @@ enum form_output {
 	FORM("json", FORM_SUMMARY, report_summary_json)		\
 	FORM("folded", FORM_LINES, report_folded)		\
 	FORM("flamegraph", FORM_FILE, report_flamegraph)	\
+	FORM("pprof", FORM_FILE, report_pprof)			\
 	FORM("trace", FORM_FILE, report_timeline)
 
 #define DECLARE_FORM(option, output, function) void function(struct report *report);
@@ -27,5 +28,9 @@ REPORT_FORMS(DECLARE_FORM)
 /* With --latency, these take the places of the two summaries. */
 void report_latency_text(struct report *report);
 void report_latency_json(struct report *report);
+
+/* And these with --diff. */
+void report_diff_text(struct report *report);
+void report_diff_json(struct report *report);
 
 #endif

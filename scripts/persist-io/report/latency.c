@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "report/latency.h"
+#include "select/filter.h"
 
 struct undecided {
 	int tid;
@@ -101,28 +102,43 @@ static struct undecided *undecided_of(struct latency *latency, int tid)
 	return tidmap_get(&latency->undecided, tid, sizeof(struct undecided));
 }
 
-/* A thread's process shows only in its own records, and --pid may be asking for that. */
-static void decide(struct latency *latency, const struct interval *running)
+static void settle(struct latency *latency, struct undecided *undecided)
 {
-	struct undecided *undecided = undecided_of(latency, running->tid);
 	struct incident *incident = undecided->incident;
 
-	if (!incident)
-		return;
 	undecided->incident = NULL;
-	incident->wait.pid = running->pid;
-	if (waits_selected(latency->waits, &incident->wait))
+	if (incident && waits_selected(latency->waits, &incident->wait))
 		count(latency, &incident->wait, incident);
 	else
 		incident_free(incident);
+}
+
+/* A thread's process and cgroup show only in its own records, and the user may be asking for those. */
+static void decide(struct latency *latency, const struct interval *running)
+{
+	struct undecided *undecided = undecided_of(latency, running->tid);
+
+	if (!undecided->incident)
+		return;
+	undecided->incident->wait.pid = running->pid;
+	undecided->incident->wait.cgroup = running->cgroup;
+	settle(latency, undecided);
 }
 
 static void put_off(struct latency *latency, const struct interval *wait)
 {
 	struct undecided *undecided = undecided_of(latency, wait->tid);
 
-	incident_free(undecided->incident);
+	settle(latency, undecided);
 	undecided->incident = incident_new(latency, wait);
+}
+
+static void settle_all(struct latency *latency)
+{
+	struct undecided *undecided = (void *)latency->undecided.slots;
+
+	for (size_t i = 0; i < latency->undecided.nr_slots; i++)
+		settle(latency, &undecided[i]);
 }
 
 static bool is_trigger(const struct latency *latency, const struct interval *wait)
@@ -184,9 +200,11 @@ static void take(void *context, const struct interval *interval)
 		take_back(latency, interval->corrects);
 	else if (interval->is_repeat)
 		return;
-	if (waits_selected(latency->waits, interval))
+	if ((!interval_is_of_stranger(interval) ||
+	     stream_selects_cgroup(latency->report->stream, interval->cgroup)) &&
+	    waits_selected(latency->waits, interval))
 		count(latency, interval, NULL);
-	else if (interval->kind == INTERVAL_RUNNABLE && interval->pid < 0)
+	else if (interval_is_of_stranger(interval))
 		put_off(latency, interval);
 }
 
@@ -244,6 +262,7 @@ struct latency *latency_read(struct report *report, u64 default_top)
 	while (report_next(report))
 		;
 	waits_end(latency->waits);
+	settle_all(latency);
 	latency_judge(latency);
 	waits_close(latency->waits);
 	latency->waits = NULL;
@@ -254,8 +273,6 @@ struct latency *latency_read(struct report *report, u64 default_top)
 
 void latency_free(struct latency *latency)
 {
-	const struct undecided *undecided = (const void *)latency->undecided.slots;
-
 	for (u32 i = 0; i < NR_SECTIONS; i++) {
 		struct section *section = &latency->sections[i];
 
@@ -264,8 +281,6 @@ void latency_free(struct latency *latency)
 		free(section->worst);
 		buf_free(&section->notes);
 	}
-	for (size_t i = 0; i < latency->undecided.nr_slots; i++)
-		incident_free(undecided[i].incident);
 	tidmap_free(&latency->undecided);
 	incident_free(latency->incident);
 	free(latency);

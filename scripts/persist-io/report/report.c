@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/escape.h"
 #include "report/report.h"
 
 void report_init(struct report *report, struct recording *recording, struct stream *stream,
@@ -21,6 +22,7 @@ void report_init(struct report *report, struct recording *recording, struct stre
 void report_free(struct report *report)
 {
 	buf_free(&report->out);
+	services_free(&report->services);
 	free(report->places);
 	free(report->events);
 	renderer_free(&report->renderer);
@@ -142,6 +144,18 @@ void report_add_span(struct buf *out, struct report *report)
 	add_moment(out, report, total->first_time);
 	buf_str(out, " to ");
 	add_moment(out, report, total->last_time);
+}
+
+void report_add_heading(struct buf *out, struct report *report)
+{
+	const struct coverage *total = &report->total;
+
+	text_string(out, recording_name(report->recording));
+	buf_printf(out, ": %llu record%s", total->records, plural(total->records));
+	if (total->has_times) {
+		buf_str(out, " in ");
+		report_add_span(out, report);
+	}
 }
 
 static void note_gap(const struct recording *event, const struct gap *gap, int cpu)

@@ -4,6 +4,7 @@
 
 #include "base/outfile.h"
 #include "print/render.h"
+#include "report/service.h"
 #include "symbols/symbols.h"
 
 /* Records, and what is missing among them. */
@@ -27,10 +28,13 @@ struct report {
 	struct stream *stream;
 	struct renderer renderer;	/* for the names of sources and threads */
 	struct symbols *symbols;
+	struct services services;
 	struct item named;
 	u64 top;		/* how many of each thing to list; 0 leaves it to the form */
 	bool off_cpu;		/* stacks are weighted by their time off the CPU */
 	bool no_idle;		/* report_next() leaves out the idle tasks' samples */
+	bool by_service;	/* stacks start with their service */
+	struct report *old;	/* what --diff compares it with, which has no output; or NULL */
 	struct buf out;		/* on its way to @file */
 	const struct outfile *file;
 	struct narrowing (*narrowing)(const struct source *source);
@@ -89,6 +93,9 @@ void report_add_frame(struct buf *out, const struct frame *frame);
 
 /* In words: when the first and last record were made. They must have times. */
 void report_add_span(struct buf *out, struct report *report);
+
+/* Its name, how many records it had, and any span; escaped. */
+void report_add_heading(struct buf *out, struct report *report);
 
 /* A form whose output can be long calls this now and then. */
 void report_flush_if_full(struct report *report);

@@ -6,16 +6,25 @@
  */
 #include <stdlib.h>
 
+#include "report/sides.h"
 #include "report/stacks.h"
-#include "report/waits.h"
-#include "select/filter.h"
 
 struct builder {
 	struct stacks *stacks;
 	struct report *report;
-	struct waits *waits;
 	struct buf name;
-	bool has_chains;
+	size_t *starts;		/* for each group, where it begins among the sorted counts */
+	bool knows_cgroups;
+
+	/* With --diff, the weights are here and not in the counts. */
+	struct sides sides;
+	struct pairs pairs;
+	u64 fineness;
+
+	/* Of the source that is being flattened. */
+	const struct compared *source;
+	u64 whole;
+	u64 passed[NR_SIDES];	/* the weight of its nodes so far */
 };
 
 static struct count *enter(struct stacks *stacks, const struct count *caller, enum node_kind kind,
@@ -24,208 +33,161 @@ static struct count *enter(struct stacks *stacks, const struct count *caller, en
 	return counts_get(&stacks->counts, caller ? caller->index + 1 : 0, kind, name);
 }
 
-static struct count *enter_thread(struct stacks *stacks, const char *source, const char *comm)
+static struct count *enter_stack(struct builder *builder, const char *source,
+				 const struct weighed *stack)
 {
-	return enter(stacks, enter(stacks, NULL, NODE_SOURCE, source), NODE_THREAD,
-		     *comm ? comm : "[unknown]");
-}
-
-static struct count *enter_frames(struct builder *builder, struct count *at,
-				  const struct item *item)
-{
-	struct buf *name = &builder->name;
-	const struct frame *frames;
-	size_t depth;
-
-	builder->has_chains |= !!item->sample.chain;
-	if (!item->sample.chain && !shows_ip(&item->sample))
-		return at;
-	depth = symbols_stack(builder->report->symbols, item, &frames);
-	while (depth--) {
-		const struct frame *frame = &frames[depth];
-		enum node_kind kind = frame->kernel ? NODE_KERNEL : NODE_USER;
-
-		name->length = 0;
-		report_add_frame(name, frame);
-		/* Without frame pointers, a chain may have a hundred frames of noise. */
-		if (frame->symbol || at->id != (int)kind || strcmp(at->name, buf_string(name)))
-			at = enter(builder->stacks, at, kind, buf_string(name));
-	}
-	return at;
-}
-
-static void count_samples(struct builder *builder)
-{
+	struct stacks *stacks = builder->stacks;
 	struct report *report = builder->report;
-	const struct item *item;
+	struct count *at = enter(stacks, NULL, NODE_SOURCE, source);
 
-	while ((item = report_next(report))) {
-		struct count *at;
+	builder->knows_cgroups |= !!stack->cgroup;
+	if (report->by_service)
+		at = enter(stacks, at, NODE_SERVICE,
+			   or_unknown(service_of(&report->services, stack->cgroup)));
+	at = enter(stacks, at, NODE_THREAD, or_unknown(stack->comm));
+	for (size_t i = stack->depth; i--;) {
+		const struct frame *frame = &stack->frames[i];
+		const enum node_kind kind = frame->kernel ? NODE_KERNEL : NODE_USER;
+		const char *name = frame_name(frame, &builder->name);
 
-		if (item->kind != ITEM_SAMPLE)
-			continue;
-		at = enter_thread(builder->stacks, report_source_name(report, item->sample.source),
-				  report_comm(item));
-		enter_frames(builder, at, item)->value++;
+		/* Without frame pointers, a chain may have a hundred frames of noise. */
+		if (frame->symbol || at->id != (int)kind || strcmp(at->name, name))
+			at = enter(stacks, at, kind, name);
 	}
+	return stack->state ? enter(stacks, at, NODE_STATE, stack->state) : at;
 }
 
-/* NULL if it is no time off the CPU. */
-static const char *state_of(const struct interval *interval)
+static void add_stack(void *builder, const struct weighed *stack)
 {
-	switch (interval->kind) {
-	case INTERVAL_RUNNABLE:
-		return "[runnable]";
-	case INTERVAL_SLEEPING:
-		return "[sleeping]";
-	case INTERVAL_BLOCKED:
-		return "[blocked]";
-	default:
-		return NULL;
-	}
+	enter_stack(builder, stack->source_name, stack)->value += stack->state ? stack->weight : 1;
 }
 
-/* The moment nearest to @outside that is selected. Some of the way to @other must be. */
-static u64 edge_of_window(const struct stream *stream, u64 outside, u64 other)
-{
-	const bool is_start = outside < other;
-
-	if (stream_selects_time(stream, outside, outside))
-		return outside;
-	for (;;) {
-		const u64 middle = outside + (s64)(other - outside) / 2;
-
-		if (middle == outside)
-			return other;
-		if (stream_selects_time(stream, is_start ? outside : middle,
-					is_start ? middle : outside))
-			other = middle;
-		else
-			outside = middle;
-	}
-}
-
-/* Or else an hour's sleep that ends in a selected second would hide all that happened in it. */
-static u64 time_in_window(const struct stream *stream, const struct interval *interval)
-{
-	return edge_of_window(stream, interval->to, interval->from) -
-	       edge_of_window(stream, interval->from, interval->to);
-}
-
-static void add_interval(void *context, const struct interval *interval)
+static void add_to_side(void *context, enum side side, const struct compared *source,
+			const struct weighed *stack)
 {
 	struct builder *builder = context;
-	const char *state = state_of(interval);
-	struct count *at;
 
-	/* A lone one may overlap the others, or a gap. */
-	if (!state || interval->is_lone || !waits_selected(builder->waits, interval))
-		return;
-	at = enter_thread(builder->stacks, interval->event->info.name, interval->comm);
-	if (interval->stack)
-		at = enter_frames(builder, at, interval->stack);
-	at = enter(builder->stacks, at, NODE_STATE, state);
-	at->value += time_in_window(builder->report->stream, interval);
+	pair_of(&builder->pairs, enter_stack(builder, source->name, stack))[side] += stack->weight;
 }
 
-static void require_switches(const struct report *report, u32 flaws)
+static u64 microseconds(u64 nanoseconds)
 {
-	const char *name = recording_name(report->recording);
-	const char *why = "are only those of some tasks";
-
-	if (!flaws)
-		return;
-	if (flaws & FLAW_ABSENT)
-		die("'%s' has no sched:sched_switch, which --off-cpu needs; record with -e @sched -g",
-		    name);
-	if (flaws & FLAW_SAMPLED)
-		why = "are only one in many";
-	else if (flaws & FLAW_FILTERED)
-		why = "are filtered";
-	else if (flaws & FLAW_SOME_CPUS)
-		why = "are only those of some CPUs";
-	die("the task switches of '%s' %s, and --off-cpu needs all; record with just -e @sched -g",
-	    name, why);
+	return (nanoseconds + 500) / 1000;
 }
 
-static void count_time_off_cpu(struct builder *builder)
+/* Scales the smaller side up, since stacks of the larger would round down to nothing. */
+static void begin_source(struct builder *builder, const struct count *count)
 {
-	const struct waits_client client = {
-		.take = add_interval,
-		.context = builder,
-	};
-	struct report *report = builder->report;
-	struct blind_spots spots;
+	const struct compared *source =
+		&builder->sides.sources[counts_get(&builder->sides.names, 0, 0, count->name)->index];
 
-	builder->waits = waits_open(report, &client);
-	require_switches(report, waits_roles(builder->waits)->flaws[TOPIC_SCHED]);
-	while (report_next(report))
-		;
-	spots = waits_blind_spots(builder->waits);
-	waits_close(builder->waits);
-	if (spots.unseen[TOPIC_SCHED] || spots.pauses || spots.broken_switches)
-		note("waits during which records are missing, by loss or a pause, are left out");
-	if (report->total.records && !builder->stacks->counts.length)
-		note("no thread both left its CPU and came back within the records");
+	builder->source = source;
+	builder->whole = 0;
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		const u64 size = builder->stacks->is_time ? microseconds(source->weight[side]) :
+							    source->stacks[side] * builder->fineness;
+
+		builder->passed[side] = 0;
+		if (is_on_both_sides(source) && builder->whole < size)
+			builder->whole = size;
+	}
 }
 
-/* @starts has, for each group, where it begins among the sorted counts. Returns its total. */
-static u64 add_callees(struct stacks *stacks, const size_t *starts, u32 group, u32 depth)
+static u64 scaled_so_far(const struct builder *builder, enum side side)
 {
-	u64 sum = 0;
+	const u64 all = builder->source->weight[side];
 
-	for (size_t i = starts[group]; i < starts[group + 1]; i++) {
+	return ((unsigned __int128)builder->passed[side] * builder->whole + all / 2) / all;
+}
+
+/* It is the running sum that is rounded, so that no caller's total is off by more than 1. */
+static u64 scale(struct builder *builder, const struct count *count, enum side side)
+{
+	const u64 weight = pair_of(&builder->pairs, count)[side];
+	u64 before;
+
+	if (!weight || !builder->whole)
+		return 0;
+	before = scaled_so_far(builder, side);
+	builder->passed[side] += weight;
+	return scaled_so_far(builder, side) - before;
+}
+
+static void weigh_node(struct builder *builder, struct node *node, const struct count *count)
+{
+	if (!builder->stacks->is_diff) {
+		node->self = builder->stacks->is_time ? microseconds(count->value) : count->value;
+	} else if (node->kind == NODE_SOURCE) {
+		begin_source(builder, count);
+	} else {
+		node->old_self = scale(builder, count, SIDE_OLD);
+		node->self = scale(builder, count, SIDE_NEW);
+	}
+	node->total = node->self;
+	node->old_total = node->old_self;
+}
+
+static void add_callees(struct builder *builder, struct node *caller, u32 group)
+{
+	struct stacks *stacks = builder->stacks;
+
+	for (size_t i = builder->starts[group]; i < builder->starts[group + 1]; i++) {
 		const struct count *count = stacks->counts.all[i];
 		struct node *node = &stacks->nodes[stacks->length++];
 
 		*node = (struct node){
 			.name = count->name,
 			.kind = count->id,
-			.depth = depth,
-			.self = stacks->is_time ? (count->value + 500) / 1000 : count->value,
+			.depth = caller->depth + 1,
 		};
-		node->total = node->self + add_callees(stacks, starts, count->index + 1, depth + 1);
-		sum += node->total;
+		weigh_node(builder, node, count);
+		add_callees(builder, node, count->index + 1);
+		caller->total += node->total;
+		caller->old_total += node->old_total;
 	}
-	return sum;
 }
 
-static void flatten(struct stacks *stacks)
+static void flatten(struct builder *builder)
 {
+	struct stacks *stacks = builder->stacks;
 	struct counts *counts = &stacks->counts;
 	size_t *starts = xcalloc(counts->length + 2, sizeof(*starts));
 	struct node *root;
-	u32 group;
 
 	counts_sort_by_name(counts);
 	for (size_t i = 0; i < counts->length; i++)
 		starts[counts->all[i]->group + 1]++;
 	for (size_t i = 0; i <= counts->length; i++)
 		starts[i + 1] += starts[i];
+	builder->starts = starts;
 
 	stacks->nodes = xcalloc(counts->length + 1, sizeof(*stacks->nodes));
 	root = &stacks->nodes[stacks->length++];
 	root->kind = NODE_SOURCE;
 	root->name = starts[1] == 1 ? counts->all[0]->name : "all";
-	group = starts[1] == 1 ? counts->all[0]->index + 1 : 0;
-	root->total = add_callees(stacks, starts, group, 1);
+	if (starts[1] == 1)
+		weigh_node(builder, root, counts->all[0]);
+	add_callees(builder, root, starts[1] == 1 ? counts->all[0]->index + 1 : 0);
 	free(starts);
 }
 
-void stacks_read(struct stacks *stacks, struct report *report)
+void stacks_read(struct stacks *stacks, struct report *report, u64 fineness)
 {
-	struct builder builder = { .stacks = stacks, .report = report };
+	struct builder builder = { .stacks = stacks, .report = report, .fineness = fineness };
 
-	*stacks = (struct stacks){ .is_time = report->off_cpu };
-	if (report->off_cpu)
-		count_time_off_cpu(&builder);
+	*stacks = (struct stacks){ .is_time = report->off_cpu, .is_diff = report->old };
+	if (stacks->is_diff)
+		sides_read(&builder.sides, report, add_to_side, &builder);
 	else
-		count_samples(&builder);
-	buf_free(&builder.name);
-	flatten(stacks);
-	if (stacks->counts.length && !builder.has_chains)
-		note("the records of '%s' have no call chains; record with -g to get whole stacks",
+		weigh_stacks(report, add_stack, &builder);
+	if (report->by_service && stacks->counts.length && !builder.knows_cgroups)
+		note("the records of '%s' do not tell their cgroups, so no service is known",
 		     recording_name(report->recording));
+	flatten(&builder);
+
+	buf_free(&builder.name);
+	free(builder.pairs.each);
+	sides_free(&builder.sides);
 }
 
 void stacks_free(struct stacks *stacks)

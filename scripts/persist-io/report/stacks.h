@@ -11,6 +11,7 @@ enum node_kind {
 	NODE_USER,
 	NODE_KERNEL,
 	NODE_STATE,	/* the last of a stack off the CPU */
+	NODE_SERVICE,	/* before the thread, with --by-service */
 };
 
 /* A frame, as reached through one chain of callers. */
@@ -20,6 +21,8 @@ struct node {
 	u32 depth;		/* 0 for the root */
 	u64 total;		/* samples or microseconds, in it or its callees */
 	u64 self;
+	u64 old_total;		/* with --diff */
+	u64 old_self;
 };
 
 /* All stacks, merged into a tree. Sources are a level of it only if several have samples. */
@@ -27,11 +30,12 @@ struct stacks {
 	struct node *nodes;	/* the root first; each before its callees, which are by name */
 	size_t length;
 	bool is_time;		/* off the CPU; then the sources are events */
+	bool is_diff;		/* each source has the same total on both sides */
 	struct counts counts;
 };
 
-/* Reads all of the report's items. */
-void stacks_read(struct stacks *stacks, struct report *report);
+/* Reads all of the report's items. With --diff, a sample of the larger side counts as @fineness. */
+void stacks_read(struct stacks *stacks, struct report *report, u64 fineness);
 void stacks_free(struct stacks *stacks);
 
 #endif

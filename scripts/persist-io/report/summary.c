@@ -2,6 +2,7 @@
 /* Counts records by source, process and symbol. */
 #include <stdlib.h>
 
+#include "recording/cgroup.h"
 #include "report/summary.h"
 
 static void count_symbol(struct summary *summary, struct source_summary *source,
@@ -53,10 +54,12 @@ static void count_sample(struct summary *summary, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
 	struct source_summary *source = get_source(summary, sample->source);
+	const char *service = service_of(&summary->report->services, item_cgroup(item));
 
 	source->records++;
 	source->events += sample->period;
 	counts_get(&summary->processes, 0, sample->pid, report_comm(item))->value++;
+	counts_get(&summary->services, 0, 0, service)->value++;
 	if (!source_is_tracepoint(sample->source))
 		count_symbol(summary, source, item);
 }
@@ -89,6 +92,7 @@ static void sort_all(struct summary *summary)
 		counts_sort_by_value(&summary->sources[i].symbols);
 	counts_sort_by_value(&summary->processes);
 	counts_sort_by_value(&summary->comms);
+	counts_sort_by_value(&summary->services);
 }
 
 void summary_read(struct summary *summary, struct report *report, u64 top)
@@ -112,5 +116,6 @@ void summary_free(struct summary *summary)
 	counts_free(&summary->processes);
 	counts_free(&summary->comms);
 	counts_free(&summary->comm_pids);
+	counts_free(&summary->services);
 	counts_free(&summary->objects);
 }

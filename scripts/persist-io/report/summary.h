@@ -19,7 +19,7 @@ struct source_summary {
 /* Every list has the most records first. An unknown name is empty. */
 struct summary {
 	struct report *report;
-	u64 top;		/* how many names, processes and symbols to show */
+	u64 top;		/* how many services, names, processes and symbols to show */
 	struct source_summary *sources;	/* those with records */
 	u32 nr_sources;
 	u32 *rows;		/* by kind: its place in @sources plus 1, until they are sorted */
@@ -27,6 +27,7 @@ struct summary {
 	struct counts processes;	/* the id is the pid */
 	struct counts comms;
 	struct counts comm_pids;	/* the same names, with how many pids had each */
+	struct counts services;
 	struct counts objects;		/* unsorted; the id says whether it is the kernel's */
 };
 
@@ -49,5 +50,8 @@ static inline size_t shown_of(const struct summary *summary, const struct counts
 /* Reads all of the report's items. */
 void summary_read(struct summary *summary, struct report *report, u64 top);
 void summary_free(struct summary *summary);
+
+/* The members that tell of a report as a whole: its name, span and loss. */
+void summary_json_heading(struct json *json, struct report *report);
 
 #endif

@@ -66,6 +66,17 @@ static void add_sources(struct json *json, const struct summary *summary)
 	json_end_array(json);
 }
 
+static void add_services(struct json *json, const struct summary *summary)
+{
+	json_array(json, "services");
+	for (size_t i = 0; i < shown_of(summary, &summary->services); i++) {
+		begin_entry(json, summary->services.all[i]->value);
+		add_name(json, "service", summary->services.all[i]->name);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
 static void add_comms(struct json *json, struct summary *summary)
 {
 	json_array(json, "comms");
@@ -121,18 +132,24 @@ static void add_events(struct json *json, const struct report *report)
 	json_end_array(json);
 }
 
-static void summary_json(struct json *json, struct summary *summary)
+void summary_json_heading(struct json *json, struct report *report)
 {
-	struct report *report = summary->report;
-
-	json_object(json, NULL);
 	add_name(json, "name", recording_name(report->recording));
 	add_name(json, "clock", timebase_clock_name(&report->recording->info));
 	json_number(json, "records", report->total.records);
 	add_coverage(json, &report->total);
 	add_real_time(json, "first_wall_time", report, report->total.first_time);
 	add_real_time(json, "last_wall_time", report, report->total.last_time);
+}
+
+static void summary_json(struct json *json, struct summary *summary)
+{
+	struct report *report = summary->report;
+
+	json_object(json, NULL);
+	summary_json_heading(json, report);
 	add_sources(json, summary);
+	add_services(json, summary);
 	add_comms(json, summary);
 	add_processes(json, summary);
 	add_cpus(json, report);

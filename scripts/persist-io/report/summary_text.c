@@ -57,16 +57,9 @@ static void end_table(struct buf *out, struct table *table, size_t left_out)
 
 static void add_heading(struct buf *out, struct report *report)
 {
-	const struct coverage *total = &report->total;
-
-	buf_printf(out, "%s: %llu record%s", recording_name(report->recording), total->records,
-		   plural(total->records));
-	if (total->has_times) {
-		buf_str(out, " in ");
-		report_add_span(out, report);
-	}
+	report_add_heading(out, report);
 	buf_char(out, '\n');
-	gap_describe(out, &total->gap, -1);
+	gap_describe(out, &report->total.gap, -1);
 	buf_char(out, '\n');
 }
 
@@ -107,6 +100,21 @@ static void add_sources(struct buf *out, const struct summary *summary)
 		name_cell(&table, source->name);
 	}
 	end_table(out, &table, 0);
+}
+
+static void add_services(struct buf *out, const struct summary *summary)
+{
+	size_t shown = shown_of(summary, &summary->services);
+	struct table table;
+
+	begin_table(&table, "rrl", "SERVICE");
+	for (size_t i = 0; i < shown; i++) {
+		const struct count *service = summary->services.all[i];
+
+		begin_row(&table, service->value, summary->report->total.records);
+		name_cell(&table, service->name);
+	}
+	end_table(out, &table, summary->services.length - shown);
 }
 
 static void add_comms(struct buf *out, struct summary *summary)
@@ -190,6 +198,8 @@ static void summary_text(struct buf *out, struct summary *summary)
 		add_events(out, summary->report);
 	if (summary->nr_sources) {
 		add_sources(out, summary);
+		if (summary->services.length > 1 || *summary->services.all[0]->name)
+			add_services(out, summary);
 		if (summary->comms.length < summary->processes.length)
 			add_comms(out, summary);
 		add_processes(out, summary);

@@ -124,6 +124,9 @@ void waits_end(struct waits *waits)
 void waits_close(struct waits *waits)
 {
 	waits_end(waits);
+	if (waits->homeless)
+		note("--cgroup left out %llu wait%s whose thread's cgroup is not known",
+		     waits->homeless, plural(waits->homeless));
 	for (u32 i = 0; i < waits->nr_cpus; i++)
 		holders_free(&waits->cpus[i].holders);
 	free(waits->cpus);
@@ -134,14 +137,19 @@ void waits_close(struct waits *waits)
 	free(waits);
 }
 
-bool waits_selected(const struct waits *waits, const struct interval *interval)
+bool waits_selected(struct waits *waits, const struct interval *interval)
 {
 	const struct stream *stream = waits->report->stream;
 
-	return stream_selects_time(stream, interval->from, interval->to) &&
-	       stream_selects_cpu(stream, interval->cpu) &&
-	       stream_selects_task(stream, interval->pid, interval->tid,
-				   *interval->comm ? interval->comm : NULL);
+	if (!stream_selects_time(stream, interval->from, interval->to) ||
+	    !stream_selects_cpu(stream, interval->cpu) ||
+	    !stream_selects_task(stream, interval->pid, interval->tid,
+				 *interval->comm ? interval->comm : NULL))
+		return false;
+	if (stream_selects_cgroup(stream, interval->cgroup))
+		return true;
+	waits->homeless += !interval->cgroup && interval->kind != INTERVAL_RUNNING;
+	return false;
 }
 
 const struct roles *waits_roles(const struct waits *waits)

@@ -64,6 +64,7 @@ struct interval {
 	int tid;		/* for a request, who queued or issued it; -1 if unknown */
 	int pid;		/* -1 until the thread has made a record of its own */
 	char comm[COMM_SIZE];
+	const char *cgroup;	/* that of the latest such record; or NULL */
 
 	/* The record that ends it; NULL if @is_cut. Its own task need not be the thread. */
 	const struct item *end;
@@ -158,8 +159,17 @@ struct waits *waits_open(struct report *report, const struct waits_client *clien
 void waits_end(struct waits *waits);
 void waits_close(struct waits *waits);
 
-/* By its thread, the CPU where it ended, and whether any of it is in the window. */
-bool waits_selected(const struct waits *waits, const struct interval *interval);
+/*
+ * By its thread, the CPU where it ended, and whether any of it is in the window. Ask once:
+ * waits_close() tells how many were refused for want of a cgroup.
+ */
+bool waits_selected(struct waits *waits, const struct interval *interval);
+
+/* A wait for a CPU by a thread whose process and cgroup will show only once it has run. */
+static inline bool interval_is_of_stranger(const struct interval *interval)
+{
+	return interval->kind == INTERVAL_RUNNABLE && interval->pid < 0;
+}
 
 const struct roles *waits_roles(const struct waits *waits);
 

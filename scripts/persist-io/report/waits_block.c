@@ -66,6 +66,7 @@ void block_begin(struct waits *waits)
 
 		like.tid = thread->tid;
 		like.pid = thread->pid;
+		like.cgroup = thread->cgroup;
 		memcpy(like.comm, thread->comm, COMM_SIZE);
 	}
 	request = find(waits, &like, false);
@@ -130,7 +131,12 @@ void block_slow(struct waits *waits)
 
 	told.io.dev = field(waits, SLOW_DEV);
 	told.io.sector = field(waits, SLOW_SECTOR);
-	told.pid = told.tid > 0 ? thread_get(waits, told.tid)->pid : -1;
+	if (told.tid > 0) {
+		const struct thread *thread = thread_get(waits, told.tid);
+
+		told.pid = thread->pid;
+		told.cgroup = thread->cgroup;
+	}
 	if (!told.tid)
 		told.tid = -1;
 
@@ -151,6 +157,7 @@ void block_slow(struct waits *waits)
 		cpu->request.corrects = &given;
 	cpu->request.tid = told.tid;
 	cpu->request.pid = told.pid;
+	cpu->request.cgroup = told.cgroup;
 	memcpy(cpu->request.comm, told.comm, COMM_SIZE);
 	interval_confirm(waits, &cpu->request, &cpu->request_progress, &told, NULL);
 	cpu->request.corrects = NULL;

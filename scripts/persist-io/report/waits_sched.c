@@ -2,6 +2,7 @@
 /* The states of threads and the holders of CPUs, from switches, wakeups and interrupts. */
 #include <stdio.h>
 
+#include "recording/cgroup.h"
 #include "report/waits_state.h"
 
 /* In prev_state. A preempted thread has only a bit above these. */
@@ -34,6 +35,7 @@ static void give_running(struct waits *waits, const struct cpu *cpu, bool is_cut
 		.cpu = cpu - waits->cpus,
 		.tid = cpu->task.id,
 		.pid = cpu->pid,
+		.cgroup = cpu->cgroup,
 		.end = is_cut ? NULL : waits->item,
 		.waker.tid = -1,
 		.is_cut = is_cut,
@@ -60,12 +62,14 @@ void cpu_lose(struct waits *waits, struct cpu *cpu, u64 time)
 
 static void take_cpu(struct waits *waits, int tid, int prio, const char *comm)
 {
+	const struct thread *thread = tid ? thread_get(waits, tid) : NULL;
 	struct cpu *cpu = waits->cpu;
 
 	cpu->is_known = true;
 	cpu->task = (struct cpu_holder){ tid ? HOLDER_THREAD : HOLDER_IDLE, prio, tid, "" };
 	memcpy(cpu->task.name, comm, COMM_SIZE);
-	cpu->pid = tid ? thread_get(waits, tid)->pid : 0;
+	cpu->pid = thread ? thread->pid : 0;
+	cpu->cgroup = thread ? thread->cgroup : NULL;
 	cpu->since = waits->now;
 	cpu->seen = waits->now;
 	note_holder(waits);
@@ -80,6 +84,7 @@ void cpu_observe(struct waits *waits)
 	if (cpu->is_known && tid == cpu->task.id) {
 		cpu->seen = waits->now;
 		cpu->pid = item->sample.pid;
+		cpu->cgroup = item_cgroup(item);
 		if (item->comm && memcmp(cpu->task.name, item->comm, COMM_SIZE - 1)) {
 			memcpy(cpu->task.name, item->comm, COMM_SIZE - 1);
 			note_holder(waits);
@@ -283,8 +288,10 @@ void sched_switch(struct waits *waits)
 		struct thread *thread = thread_get(waits, prev);
 
 		field_comm(waits, SWITCH_PREV_COMM, thread->comm);
-		if (sample->tid == prev)
+		if (sample->tid == prev) {
 			thread->pid = sample->pid;
+			thread->cgroup = item_cgroup(waits->item);
+		}
 		switch_out(waits, thread);
 	}
 	if (next)

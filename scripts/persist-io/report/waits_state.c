@@ -2,6 +2,7 @@
 /* The model's threads, and the way of an interval to the client. */
 #include <stdlib.h>
 
+#include "recording/cgroup.h"
 #include "report/waits_state.h"
 
 /* In a tracepoint's common_flags. */
@@ -76,6 +77,7 @@ struct thread *thread_own(struct waits *waits)
 	if (item->sample.tid != tid)
 		return thread;
 	thread->pid = item->sample.pid;
+	thread->cgroup = item_cgroup(item);
 	/* A switch names it better than an adopted event's side-band records do. */
 	comm = *thread->comm ? item->comm : comms_find(&waits->report->renderer.comms, item);
 	if (comm)
@@ -162,6 +164,7 @@ static void give(struct waits *waits, struct interval *interval, const struct th
 	if (thread) {
 		interval->tid = thread->tid;
 		interval->pid = thread->pid;
+		interval->cgroup = thread->cgroup;
 		memcpy(interval->comm, thread->comm, COMM_SIZE);
 	}
 	if (!interval->is_repeat || waits->client.wants_repeats)

@@ -41,6 +41,7 @@ struct thread {
 	int tid;
 	int pid;
 	char comm[COMM_SIZE];
+	const char *cgroup;
 	int cpu;		/* whose queue it belongs to; or -1 */
 	u64 moved;		/* when it was last seen to change that */
 
@@ -68,6 +69,7 @@ struct cpu {
 	bool has_switched;	/* @task is from a switch, and not from just any record */
 	struct cpu_holder task;
 	int pid;
+	const char *cgroup;
 	u64 since;
 	u64 seen;
 
@@ -95,6 +97,7 @@ struct waits {
 	const struct kind *switches;
 	u64 last_throttle;
 	struct blind_spots blind_spots;
+	u64 homeless;		/* waits that --cgroup has refused, as theirs is not known */
 
 	/* The sample in hand. */
 	const struct item *item;

@@ -6,6 +6,8 @@
 #include "base/escape.h"
 #include "decode/comms.h"
 #include "machine/cpulist.h"
+#include "recording/cgroup.h"
+#include "select/cgroups.h"
 #include "select/filter.h"
 #include "select/sources.h"
 #include "select/tail.h"
@@ -29,6 +31,9 @@ struct filter {
 	bool has_ended;
 	u64 nameless;		/* samples that passed all but --comm, and have no name */
 	u64 nameless_where;	/* the same for --where */
+	u64 homeless;		/* samples that passed all but --cgroup, and have no known cgroup */
+	bool any_in_cgroups;
+	struct buf likely_cgroup;	/* what a --cgroup that matches nothing may have meant */
 	struct tail tail;
 	u64 tail_from;		/* the time of its first sample, once that has been given */
 
@@ -146,6 +151,27 @@ static bool takes_fields(struct filter *filter, const struct item *item)
 	return comm && where_takes(where, item, comm);
 }
 
+static bool takes_cgroup(struct filter *filter, const struct item *item)
+{
+	const struct patterns *paths = &filter->selection->cgroups;
+	const char *cgroup;
+
+	if (!paths->count)
+		return true;
+	cgroup = item_cgroup(item);
+	if (!cgroup) {
+		filter->homeless++;
+		return false;
+	}
+	if (cgroups_hold(paths, cgroup)) {
+		filter->any_in_cgroups = true;
+		return true;
+	}
+	if (!filter->any_in_cgroups && !filter->likely_cgroup.length)
+		escape_text(&filter->likely_cgroup, cgroup, cgroups_guess(paths, cgroup));
+	return false;
+}
+
 static bool takes_gap(const struct filter *filter, struct item *item)
 {
 	const struct source *source = recording_ring_sources(filter->recording, item->ring);
@@ -175,7 +201,7 @@ bool filter_takes(struct filter *filter, struct item *item)
 	    !takes_kind(filter, item->sample.source->kind) ||
 	    !takes_cpu(filter->selection, item->cpu) ||
 	    !takes_pid(filter->selection, item->sample.pid, item->sample.tid) ||
-	    !takes_comm(filter, item) || !takes_fields(filter, item))
+	    !takes_comm(filter, item) || !takes_fields(filter, item) || !takes_cgroup(filter, item))
 		return false;
 	filter->any_selected = true;
 	return true;
@@ -195,7 +221,7 @@ u64 filter_time_left(const struct filter *filter, u64 time)
 static bool thins_rings(const struct selection *selection)
 {
 	return selection->until.base || selection->sources.count || selection->comms.count ||
-	       selection->nr_pids || selection->wheres.count;
+	       selection->nr_pids || selection->wheres.count || selection->cgroups.count;
 }
 
 bool filter_locate(struct filter *filter, const struct recording *event, u32 ring,
@@ -257,6 +283,7 @@ struct filter *filter_open(const struct recording *recording, const struct selec
 static void filter_free(struct filter *filter)
 {
 	comms_free(&filter->comms);
+	buf_free(&filter->likely_cgroup);
 	tail_free(&filter->tail);
 	for (u32 i = 0; i < filter->nr_kinds; i++)
 		where_free(&filter->choices[i].where);
@@ -271,11 +298,17 @@ static void note_nameless(const char *option, u64 count)
 		     plural(count));
 }
 
-static void note_doubts(const struct filter *filter)
+static void note_doubts(struct filter *filter)
 {
 	window_note_doubt(&filter->window);
 	note_nameless("--comm", filter->nameless);
 	note_nameless("--where", filter->nameless_where);
+	if (filter->homeless)
+		note("--cgroup left out %llu record%s whose cgroup is not known", filter->homeless,
+		     plural(filter->homeless));
+	if (!filter->any_in_cgroups && filter->likely_cgroup.length)
+		note("--cgroup takes a path from the root; did you mean '%s'?",
+		     buf_string(&filter->likely_cgroup));
 }
 
 void filter_close(struct filter *filter)
@@ -376,6 +409,15 @@ bool stream_selects_task(const struct stream *stream, int pid, int tid, const ch
 		return false;
 	return !filter->selection->comms.count ||
 	       (comm && comm_matches(&filter->selection->comms, comm));
+}
+
+bool stream_selects_cgroup(const struct stream *stream, const char *cgroup)
+{
+	const struct filter *filter = (const void *)stream_get_filter(stream);
+
+	if (!filter || !filter->selection->cgroups.count)
+		return true;
+	return cgroup && cgroups_hold(&filter->selection->cgroups, cgroup);
 }
 
 bool stream_selects_cpu(const struct stream *stream, int cpu)

@@ -17,12 +17,13 @@ struct stream *stream_open_selected(struct recording *recording, struct selectio
  * Who had a CPU, and since when, is told by records that a selection leaves out. A reader that
  * measures intervals sets @keeps_unselected in the selection before the stream is opened. It
  * then gets every sample and gap, also from before and after the window, with @is_unselected
- * set on those that it would have missed; and it chooses what to report with these three.
+ * set on those that it would have missed; and it chooses what to report with these four.
  * They say yes on a stream with no selection. -e and --where show only in @is_unselected.
  */
 
 /* By --pid and --comm. Give -1 for an id that is not known, and NULL for such a name. */
 bool stream_selects_task(const struct stream *stream, int pid, int tid, const char *comm);
+bool stream_selects_cgroup(const struct stream *stream, const char *cgroup);
 bool stream_selects_cpu(const struct stream *stream, int cpu);
 
 /* Whether any of the span is in the window, or the tail. It must end by the latest item. */

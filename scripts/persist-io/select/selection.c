@@ -7,7 +7,7 @@
 
 #include "base/escape.h"
 #include "machine/cpulist.h"
-#include "select/selection.h"
+#include "select/cgroups.h"
 
 void patterns_add(struct patterns *patterns, const char *pattern)
 {
@@ -79,6 +79,16 @@ static void add_pids(struct selection *selection, const char *value)
 	} while (*end);
 }
 
+static void add_cgroup(struct selection *selection, const char *value)
+{
+	char *path = *value ? cgroups_parse(value) : NULL;
+
+	if (!path)
+		refuse("--cgroup", value, "give a path such as system.slice/nginx.service");
+	patterns_add(&selection->cgroups, path);
+	free(path);
+}
+
 static void set_tail(struct selection *selection, const char *value)
 {
 	/* One that is too large to hold is as good as the largest. */
@@ -103,6 +113,14 @@ void selection_add(struct selection *selection, const char *option, const char *
 		set_moment(&selection->since, "--since", value, false);
 	} else if (!strcmp(option, "until")) {
 		set_moment(&selection->until, "--until", value, true);
+	} else if (!strcmp(option, "diff-since")) {
+		set_moment(&selection->since, "--diff-since", value, false);
+		selection->is_of_diff = true;
+	} else if (!strcmp(option, "diff-until")) {
+		set_moment(&selection->until, "--diff-until", value, true);
+		selection->is_of_diff = true;
+	} else if (!strcmp(option, "cgroup")) {
+		add_cgroup(selection, value);
 	} else if (!strcmp(option, "event")) {
 		add_pattern(&selection->sources, "--event", value);
 	} else if (!strcmp(option, "comm")) {
@@ -124,10 +142,35 @@ void selection_add(struct selection *selection, const char *option, const char *
 	selection->is_partial = true;
 }
 
+static void patterns_share(struct patterns *to, const struct patterns *from)
+{
+	for (size_t i = 0; i < from->count; i++)
+		patterns_add(to, from->each[i]);
+}
+
+static void *copy_of(const void *from, size_t size)
+{
+	return from ? memcpy(xcalloc(size, 1), from, size) : NULL;
+}
+
+void selection_share(struct selection *to, const struct selection *from)
+{
+	to->is_partial |= from->is_partial;
+	to->keeps_unselected = from->keeps_unselected;
+	patterns_share(&to->sources, &from->sources);
+	patterns_share(&to->comms, &from->comms);
+	patterns_share(&to->cgroups, &from->cgroups);
+	patterns_share(&to->wheres, &from->wheres);
+	to->cpus = copy_of(from->cpus, sizeof(*from->cpus));
+	to->pids = copy_of(from->pids, from->nr_pids * sizeof(*from->pids));
+	to->nr_pids = from->nr_pids;
+}
+
 void selection_free(struct selection *selection)
 {
 	patterns_free(&selection->sources);
 	patterns_free(&selection->comms);
+	patterns_free(&selection->cgroups);
 	patterns_free(&selection->wheres);
 	free(selection->cpus);
 	free(selection->pids);

@@ -19,6 +19,7 @@ bool pattern_matches(const char *pattern, const char *name);
 struct selection {
 	bool is_partial;	/* there was an option */
 	bool keeps_unselected;	/* for the reader to set; see select/filter.h */
+	bool is_of_diff;	/* its times are those of --diff-since and --diff-until */
 	s64 last;
 	bool ends_at_newest;	/* nothing records, so @last counts back from @newest */
 	u64 newest;		/* on CLOCK_BOOTTIME */
@@ -26,6 +27,7 @@ struct selection {
 	struct moment until;
 	struct patterns sources;
 	struct patterns comms;
+	struct patterns cgroups;	/* paths, and no globs */
 	struct patterns wheres;	/* expressions, all of which must hold */
 	u64 tail;		/* only so many of the last, unless it is 0 */
 	struct cpulist *cpus;
@@ -35,6 +37,9 @@ struct selection {
 
 /* @option is the long name, without its dashes. Exits if @value is bad. */
 void selection_add(struct selection *selection, const char *option, const char *value);
+
+/* Adds to @to all that @from says but for its times and its tail. Neither may have been used. */
+void selection_share(struct selection *to, const struct selection *from);
 void selection_free(struct selection *selection);
 
 #endif

@@ -68,7 +68,8 @@ void window_init(struct window *window, const struct selection *selection,
 		window->since = place(&selection->since, info, -WALL_SLACK);
 		window->start_is_wall = selection->since.base != MOMENT_RECORDS;
 		if (window->since > window->until) {
-			note("--since is later than --until");
+			note(selection->is_of_diff ? "--diff-since is later than --diff-until" :
+						     "--since is later than --until");
 			exit(EXIT_USAGE);
 		}
 	} else if (selection->last && selection->until.base) {
