@@ -399,6 +399,17 @@ static inline const char *cgroup_own_name(const struct cgroup *cgroup)
 }
 #endif
 
+/* Is PERF_SAMPLE_CGROUP an id in the version-2 hierarchy? It follows perf's controller. */
+static inline bool perf_samples_default_cgroups(void)
+{
+#ifdef CONFIG_CGROUP_PERF
+	return cgroup_subsys_enabled(perf_event_cgrp_subsys) &&
+	       cgroup_subsys_on_dfl(perf_event_cgrp_subsys);
+#else
+	return false;
+#endif
+}
+
 /* Registers from which perf will take this address and CPU mode for a sample. */
 static inline void perf_fake_regs(struct pt_regs *regs, unsigned long ip, bool user)
 {

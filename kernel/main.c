@@ -8,6 +8,7 @@
 #include <linux/module.h>
 
 #include "core/budget.h"
+#include "core/cgroups.h"
 #include "core/hotplug.h"
 #include "core/registry.h"
 #include "defined/boot.h"
@@ -28,15 +29,25 @@ static int __init init_recording(void)
 	err = persistent_work_init();
 	if (err)
 		return err;
+	err = persistent_cgroups_init();
+	if (err)
+		goto out_work;
 	err = persistent_hotplug_init();
 	if (err)
-		persistent_work_exit();
+		goto out_cgroups;
+	return 0;
+
+out_cgroups:
+	persistent_cgroups_exit();
+out_work:
+	persistent_work_exit();
 	return err;
 }
 
 static void exit_recording(void)
 {
 	persistent_hotplug_exit();
+	persistent_cgroups_exit();
 	persistent_work_exit();
 }
 

@@ -104,8 +104,8 @@ events() {
 	done
 	echo 64M >"$PARAMETERS/max_memory"
 	refused "$P/create" "b $EMIT size=4M snapshots=4" 'Cannot allocate' 'max_memory leaves'
-	# Five times 12 MiB.
-	assert_regex "$(<"$P/error_log")" 'needs 6[12][0-9]{3} KiB'
+	# Five times 12 MiB, and an eighth more for cgroups.
+	assert_regex "$(<"$P/error_log")" 'needs (69|70)[0-9]{3} KiB'
 
 	echo size=2M >"$P/instances/armed/change"
 	trigger armed 4

@@ -40,6 +40,7 @@ union argument {
 	struct persistent_seek seek;
 	struct persistent_trace_format format;
 	struct persistent_maps maps;
+	struct persistent_cgroup cgroup;
 	struct persistent_adopt adopt;
 	struct persistent_command command;
 	__u32 words[128];
@@ -62,14 +63,16 @@ static struct request {
 	  AT(source_info, reserved), AT(source_info, attr), .buf_size = AT(source_info, attr_size) },
 	{ "RING", PERSISTENT_IOC_RING, SIZE(ring_info), PERSISTENT_RING_STATS,
 	  .reserved = AT(ring_info, reserved) },
-	{ "READ", PERSISTENT_IOC_READ, SIZE(read), PERSISTENT_READ_BEGIN, 0, AT(read, buf),
-	  AT(read, buf_size), .length = AT(read, length) },
+	{ "READ", PERSISTENT_IOC_READ, SIZE(read), PERSISTENT_READ_BEGIN | PERSISTENT_READ_CGROUPS, 0,
+	  AT(read, buf), AT(read, buf_size), .length = AT(read, length) },
 	{ "SEEK", PERSISTENT_IOC_SEEK, SIZE(seek), .reserved = AT(seek, reserved) },
 	{ "FORMAT", PERSISTENT_IOC_FORMAT, SIZE(trace_format), 0, AT(trace_format, reserved),
 	  AT(trace_format, buf), AT(trace_format, buf_size), .length = AT(trace_format, length) },
 	{ "MAPS", PERSISTENT_IOC_MAPS, SIZE(maps), 0, AT(maps, reserved), AT(maps, buf),
 	  .buf_size = AT(maps, buf_size) },
 	{ "LOCATE", PERSISTENT_IOC_LOCATE, SIZE(locate), .reserved = AT(locate, reserved) },
+	{ "CGROUP", PERSISTENT_IOC_CGROUP, SIZE(cgroup), 0, 0, AT(cgroup, buf), AT(cgroup, buf_size),
+	  .length = AT(cgroup, length) },
 	{ "REFUSAL", PERSISTENT_IOC_REFUSAL, SIZE(refusal), .reserved = AT(refusal, reserved) },
 	{ "ADOPT", PERSISTENT_IOC_ADOPT, SIZE(adopt), PERSISTENT_ADOPT_KEEP,
 	  .reserved = AT(adopt, reserved) },
@@ -159,6 +162,8 @@ static void make_valid(const struct request *request, union argument *arg)
 		strcpy(arg->adopt.name, "taken");
 	} else if (request->number == PERSISTENT_IOC_SEEK) {
 		arg->seek.position.next = below(300);
+	} else if (request->number == PERSISTENT_IOC_CGROUP) {
+		arg->cgroup.id = one_in(2) ? PERSISTENT_CGROUP_ROOT : below(300);
 	} else if (is_command(request)) {
 		arg->command.id = event_id;
 		arg->command.length = COMMAND_LENGTH;

@@ -193,6 +193,19 @@ static int pauses(int fd)
 	return ret;
 }
 
+static int root_cgroup(int fd)
+{
+	char path[2];
+	struct persistent_cgroup arg = {
+		.size = sizeof(arg),
+		.id = PERSISTENT_CGROUP_ROOT,
+		.buf = (unsigned long)path,
+		.buf_size = sizeof(path),
+	};
+
+	return ioctl(fd, PERSISTENT_IOC_CGROUP, &arg);
+}
+
 static int request(int fd, const char *what)
 {
 	struct persistent_info flagged = { .size = sizeof(flagged), .flags = 1 };
@@ -255,6 +268,8 @@ static int request(int fd, const char *what)
 		return locate(fd, n, time, count);
 	if (!strcmp(what, "pauses"))
 		return pauses(fd);
+	if (!strcmp(what, "cgroup"))
+		return root_cgroup(fd);
 	errx(2, "what is %s?", what);
 }
 

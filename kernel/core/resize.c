@@ -67,7 +67,7 @@ static int check_kept(const struct persistent_event *event, u64 size, const char
 static int alloc_rings(struct persistent_resize *resize, struct persistent_refusal *why)
 {
 	struct persistent_event *event = resize->event;
-	u64 cost = persistent_ring_cost(resize->size);
+	u64 cost = persistent_compact_cost(resize->size);
 	unsigned int i, nr = 0;
 	int err;
 

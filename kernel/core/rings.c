@@ -6,7 +6,7 @@
 #include "core/budget.h"
 #include "core/event.h"
 #include "core/rings.h"
-#include "ring/ring.h"
+#include "ring/compact.h"
 
 /* The ring that is in a slot now, or NULL. */
 struct persistent_ring *persistent_ring_get(const struct persistent_event *event,
@@ -33,7 +33,7 @@ void persistent_ring_put(struct persistent_ring *ring)
 	if (!ring || !refcount_dec_and_test(&ring->refs))
 		return;
 	payer = ring->payer;
-	cost = persistent_ring_cost(ring->size);
+	cost = persistent_compact_cost(ring->size);
 	ring->ops->free(ring);
 	persistent_budget_refund(payer, cost);
 }

@@ -17,7 +17,7 @@
 u64 persistent_cpu_cost(const struct persistent_event *event)
 {
 	return event->nr_sources * PERSISTENT_COUNTER_COST +
-	       (event->buffer_size ? persistent_ring_cost(event->buffer_size) : 0) +
+	       (event->buffer_size ? persistent_compact_cost(event->buffer_size) : 0) +
 	       (defined_of(event)->watch ? persistent_watch_cpu_cost() : 0);
 }
 

@@ -13,12 +13,13 @@
 #include "defined/mark.h"
 #include "defined/table.h"
 #include "defined/tap.h"
+#include "lib/cgroup.h"
 #include "lib/error.h"
 #include "ring/write.h"
 
 struct marking {
 	struct persistent_counter *counter;
-	struct persistent_task task;
+	struct persistent_owner owner;
 	struct perf_raw_frag trace;
 	u64 time;
 };
@@ -64,7 +65,7 @@ static void write_here(void *data)
 	struct marking *marking = data;
 	struct persistent_counter *counter = marking->counter;
 
-	marking->time = persistent_record_write_for(counter->ring, counter->source, &marking->task,
+	marking->time = persistent_record_write_for(counter->ring, counter->source, &marking->owner,
 						    0, &marking->trace);
 	if (marking->time && marking->time != U64_MAX)
 		local64_inc(&counter->meter.selected);
@@ -125,7 +126,7 @@ static int check_state(struct persistent_event *event, struct persistent_refusal
 int persistent_mark_write(struct persistent_event *event, const char *text, size_t length,
 			  struct persistent_refusal *why)
 {
-	struct marking marking = { .task = { .pid = current->tgid, .tid = current->pid } };
+	struct marking marking = { .owner.task = { .pid = current->tgid, .tid = current->pid } };
 	struct persistent_defined *defined = defined_of(event);
 	int err;
 
@@ -139,7 +140,10 @@ int persistent_mark_write(struct persistent_event *event, const char *text, size
 	if (err)
 		goto out;
 
-	get_task_comm(marking.task.comm, current);
+	get_task_comm(marking.owner.task.comm, current);
+	preempt_disable();
+	marking.owner.cgroup = persistent_current_cgroup();
+	preempt_enable();
 	marking.trace.size = persistent_source_fill_mark(defined->mark->source, marking.trace.data,
 							 text, length);
 	/* A trigger may have fired since the check. */

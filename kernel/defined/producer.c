@@ -242,7 +242,7 @@ static u64 sources_cost(const struct persistent_event *event, unsigned int nr_cp
 	}
 	if (reserves)
 		cost += event->snapshots->limit *
-			(maps + nr_cpus * persistent_ring_cost(event->buffer_size));
+			(maps + nr_cpus * persistent_compact_cost(event->buffer_size));
 	return cost;
 }
 

@@ -7,6 +7,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "core/cgroups.h"
 #include "core/registry.h"
 #include "fs/device.h"
 #include "fs/ioctl.h"
@@ -83,6 +84,7 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		struct persistent_maps maps;
 		struct persistent_locate locate;
 		struct persistent_pauses pauses;
+		struct persistent_cgroup cgroup;
 	} arg;
 
 	if (cmd == PERSISTENT_IOC_DETACH || cmd == PERSISTENT_IOC_ATTACH)
@@ -131,6 +133,10 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		return persistent_arg_get(&arg, sizeof(arg.pauses), user) ?:
 		       persistent_query_pauses(event, &arg.pauses) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.pauses));
+	case PERSISTENT_IOC_CGROUP:
+		return persistent_arg_get(&arg, sizeof(arg.cgroup), user) ?:
+		       persistent_cgroups_query(event, &arg.cgroup) ?:
+		       persistent_arg_put(user, &arg, sizeof(arg.cgroup));
 	default:
 		return -ENOTTY;
 	}

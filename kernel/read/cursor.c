@@ -35,6 +35,8 @@ struct persistent_scratch {
 	u64 copy[CHUNK_MAX / sizeof(u64)];
 	/* Where each record starts in @copy, newest first. */
 	u32 starts[CHUNK_SIZE / sizeof(struct perf_event_header)];
+	/* For a cursor that wants them: one for each grain of @copy, newest first. */
+	u32 cgroups[CHUNK_MAX / PERSISTENT_GRAIN + 1];
 };
 
 /* One call's state. */
@@ -48,7 +50,7 @@ struct reading {
 	/* The frame that the next record joins if no gap comes first, or NULL. */
 	struct persistent_frame *frame;
 	/* The task that this frame last named. */
-	struct persistent_task named;
+	struct persistent_owner named;
 };
 
 /* Free it with kvfree(). */
@@ -224,8 +226,18 @@ static bool put_hole(struct reading *r, u64 number)
 	return to.dropped <= r->cursor->position.dropped || put_gap(r, &to, 0);
 }
 
+static enum persistent_preface preface_for(const struct reading *r,
+					   const struct persistent_owner *owner, bool opens_frame)
+{
+	bool is_new = opens_frame || memcmp(&owner->task, &r->named.task, sizeof(owner->task));
+
+	if (r->cursor->with_cgroups && (is_new || owner->cgroup != r->named.cgroup))
+		return PERSISTENT_PREFACE_CGROUP;
+	return is_new ? PERSISTENT_PREFACE_COMM : PERSISTENT_PREFACE_NONE;
+}
+
 static bool put_compact(struct reading *r, const struct persistent_record *record,
-			const struct persistent_task *task, u64 number)
+			const struct persistent_owner *owner, u64 number)
 {
 	size_t skip, size;
 
@@ -234,14 +246,14 @@ static bool put_compact(struct reading *r, const struct persistent_record *recor
 	skip = frame_room(r, number);
 	if (room(r) < skip)
 		return false;
-	size = persistent_record_expand(record, task,
+	size = persistent_record_expand(record, owner,
 					persistent_event_source(r->event, record->source)->config,
-					skip || memcmp(task, &r->named, sizeof(*task)),
+					preface_for(r, owner, skip),
 					r->ring->cpu, r->out->data + r->out->len + skip,
 					room(r) - skip);
 	if (!size)
 		return false;
-	r->named = *task;
+	r->named = *owner;
 	commit(r, number, number + 1, size);
 	return true;
 }
@@ -257,6 +269,22 @@ static bool put_verbatim(struct reading *r, const struct perf_event_header *reco
 	return true;
 }
 
+static void copy_cgroups(struct reading *r, u64 start, u64 end)
+{
+	u32 *to = r->scratch->cgroups;
+
+	for (end = round_down(end, PERSISTENT_GRAIN); end > start; end -= PERSISTENT_GRAIN)
+		*to++ = READ_ONCE(*persistent_compact_cgroup(to_compact(r->ring), end));
+}
+
+/* That of the record which ends @at bytes before the chunk does, at @end. */
+static u32 copied_cgroup(const struct reading *r, u64 end, unsigned int at)
+{
+	if (!r->cursor->with_cgroups)
+		return 0;
+	return r->scratch->cgroups[end / PERSISTENT_GRAIN - (end - at) / PERSISTENT_GRAIN];
+}
+
 /* Copy the chunk, and find its intact records. Returns how many there are. */
 static unsigned int copy_chunk(struct reading *r, u64 start, u64 end)
 {
@@ -267,6 +295,8 @@ static unsigned int copy_chunk(struct reading *r, u64 start, u64 end)
 	/* The pass may have begun in a larger ring. */
 	start = max(start, end - min(end, r->ring->size));
 	memcpy(scratch->copy, persistent_ring_at(r->ring, end), end - start);
+	if (r->cursor->with_cgroups && is_compact(r->ring))
+		copy_cgroups(r, start, end);
 	intact = end - clamp(r->ring->ops->horizon(r->ring), start, end);
 
 	for (at = 0; at < intact && n < ARRAY_SIZE(scratch->starts); at += size) {
@@ -282,7 +312,8 @@ static unsigned int copy_chunk(struct reading *r, u64 start, u64 end)
 static bool put_chunk(struct reading *r, const struct persistent_mark *start,
 		      const struct persistent_mark *end)
 {
-	const struct persistent_task *task = NULL;
+	const struct persistent_owner *owner = NULL;
+	struct persistent_owner named;
 	unsigned int n;
 
 	for (n = copy_chunk(r, start->offset, end->offset); n; n--) {
@@ -291,14 +322,17 @@ static bool put_chunk(struct reading *r, const struct persistent_mark *start,
 		const struct persistent_record *record = copy;
 		u64 number = end->next - (is_compact(r->ring) ? n : at + record->size);
 
-		if (is_compact(r->ring) && record->misc & PERSISTENT_RECORD_TASK)
-			task = (const void *)(record + 1);
-		else if (is_compact(r->ring) &&
-			 end->offset - at <= to_compact(r->ring)->first_task_until)
-			task = &to_compact(r->ring)->first_task;
+		if (is_compact(r->ring) && record->misc & PERSISTENT_RECORD_TASK) {
+			named.task = *(const struct persistent_task *)(record + 1);
+			named.cgroup = copied_cgroup(r, end->offset, at);
+			owner = &named;
+		} else if (is_compact(r->ring) &&
+			   end->offset - at <= to_compact(r->ring)->first_task_until) {
+			owner = &to_compact(r->ring)->first_task;
+		}
 		if (number < r->cursor->position.next)
 			continue;
-		if (is_compact(r->ring) ? task && !put_compact(r, record, task, number) :
+		if (is_compact(r->ring) ? owner && !put_compact(r, record, owner, number) :
 					  !put_verbatim(r, copy, number))
 			return false;
 	}

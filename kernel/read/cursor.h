@@ -23,6 +23,7 @@ struct persistent_mark {
  * @placed: @position is set. Until then it follows the last clear.
  * @in_pass: a pass has begun and is not complete
  * @cpu_lost: the loss of the ring's CPU has been reported
+ * @with_cgroups: as PERSISTENT_READ_CGROUPS; the cursor's user sets it
  */
 struct persistent_cursor {
 	struct persistent_position position;
@@ -33,6 +34,7 @@ struct persistent_cursor {
 	bool placed;
 	bool in_pass;
 	bool cpu_lost;
+	bool with_cgroups;
 };
 
 /* Where frames go: @len of @size bytes are in use. */

@@ -96,12 +96,14 @@ static int make_room(struct persistent_reader *reader, size_t size)
 	return reader->scratch && buffer->data ? 0 : -ENOMEM;
 }
 
-static ssize_t read_ring(struct persistent_reader *reader, unsigned int index, bool begin,
+/* @flags are PERSISTENT_READ_*. */
+static ssize_t read_ring(struct persistent_reader *reader, unsigned int index, u32 flags,
 			 char __user *buf, size_t count)
 {
 	struct persistent_cursor *cursor = &reader->rings[index].cursor;
 	struct persistent_buffer out = { .size = min_t(size_t, count, BUFFER_MAX) };
 	struct persistent_cursor before = *cursor;
+	bool begin = flags & PERSISTENT_READ_BEGIN;
 	int err;
 
 	lockdep_assert_held(&reader->lock);
@@ -109,6 +111,7 @@ static ssize_t read_ring(struct persistent_reader *reader, unsigned int index, b
 	if (err)
 		return err;
 	out.data = reader->buffer.data;
+	cursor->with_cgroups = flags & PERSISTENT_READ_CGROUPS;
 
 	if (begin && !cursor->in_pass)
 		reader->rings[index].tick = ticks(reader);
@@ -148,7 +151,7 @@ ssize_t persistent_reader_read(struct persistent_reader *reader, char __user *bu
 		if (mutex_lock_interruptible(&reader->lock))
 			return -ERESTARTSYS;
 		while (!ret && (index = find_ready(reader)) >= 0) {
-			ret = read_ring(reader, index, true, buf, count);
+			ret = read_ring(reader, index, PERSISTENT_READ_BEGIN, buf, count);
 			reader->next_ring = index + 1;
 		}
 		mutex_unlock(&reader->lock);
@@ -183,13 +186,13 @@ int persistent_reader_read_ring(struct persistent_reader *reader, struct persist
 {
 	ssize_t ret;
 
-	if (arg->flags & ~PERSISTENT_READ_BEGIN || arg->ring >= reader->hold.event->nr_rings)
+	if (arg->flags & ~(PERSISTENT_READ_BEGIN | PERSISTENT_READ_CGROUPS) ||
+	    arg->ring >= reader->hold.event->nr_rings)
 		return -EINVAL;
 
 	if (mutex_lock_interruptible(&reader->lock))
 		return -ERESTARTSYS;
-	ret = read_ring(reader, arg->ring, arg->flags & PERSISTENT_READ_BEGIN,
-			u64_to_user_ptr(arg->buf), arg->buf_size);
+	ret = read_ring(reader, arg->ring, arg->flags, u64_to_user_ptr(arg->buf), arg->buf_size);
 	arg->more = reader->rings[arg->ring].cursor.in_pass;
 	mutex_unlock(&reader->lock);
 

@@ -17,6 +17,17 @@
 static_assert(sizeof(struct perf_event_mmap_page) <= PERSISTENT_STATE_OFFSET);
 /* See persistent_ring_cost(). */
 static_assert(sizeof(struct persistent_compact) <= SZ_1K);
+static_assert(sizeof(struct persistent_record) + sizeof(struct persistent_task) > PERSISTENT_GRAIN);
+
+static u64 cgroups_size(u64 size)
+{
+	return size / PERSISTENT_GRAIN * sizeof(u32);
+}
+
+u64 persistent_compact_cost(u64 size)
+{
+	return persistent_ring_cost(size) + cgroups_size(size);
+}
 
 /*
  * Forget the records. No writer may be running. Readers may: offsets and
@@ -87,6 +98,7 @@ static void free_ring(struct persistent_ring *ring)
 {
 	persistent_ring_release(ring);
 	kvfree(to_compact(ring)->landmarks);
+	kvfree(to_compact(ring)->cgroups);
 	kfree(to_compact(ring));
 }
 
@@ -121,7 +133,8 @@ struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep
 	ring->cpu = cpu;
 	compact->landmarks = kvzalloc_node(persistent_nr_landmarks(size) * sizeof(u64), RING_GFP,
 					   node);
-	if (!compact->landmarks || persistent_ring_init(ring, size))
+	compact->cgroups = kvzalloc_node(cgroups_size(size), RING_GFP, node);
+	if (!compact->landmarks || !compact->cgroups || persistent_ring_init(ring, size))
 		goto fail;
 	for (i = 0; i < persistent_ring_nr_pages(ring); i++) {
 		if (!(i % PAGES_PER_LOOK) &&

@@ -6,12 +6,15 @@
 
 #include <asm/local64.h>
 
+#include "ring/expand.h"
 #include "ring/ring.h"
 
 /* Added to the reserved offset of a ring that takes no more. Records are multiples of 8. */
 #define PERSISTENT_SEAL		1
 /* Enough for a ring that fills at every size, from the least to the greatest. */
 #define PERSISTENT_MAX_HOLES	24
+/* The bytes of a ring for which there is room for one cgroup. A record with a task is longer. */
+#define PERSISTENT_GRAIN	32
 
 /* Whether rings in keep mode are to shrink. The resize and the writers race to decide. */
 enum persistent_verdict {
@@ -33,13 +36,14 @@ struct persistent_hole {
  * @wakeup: the event's work that leads to waking its readers
  * @fired: if not 0, only the source whose index is one less may write
  * @landmarks: where a walk can start; see ring/landmarks.c
+ * @cgroups: those of the records that name their task; see persistent_compact_cgroup()
  * @task_interval: the most bytes between two records that name their task
  * @keep: drop new records rather than old ones
  * @nest: writers under way, one interrupting the other
  * @stored: records reserved, of which @state shows the finished ones
  * @keep_until: if @keep, the offset that no record may end after
  * @last_time: time of the newest record
- * @task: the task that was last named in a record
+ * @named: the task that was last named in a record
  * @task_until: the offset after which a record must name its task regardless
  * @throttled: how often perf throttled a source since the last clear
  * @throttled_before: the same, for the rings that this one has replaced
@@ -61,6 +65,7 @@ struct persistent_compact {
 	struct irq_work *wakeup;
 	const atomic_t *fired;
 	u64 *landmarks;
+	u32 *cgroups;
 	u64 task_interval;
 	bool keep;
 
@@ -68,7 +73,7 @@ struct persistent_compact {
 	local64_t stored;
 	u64 keep_until;
 	u64 last_time;
-	struct persistent_task task;
+	struct persistent_owner named;
 	u64 task_until;
 	local64_t throttled;
 
@@ -76,7 +81,7 @@ struct persistent_compact {
 	struct persistent_compact *successor;
 	atomic_t *verdict;
 	u64 floor;
-	struct persistent_task first_task;
+	struct persistent_owner first_task;
 	u64 first_task_until;
 	unsigned int nr_holes;
 	struct persistent_hole holes[PERSISTENT_MAX_HOLES];
@@ -96,6 +101,17 @@ static __always_inline local64_t *persistent_reserved_head(struct persistent_rin
 static __always_inline u64 persistent_compact_reserved(const struct persistent_compact *compact)
 {
 	return -READ_ONCE(compact->state->reserved_head) & ~(u64)PERSISTENT_SEAL;
+}
+
+/*
+ * Where the cgroup of the record that ends at @offset is kept. It is not in the record, as
+ * readers of a mapping may count from either end of that. It goes with the last multiple of
+ * PERSISTENT_GRAIN up to @offset, which lies in the record: so it lasts as long as that does.
+ */
+static __always_inline u32 *persistent_compact_cgroup(const struct persistent_compact *compact,
+						      u64 offset)
+{
+	return &compact->cgroups[(offset & (compact->ring.size - 1)) / PERSISTENT_GRAIN];
 }
 
 /* Show readers a head and its count. Nothing that interrupts this may do the same. */
@@ -137,6 +153,7 @@ static inline u64 persistent_compact_dropped_before(const struct persistent_comp
 	return i ? compact->holes[i - 1].dropped : 0;
 }
 
+u64 persistent_compact_cost(u64 size);
 struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep,
 						    struct irq_work *wakeup, const atomic_t *fired);
 void persistent_compact_clear(struct persistent_compact *compact);

@@ -12,9 +12,13 @@ struct task_ids {
 	u32 tid;
 };
 
+/* Its cgroup may follow, and a struct sample_id does. */
 struct comm_record {
 	struct perf_event_header header;
 	struct persistent_task task;
+};
+
+struct sample_id {
 	struct task_ids ids;
 	u64 time;
 	u32 cpu;
@@ -42,12 +46,21 @@ struct raw_start {
 	u8 preempt_count;
 };
 
+static size_t preface_size(enum persistent_preface preface)
+{
+	if (preface == PERSISTENT_PREFACE_CGROUP)
+		return sizeof(struct persistent_comm);
+	if (preface == PERSISTENT_PREFACE_COMM)
+		return sizeof(struct comm_record) + sizeof(struct sample_id);
+	return 0;
+}
+
 /**
  * persistent_record_expand() - write a compact record as perf's records
  * @record: an intact copy
- * @task: the task that it belongs to
+ * @owner: the task that it belongs to
  * @type: its tracepoint's id, if it has a raw part
- * @with_comm: put a PERF_RECORD_COMM before the sample
+ * @preface: which PERF_RECORD_COMM to put before the sample, if any
  * @cpu: the ring's CPU
  * @out: where to write
  * @room: the bytes at @out
@@ -55,13 +68,14 @@ struct raw_start {
  * Return: the bytes written, or 0 if they do not fit.
  */
 size_t persistent_record_expand(const struct persistent_record *record,
-				const struct persistent_task *task, u16 type, bool with_comm,
-				int cpu, void *out, size_t room)
+				const struct persistent_owner *owner, u16 type,
+				enum persistent_preface preface, int cpu, void *out, size_t room)
 {
+	const struct persistent_task *task = &owner->task;
 	const struct task_ids ids = { task->pid, task->tid };
 	const u64 *in = (const u64 *)(record + 1);
 	bool has_raw = record->misc & PERSISTENT_RECORD_RAW;
-	size_t comm_size = with_comm ? sizeof(struct comm_record) : 0;
+	size_t comm_size = preface_size(preface);
 	u64 id = persistent_source_id(record->source), period = 1;
 	size_t chain_size = 0, raw_size, size;
 	struct sample_record *sample = out + comm_size;
@@ -78,18 +92,23 @@ size_t persistent_record_expand(const struct persistent_record *record,
 	if (comm_size + size > room)
 		return 0;
 
-	if (with_comm) {
+	if (comm_size) {
+		struct sample_id *sample_id = out + comm_size - sizeof(*sample_id);
 		struct comm_record *comm = out;
 
 		*comm = (struct comm_record) {
 			.header = { .type = PERF_RECORD_COMM, .size = comm_size },
 			.task = { .pid = task->pid, .tid = task->tid },
+		};
+		memcpy(comm->task.comm, task->comm, strnlen(task->comm, sizeof(task->comm) - 1));
+		if (preface == PERSISTENT_PREFACE_CGROUP)
+			((struct persistent_comm *)out)->cgroup = owner->cgroup;
+		*sample_id = (struct sample_id) {
 			.ids = ids,
 			.time = record->time,
 			.cpu = cpu,
 			.id = id,
 		};
-		memcpy(comm->task.comm, task->comm, strnlen(task->comm, sizeof(task->comm) - 1));
 	}
 
 	*sample = (struct sample_record) {

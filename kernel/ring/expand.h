@@ -19,8 +19,21 @@ static inline u64 persistent_source_id(unsigned int index)
 	return index + 1;
 }
 
+/* Whose a record is: what one with PERSISTENT_RECORD_TASK says, for itself and the next. */
+struct persistent_owner {
+	struct persistent_task task;
+	u32 cgroup;
+};
+
+/* What is to come before an expanded sample. */
+enum persistent_preface {
+	PERSISTENT_PREFACE_NONE,
+	PERSISTENT_PREFACE_COMM,
+	PERSISTENT_PREFACE_CGROUP,	/* a COMM as struct persistent_comm */
+};
+
 size_t persistent_record_expand(const struct persistent_record *record,
-				const struct persistent_task *task, u16 type, bool with_comm,
-				int cpu, void *out, size_t room);
+				const struct persistent_owner *owner, u16 type,
+				enum persistent_preface preface, int cpu, void *out, size_t room);
 
 #endif /* _PERSISTENT_RING_EXPAND_H */

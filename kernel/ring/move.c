@@ -103,11 +103,14 @@ static __always_inline void skip_lapped(struct move *move, u64 head)
 	}
 }
 
-/* The bytes up to @end have been copied. Disown any that the writer got to first. */
-static __always_inline void note_copied(struct move *move, u64 end)
+/* The bytes up to @end are copied. Add their cgroups, and disown what the writer got to first. */
+static __always_inline void finish_copy(struct move *move, u64 end)
 {
-	u64 reserved;
+	u64 at, reserved;
 
+	for (at = round_down(end, PERSISTENT_GRAIN); at > move->copied; at -= PERSISTENT_GRAIN)
+		WRITE_ONCE(*persistent_compact_cgroup(move->to, at),
+			   READ_ONCE(*persistent_compact_cgroup(move->from, at)));
 	smp_rmb(); /* the data first; pairs with the reservations in write.c */
 	reserved = persistent_compact_reserved(move->from);
 	if (reserved - move->copied > move->from->ring.size)
@@ -126,7 +129,7 @@ static void copy_bulk(struct move *move, u64 head)
 
 		memcpy(persistent_ring_at(&move->to->ring, end), persistent_ring_at(from, end),
 		       end - move->copied);
-		note_copied(move, end);
+		finish_copy(move, end);
 		cond_resched();
 	}
 }
@@ -140,7 +143,7 @@ static __always_inline void copy_rest(struct move *move, u64 end)
 
 	for (i = 0; i < (end - move->copied) / sizeof(u64); i++)
 		WRITE_ONCE(to[i], READ_ONCE(from[i]));
-	note_copied(move, end);
+	finish_copy(move, end);
 }
 
 static __always_inline bool try_to_seal(struct move *move)
@@ -224,8 +227,8 @@ static u64 oldest_in(const struct persistent_compact *compact, u64 head)
 	return head - min(head, compact->ring.size);
 }
 
-/* The task that was last named before @offset, if the old ring still tells. */
-static const struct persistent_task *task_before(const struct move *move, u64 offset)
+/* Find the task that was last named before @offset, if the old ring still tells. */
+static bool task_before(const struct move *move, u64 offset, struct persistent_owner *owner)
 {
 	const struct persistent_compact *from = move->from;
 	u64 floor = max(tail_of(from), oldest_in(from, move->copied));
@@ -234,14 +237,19 @@ static const struct persistent_task *task_before(const struct move *move, u64 of
 	if (!move->sealed)
 		floor = offset;
 	while (offset > from->first_task_until) {
+		const u32 *cgroup = persistent_compact_cgroup(from, offset);
 		const struct persistent_record *record = step_back(from, &offset, floor);
 
 		if (!record)
-			return NULL;
-		if (record->misc & PERSISTENT_RECORD_TASK)
-			return (const void *)(record + 1);
+			return false;
+		if (record->misc & PERSISTENT_RECORD_TASK) {
+			owner->task = *(const struct persistent_task *)(record + 1);
+			owner->cgroup = *cgroup;
+			return true;
+		}
 	}
-	return from->first_task_until ? &from->first_task : NULL;
+	*owner = from->first_task;
+	return from->first_task_until;
 }
 
 /*
@@ -255,7 +263,6 @@ static void find_oldest(const struct move *move)
 	u64 floor = max(move->floor, oldest_in(to, move->copied));
 	u64 at = move->copied, first_named = at;
 	const struct persistent_record *record;
-	const struct persistent_task *task;
 
 	if (floor == tail_of(move->from)) {
 		to->floor = floor;
@@ -268,11 +275,8 @@ static void find_oldest(const struct move *move)
 		if (READ_ONCE(record->misc) & PERSISTENT_RECORD_TASK)
 			first_named = at;
 	to->floor = at;
-	task = task_before(move, first_named);
-	if (task) {
-		to->first_task = *task;
+	if (task_before(move, first_named, &to->first_task))
 		to->first_task_until = first_named;
-	}
 }
 
 /* A ring in keep mode drops only once it is full, and so after its newest record. */

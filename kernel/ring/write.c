@@ -4,13 +4,14 @@
  *
  * A run of records from one task names the task once, in its first record and
  * again every task_interval bytes. That makes the name exact, also for a task
- * long gone, at almost no cost in room.
+ * long gone, at almost no cost in room. A move to another cgroup ends a run.
  */
 #include <linux/kprobes.h>
 #include <linux/sched.h>
 #include <linux/timekeeping.h>
 #include <linux/trace_events.h>
 
+#include "lib/cgroup.h"
 #include "ring/expand.h"
 #include "ring/landmarks.h"
 #include "ring/write.h"
@@ -145,12 +146,14 @@ static __always_inline void set_task_until(struct persistent_compact *compact, u
 }
 
 /* Is "current" the task that was last named? memcmp() would be a loop over bytes. */
-static __always_inline bool is_named(const struct persistent_compact *compact)
+static __always_inline bool is_named(const struct persistent_compact *compact, u32 cgroup)
 {
-	const u64 *named = (const u64 *)compact->task.comm, *comm = (const u64 *)current->comm;
+	const struct persistent_task *task = &compact->named.task;
+	const u64 *named = (const u64 *)task->comm, *comm = (const u64 *)current->comm;
 
-	return compact->task.tid == current->pid && compact->task.pid == current->tgid &&
-	       named[0] == get_unaligned(comm) && named[1] == get_unaligned(comm + 1);
+	return task->tid == current->pid && task->pid == current->tgid &&
+	       named[0] == get_unaligned(comm) && named[1] == get_unaligned(comm + 1) &&
+	       compact->named.cgroup == cgroup;
 }
 
 /* Has a trigger other than @source fired? What comes after it is not wanted, so not lost. */
@@ -210,6 +213,7 @@ static noinline u64 write_any(struct persistent_compact *compact, unsigned int s
 	local64_t *reserved;
 	bool with_task;
 	u16 misc = 0;
+	u32 cgroup;
 
 	if (period != 1) {
 		misc |= PERSISTENT_RECORD_PERIOD;
@@ -236,7 +240,9 @@ again:
 			goto refused;
 		/* A writer that interrupted us is ahead in the ring: keep time in order. */
 		time = max(time, compact->last_time);
-		with_task = -head + base > compact->task_until || !is_named(compact);
+		/* Once, since another CPU can move the task at any time. */
+		cgroup = persistent_current_cgroup();
+		with_task = -head + base > compact->task_until || !is_named(compact, cgroup);
 		size = base;
 		if (with_task) {
 			/* A sealed ring's task_until is 0, so the others need not look. */
@@ -265,7 +271,9 @@ again:
 		/* A rename may race with this copy; readers terminate the name. */
 		memcpy(task->comm, current->comm, sizeof(task->comm));
 		next = (u64 *)(task + 1);
-		compact->task = *task;
+		*persistent_compact_cgroup(compact, end) = cgroup;
+		compact->named.task = *task;
+		compact->named.cgroup = cgroup;
 		set_task_until(compact, end - size + compact->task_interval);
 	}
 	put_header(record, source, misc, size, time, regs);
@@ -312,7 +320,7 @@ u64 persistent_record_write(struct persistent_compact *compact, unsigned int sou
  * persistent_record_write_for() - write a user-mode record in the name of any task
  * @compact: no resize may be under way
  * @source: the source's index
- * @task: who the record is to belong to
+ * @owner: who the record is to belong to
  * @ip: its address
  * @trace: a tracepoint's record
  *
@@ -322,7 +330,7 @@ u64 persistent_record_write(struct persistent_compact *compact, unsigned int sou
  * loss; or U64_MAX if this has interrupted a writer, and must be tried again.
  */
 u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int source,
-				const struct persistent_task *task, unsigned long ip,
+				const struct persistent_owner *owner, unsigned long ip,
 				const struct perf_raw_frag *trace)
 {
 	local64_t *reserved = persistent_reserved_head(compact->state);
@@ -335,7 +343,7 @@ u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int
 	if (READ_ONCE(compact->nest))
 		return U64_MAX;
 
-	size = sizeof(*record) + sizeof(*task) + ALIGN(raw_size, sizeof(u64));
+	size = sizeof(*record) + sizeof(owner->task) + ALIGN(raw_size, sizeof(u64));
 	preempt_disable();
 	enter(compact);
 	do {
@@ -363,8 +371,9 @@ u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int
 		.time = time,
 		.ip = ip,
 	};
-	*(struct persistent_task *)(record + 1) = *task;
-	put_raw(record, (void *)(record + 1) + sizeof(*task), trace->data, raw_size);
+	*(struct persistent_task *)(record + 1) = owner->task;
+	*persistent_compact_cgroup(compact, end) = owner->cgroup;
+	put_raw(record, (void *)(record + 1) + sizeof(owner->task), trace->data, raw_size);
 out:
 	leave(compact);
 	preempt_enable();
@@ -403,7 +412,7 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 	end = size - head;
 	if (unlikely(raw_size % sizeof(u64) || READ_ONCE(compact->nest) ||
 		     atomic_read(compact->fired) || time < compact->last_time ||
-		     end > compact->task_until || !is_named(compact)))
+		     end > compact->task_until || !is_named(compact, persistent_current_cgroup())))
 		goto any;
 
 	WRITE_ONCE(compact->nest, 1);

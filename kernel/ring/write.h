@@ -10,7 +10,7 @@ u64 persistent_record_write(struct persistent_compact *compact, unsigned int sou
 void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
 				 struct pt_regs *regs, const struct perf_raw_frag *trace);
 u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int source,
-				const struct persistent_task *task, unsigned long ip,
+				const struct persistent_owner *owner, unsigned long ip,
 				const struct perf_raw_frag *trace);
 
 #endif /* _PERSISTENT_RING_WRITE_H */

@@ -25,7 +25,7 @@ static void free_place(struct persistent_event *event, struct persistent_place *
 		if (!place->rings[i])
 			continue;
 		place->rings[i]->ring.ops->free(&place->rings[i]->ring);
-		cost += persistent_ring_cost(place->size);
+		cost += persistent_compact_cost(place->size);
 	}
 	list_del(&place->node);
 	kvfree(place);
@@ -61,7 +61,7 @@ static u64 shortfall(const struct persistent_event *event, const struct persiste
 
 	for (i = 0; i < event->nr_rings; i++)
 		if (persistent_event_ring(event, i) && !(place && place->rings[i]))
-			cost += persistent_ring_cost(size);
+			cost += persistent_compact_cost(size);
 	return cost;
 }
 

@@ -230,6 +230,32 @@ struct persistent_frame {
 
 /* If the last pass is complete, begin one that ends at the newest record. */
 #define PERSISTENT_READ_BEGIN		(1U << 0)
+/* From a compact ring, give each COMM as a struct persistent_comm. */
+#define PERSISTENT_READ_CGROUPS		(1U << 1)
+
+/* The id of the cgroup "/". */
+#define PERSISTENT_CGROUP_ROOT		1
+
+/**
+ * struct persistent_comm - a PERF_RECORD_COMM, with PERSISTENT_READ_CGROUPS
+ * @header: a struct perf_event_header
+ * @pid: the process
+ * @tid: the thread
+ * @comm: its name, with a terminator
+ * @cgroup: the low 32 bits of the id of its version-2 cgroup. To perf's parsers,
+ *	this is padding after @comm.
+ * @sample_id: as in any COMM
+ *
+ * One comes also when only the cgroup has changed.
+ */
+struct persistent_comm {
+	__u64	header;
+	__u32	pid;
+	__u32	tid;
+	char	comm[16];
+	__u64	cgroup;
+	__u64	sample_id[4];
+};
 
 /**
  * struct persistent_read - argument of PERSISTENT_IOC_READ
@@ -453,6 +479,28 @@ struct persistent_maps {
 };
 
 /**
+ * struct persistent_cgroup - argument of PERSISTENT_IOC_CGROUP
+ * @size: size of this structure
+ * @flags: zero
+ * @id: in: a cgroup's id, from a record of this event
+ * @buf: in: where to put its path, as the initial cgroup namespace has it
+ * @buf_size: in: the room at @buf. PATH_MAX is enough; too little gets EMSGSIZE.
+ * @length: the path's bytes, with its terminator
+ *
+ * Only the id's low 32 bits count. ENOENT means that the cgroup was removed too
+ * long ago, or that its path is too long. An adopted event gets EOPNOTSUPP if
+ * PERF_SAMPLE_CGROUP does not follow the version-2 hierarchy on this machine.
+ */
+struct persistent_cgroup {
+	__u32	size;
+	__u32	flags;
+	__u64	id;
+	__u64	buf;
+	__u32	buf_size;
+	__u32	length;
+};
+
+/**
  * struct persistent_refusal - argument of PERSISTENT_IOC_REFUSAL; all output
  * @size: size of this structure
  * @flags: zero
@@ -558,6 +606,7 @@ struct persistent_by_hand {
 #define PERSISTENT_IOC_MAPS		_IOWR(PERSISTENT_IOC_MAGIC, 0x16, __u64)
 #define PERSISTENT_IOC_LOCATE		_IOWR(PERSISTENT_IOC_MAGIC, 0x17, __u64)
 #define PERSISTENT_IOC_PAUSES		_IOWR(PERSISTENT_IOC_MAGIC, 0x18, __u64)
+#define PERSISTENT_IOC_CGROUP		_IOWR(PERSISTENT_IOC_MAGIC, 0x19, __u64)
 
 /* On /dev/persistent-control. */
 #define PERSISTENT_IOC_REFUSAL		_IOWR(PERSISTENT_IOC_MAGIC, 0x20, __u64)

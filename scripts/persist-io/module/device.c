@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "machine/host.h"
+#include "module/cgroups.h"
 #include "module/device.h"
 #include "module/freeze.h"
 #include "recording/format.h"
@@ -86,7 +87,7 @@ static u32 read_ring(const struct recording *recording, u32 ring, u32 flags, voi
 {
 	struct persistent_read request = {
 		.size = sizeof(request),
-		.flags = flags,
+		.flags = flags | (cgroups_are_recorded(recording) ? PERSISTENT_READ_CGROUPS : 0),
 		.ring = ring,
 		.buf_size = room,
 		.buf = (uintptr_t)buffer,
@@ -278,6 +279,7 @@ static const struct recording_ops device_ops = {
 	.cause = read_cause,
 	.format = read_format,
 	.maps = read_maps,
+	.cgroup = cgroups_path,
 	.is_enabled = is_enabled,
 	.reopen = reopen,
 	.close = close_device,

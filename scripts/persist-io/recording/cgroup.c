@@ -4,5 +4,9 @@
 
 const char *item_cgroup(const struct item *item)
 {
-	return item->cgroup;
+	const struct recording *event = item->event;
+
+	if (item->cgroup || item->kind != ITEM_SAMPLE || !item->sample.cgroup || !event->ops->cgroup)
+		return item->cgroup;
+	return event->ops->cgroup(event, item->sample.cgroup);
 }

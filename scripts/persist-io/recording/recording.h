@@ -113,6 +113,9 @@ struct recording_ops {
 	enum maps_answer (*maps)(const struct recording *recording, int pid, u64 time,
 				 struct kept_maps *kept);
 
+	/* The path of the cgroup that a sample has the id of, as item_cgroup(). It may be NULL. */
+	const char *(*cgroup)(const struct recording *recording, u64 id);
+
 	/* As sample_ksym(). If it is NULL, the machine's present table answers. */
 	const struct ksym *(*ksym)(const struct sample *sample, u64 address);
 

@@ -160,7 +160,16 @@ static void parse_raw(struct sample *sample, struct words *words)
 	take(words, ((u64)sample->raw_size + 3) / 8);
 }
 
-/* Whatever follows RAW is of no use to us, and is left unread. */
+/* From the end, as the parts before it are many. Of those after it, only AUX has no one size. */
+static void parse_cgroup(struct sample *sample, const struct words *words, u64 type)
+{
+	const int after = count_bits(type & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_CODE_PAGE_SIZE));
+
+	if (!(type & PERF_SAMPLE_AUX) && after < words->end - words->next)
+		sample->cgroup = words->end[-1 - after];
+}
+
+/* Whatever else follows RAW is of no use to us, and is left unread. */
 static void parse_parts(struct sample *sample, struct words *words, u64 type)
 {
 	if (type & PERF_SAMPLE_IDENTIFIER)
@@ -198,6 +207,8 @@ static void parse_parts(struct sample *sample, struct words *words, u64 type)
 	}
 	if (type & PERF_SAMPLE_RAW)
 		parse_raw(sample, words);
+	if (type & PERF_SAMPLE_CGROUP)
+		parse_cgroup(sample, words, type);
 }
 
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,

@@ -11,6 +11,7 @@ struct sample {
 	u64 time;
 	u64 ip;
 	u64 period;
+	u64 cgroup;		/* its id, or 0; see item_cgroup() */
 	int pid;		/* these three are -1 if the record does not say */
 	int tid;
 	int cpu;

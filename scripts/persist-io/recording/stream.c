@@ -34,6 +34,7 @@ struct reader {
 	struct persistent_position position;	/* of @offset */
 
 	char comm[COMM_SIZE];
+	u64 cgroup;		/* of that task, or 0 */
 	struct gap gap;		/* comes before @next */
 	struct persistent_position after_gap;
 	u64 time_before;	/* of the record before @gap and @next, or 0 */
@@ -150,6 +151,8 @@ static bool take_name(struct reader *reader, const struct perf_event_header *rec
 	memset(reader->comm, 0, COMM_SIZE);
 	memcpy(reader->comm, name, strnlen(name, room < COMM_SIZE ? room : COMM_SIZE - 1));
 	reader->next.comm = reader->comm;
+	reader->cgroup = record->size == sizeof(struct persistent_comm) ?
+				 ((const struct persistent_comm *)record)->cgroup : 0;
 	return true;
 }
 
@@ -198,6 +201,8 @@ static void advance(const struct stream *stream, struct reader *reader)
 	item->kind = item->record->type == PERF_RECORD_SAMPLE ? ITEM_SAMPLE : ITEM_SIDEBAND;
 	item->cpu = item->sample.cpu >= 0 ? item->sample.cpu : reader->ring.cpu;
 	item->after = reader->position;
+	if (reader->cgroup)
+		item->sample.cgroup = reader->cgroup;
 	if (item->sample.time)
 		item->order = item->sample.time;
 	if (!stream->gives_gaps_early || !reader->time_before || gap_is_empty(&reader->gap))
