@@ -4,8 +4,10 @@
 
 #include "cmd/commands.h"
 #include "cmd/input.h"
+#include "cmd/narrowing.h"
 #include "perfdata/mmap_records.h"
 #include "perfdata/recast.h"
+#include "perfdata/run_times.h"
 #include "perfdata/told_tasks.h"
 #include "perfdata/write.h"
 
@@ -21,6 +23,8 @@ struct dump {
 	struct recording *recording;
 	struct perfdata data;
 	struct tasks tasks;
+	struct sched_records sched;
+	struct run_times run_times;
 	struct perfdata_summary summary;
 	struct loss *losses;	/* by ring */
 	struct pauses *pauses;	/* by event */
@@ -37,6 +41,7 @@ static void add_gap(struct dump *dump, const struct item *item)
 	struct loss *loss = &dump->losses[item->ring];
 
 	tasks_introduce(&dump->tasks, &dump->data.out, item);
+	run_times_note(&dump->run_times, &dump->data.out, item);
 	if (item->is_unselected)
 		return;
 	loss->cpu = item->cpu;
@@ -50,6 +55,7 @@ static void add_pauses(struct dump *dump, const struct item *item)
 		pauses_pass(&dump->pauses[item->event->part_index], item->sample.time);
 
 	for (u32 i = 0; i < list.count; i++) {
+		run_times_pause(&dump->run_times, item->event);
 		if (dump->recording->nr_parts)
 			buf_printf(&dump->paused, "%s: ", item->event->info.name);
 		pause_describe(&dump->paused, &list.each[i], 0);
@@ -79,8 +85,9 @@ static void add_record(struct dump *dump, const struct item *item)
 			dump->summary.first_time = item->sample.time;
 		dump->summary.last_time = item->sample.time;
 		add_pauses(dump, item);
+		run_times_note(&dump->run_times, &dump->data.out, item);
 	}
-	if (dump->data.out.length >= BUF_FLUSH_SIZE)
+	if (dump->data.out.length >= BUF_FLUSH_SIZE && !tasks_hold_round(&dump->tasks))
 		perfdata_end_round(&dump->data);
 }
 
@@ -126,10 +133,26 @@ static void report_losses(const struct dump *dump, struct buf *command)
 	buf_free(&words);
 }
 
+/* A sum would be too short if any of a thread's switches were left out. */
+static const struct made_source *start_run_times(struct dump *dump, const struct selection *selection)
+{
+	const struct source *teller = run_times_find_teller(&dump->sched, dump->recording);
+	struct narrowing narrowing;
+
+	if (!teller || selection->nr_pids || selection->comms.count || selection->wheres.count ||
+	    selection->cgroups.count || selection->sources.count)
+		return NULL;
+	narrowing = narrowing_of_source(teller);
+	if (narrowing.is_filtered || narrowing.is_scoped)
+		return NULL;
+	return run_times_init(&dump->run_times, &dump->sched, teller);
+}
+
 static int save(struct input *input, const char *output)
 {
 	struct dump dump = { .recording = &input->recording };
 	const bool is_partial = input->selection.is_partial;
+	const struct made_source *made;
 	const struct item *item;
 	struct buf command = {};
 	struct outfile file;
@@ -137,13 +160,15 @@ static int save(struct input *input, const char *output)
 	/* The rings come first: opening a FIFO waits for its reader. */
 	input_open(input);
 	dump.pauses = pauses_open(dump.recording);
-	outfile_open(&file, output);
 	dump.losses = xcalloc(dump.recording->info.nr_rings, sizeof(*dump.losses));
 
 	dump.stand_in = recast_kinds(dump.recording);
 	dump.nr_kinds = dump.recording->nr_kinds;
-	tasks_init(&dump.tasks, dump.recording);
-	perfdata_begin(&dump.data, dump.recording, &file);
+	sched_records_init(&dump.sched, dump.recording);
+	made = start_run_times(&dump, &input->selection);
+	outfile_open(&file, output);
+	tasks_init(&dump.tasks, dump.recording, &dump.sched, &dump.data);
+	perfdata_begin(&dump.data, dump.recording, made, &file);
 	maps_add_kernel(&dump.data.out, dump.stand_in);
 	while ((item = stream_next(input->stream))) {
 		if (item->kind == ITEM_GAP)
@@ -151,6 +176,7 @@ static int save(struct input *input, const char *output)
 		else
 			add_record(&dump, item);
 	}
+	run_times_finish(&dump.run_times, &dump.data.out, dump.summary.last_time);
 
 	buf_str(&command, "persist-ctl dump");
 	for (int i = 0; i < input->names.count && command.length < MAX_COMMAND_LENGTH; i++)
@@ -178,6 +204,8 @@ static int save(struct input *input, const char *output)
 	free(dump.pauses);
 	free(dump.losses);
 	tasks_free(&dump.tasks);
+	run_times_free(&dump.run_times);
+	sched_records_free(&dump.sched);
 	input_close(input);
 	return EXIT_SUCCESS;
 }

@@ -55,6 +55,14 @@ static void make_stand_in(struct trace_format *format, const struct source *sour
 				 "\n\nprint fmt: \"\"\n", format->name, source->attr.config);
 }
 
+static void add_system(struct buf *out, const struct trace_format *format)
+{
+	/* A system may come many times, which saves grouping the formats. */
+	add_name(out, format->system);
+	buf_u32(out, 1);
+	add_file(out, format->text);
+}
+
 /* Returns whether the format needs the kernel's strings. */
 static bool add_format(struct buf *out, struct kind *kind)
 {
@@ -70,10 +78,7 @@ static bool add_format(struct buf *out, struct kind *kind)
 		make_stand_in(&format, source);
 	}
 
-	/* A system may come many times, which saves grouping the formats. */
-	add_name(out, format.system);
-	buf_u32(out, 1);
-	add_file(out, format.text);
+	add_system(out, &format);
 	needs_strings = trace_format_has_string_pointer(&format);
 	trace_format_free(&format);
 	return needs_strings;
@@ -84,13 +89,13 @@ static bool needs_format(const struct kind *kind)
 	return kind->in_dump && source_is_tracepoint(kind->first);
 }
 
-void tracing_data_add(struct buf *out, struct recording *recording)
+void tracing_data_add(struct buf *out, struct recording *recording, const struct made_source *made)
 {
 	struct machine *machine = recording->machine;
 	bool needs_strings = false;
 	char *strings = NULL;
 	size_t length = 0;
-	u32 count = 0;
+	u32 count = !!made;
 
 	for (u32 i = 0; i < recording->nr_kinds; i++)
 		count += needs_format(recording->kinds[i]);
@@ -102,6 +107,8 @@ void tracing_data_add(struct buf *out, struct recording *recording)
 	for (u32 i = 0; i < recording->nr_kinds; i++)
 		if (needs_format(recording->kinds[i]))
 			needs_strings |= add_format(out, recording->kinds[i]);
+	if (made)
+		add_system(out, &made->format);
 	buf_u32(out, 0);	/* kallsyms, which perf finds by itself */
 
 	if (needs_strings)

@@ -29,10 +29,14 @@ enum {
 
 enum feature {
 	FEATURE_TRACING_DATA	= 1,
+	FEATURE_BUILD_ID	= 2,
 	FEATURE_HOSTNAME	= 3,
 	FEATURE_OSRELEASE	= 4,
+	FEATURE_VERSION		= 5,
 	FEATURE_ARCH		= 6,
 	FEATURE_NRCPUS		= 7,
+	FEATURE_CPUDESC		= 8,
+	FEATURE_CPUID		= 9,
 	FEATURE_CMDLINE		= 11,
 	FEATURE_EVENT_DESC	= 12,
 	FEATURE_SAMPLE_TIME	= 21,
@@ -95,16 +99,23 @@ static u64 position(const struct perfdata *data)
 static void flush(struct perfdata *data)
 {
 	data->flushed = position(data);
+	data->round++;
+	data->gathered = 0;
 	buf_flush(&data->out, data->file->fd, data->file->label);
 }
 
 /* The kind after @kind that is in the dump, or with NULL the first; NULL at the end. */
-static const struct kind *next_kind(const struct recording *recording, const struct kind *kind)
+static const struct kind *next_kind(const struct perfdata *data, const struct kind *kind)
 {
+	const struct recording *recording = data->recording;
+	const struct kind *last = data->made ? &data->made->kind : NULL;
+
+	if (kind && kind == last)
+		return NULL;
 	for (u32 i = kind ? kind->index + 1 : 0; i < recording->nr_kinds; i++)
 		if (recording->kinds[i]->in_dump)
 			return recording->kinds[i];
-	return NULL;
+	return last;
 }
 
 static void add_attr(struct buf *out, const struct kind *kind)
@@ -127,16 +138,16 @@ static void add_sized_string(struct buf *out, const char *text)
 	record_string(out, text);
 }
 
-static void add_event_desc(struct buf *out, const struct recording *recording)
+static void add_event_desc(struct buf *out, const struct perfdata *data)
 {
 	const struct kind *kind = NULL;
 	u32 count = 0;
 
-	while ((kind = next_kind(recording, kind)))
+	while ((kind = next_kind(data, kind)))
 		count++;
 	buf_u32(out, count);
 	buf_u32(out, ATTR_SIZE);
-	while ((kind = next_kind(recording, kind))) {
+	while ((kind = next_kind(data, kind))) {
 		add_attr(out, kind);
 		buf_u32(out, kind->nr_sources);
 		add_sized_string(out, kind->name);
@@ -165,6 +176,14 @@ static void add_early_feature(struct buf *out, enum feature feature,
 		add_sized_string(out, facts->release);
 	} else if (feature == FEATURE_ARCH) {
 		add_sized_string(out, facts->arch);
+	} else if (feature == FEATURE_VERSION) {
+		/* 'perf data convert' crashes without these three. */
+		add_sized_string(out, "persist-ctl");
+	} else if (feature == FEATURE_CPUDESC) {
+		add_sized_string(out, facts->cpu_description ?: facts->arch);
+	} else if (feature == FEATURE_CPUID) {
+		/* On x86, 'perf annotate' insists on the numbers. */
+		add_sized_string(out, facts->cpu_id ?: "unknown,0,0,0");
 	} else if (feature == FEATURE_NRCPUS) {
 		buf_u32(out, facts->nr_cpus);
 		buf_u32(out, facts->nr_online_cpus);
@@ -212,13 +231,12 @@ static void add_pipe_features(struct perfdata *data, const struct perfdata_summa
 
 static void begin_pipe(struct perfdata *data)
 {
-	const struct recording *recording = data->recording;
 	struct buf *out = &data->out;
 	size_t start;
 
 	buf_u64(out, MAGIC);
 	buf_u64(out, 2 * sizeof(u64));
-	for (const struct kind *kind = NULL; (kind = next_kind(recording, kind));) {
+	for (const struct kind *kind = NULL; (kind = next_kind(data, kind));) {
 		if (kind->nr_sources > MAX_PIPE_IDS)
 			die("%s was opened %u times, more than perf's pipe format can hold; dump to a file",
 			    kind->name, kind->nr_sources);
@@ -248,16 +266,15 @@ static void begin_pipe(struct perfdata *data)
 
 static void begin_file(struct perfdata *data)
 {
-	const struct recording *recording = data->recording;
 	struct buf *out = &data->out;
 	u64 ids_offset = sizeof(struct file_header);
 	const struct kind *kind = NULL;
 
 	buf_fill(out, 0, sizeof(struct file_header));
-	while ((kind = next_kind(recording, kind)))
+	while ((kind = next_kind(data, kind)))
 		add_ids(out, kind);
 	data->attrs_offset = position(data);
-	while ((kind = next_kind(recording, kind))) {
+	while ((kind = next_kind(data, kind))) {
 		add_attr(out, kind);
 		buf_u64(out, ids_offset);
 		buf_u64(out, kind->nr_sources * sizeof(u64));
@@ -266,18 +283,30 @@ static void begin_file(struct perfdata *data)
 	data->data_offset = position(data);
 }
 
-void perfdata_begin(struct perfdata *data, struct recording *recording, const struct outfile *file)
+void perfdata_begin(struct perfdata *data, struct recording *recording,
+		    const struct made_source *made, const struct outfile *file)
 {
-	*data = (struct perfdata){ .recording = recording, .file = file };
-	tracing_data_add(&data->tracing_data, recording);
+	*data = (struct perfdata){ .recording = recording, .made = made, .file = file };
+	tracing_data_add(&data->tracing_data, recording, made);
 	if (is_pipe(data))
 		begin_pipe(data);
 	else
 		begin_file(data);
+	data->gathered = data->out.length;
+}
+
+/* A pipe has no such table: there perf takes the ids from the records. */
+static void gather_build_ids(struct perfdata *data)
+{
+	if (!is_pipe(data))
+		build_ids_gather(&data->build_ids, data->out.data + data->gathered,
+				 data->out.length - data->gathered);
+	data->gathered = data->out.length;
 }
 
 void perfdata_end_round(struct perfdata *data)
 {
+	gather_build_ids(data);
 	record_end(&data->out, record_begin(&data->out, RECORD_FINISHED_ROUND, 0));
 	flush(data);
 }
@@ -296,7 +325,9 @@ static u64 add_file_features(struct perfdata *data, const struct perfdata_summar
 		if (feature == FEATURE_TRACING_DATA && data->tracing_data.length)
 			buf_add(&bodies, data->tracing_data.data, data->tracing_data.length);
 		if (feature == FEATURE_EVENT_DESC)
-			add_event_desc(&bodies, data->recording);
+			add_event_desc(&bodies, data);
+		if (feature == FEATURE_BUILD_ID && data->build_ids.table.length)
+			buf_add(&bodies, data->build_ids.table.data, data->build_ids.table.length);
 		add_early_feature(&bodies, feature, data->recording);
 		add_late_feature(&bodies, feature, summary);
 		if (bodies.length > start) {
@@ -334,6 +365,7 @@ static void finish_file(struct perfdata *data, const struct perfdata_summary *su
 
 void perfdata_finish(struct perfdata *data, const struct perfdata_summary *summary)
 {
+	gather_build_ids(data);
 	if (is_pipe(data))
 		add_pipe_features(data, summary);
 	else
@@ -341,4 +373,5 @@ void perfdata_finish(struct perfdata *data, const struct perfdata_summary *summa
 	flush(data);
 	buf_free(&data->out);
 	buf_free(&data->tracing_data);
+	build_ids_free(&data->build_ids);
 }

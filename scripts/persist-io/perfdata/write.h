@@ -4,14 +4,19 @@
 
 #include "base/buf.h"
 #include "base/outfile.h"
-#include "recording/recording.h"
+#include "perfdata/build_ids.h"
+#include "perfdata/tracing_data.h"
 
 /* Writes perf.data: the seekable format to a file, and the pipe format to a stream. */
 struct perfdata {
 	const struct recording *recording;
+	const struct made_source *made;
 	const struct outfile *file;
 	struct buf out;		/* add whole records here */
 	u64 flushed;
+	u64 round;		/* changes whenever @out is emptied */
+	size_t gathered;	/* how much of @out @build_ids has seen */
+	struct build_ids build_ids;
 	struct buf tracing_data;
 	u64 attrs_offset;
 	u64 data_offset;
@@ -24,7 +29,9 @@ struct perfdata_summary {
 	const char *command;	/* for 'perf report --header' */
 };
 
-void perfdata_begin(struct perfdata *data, struct recording *recording, const struct outfile *file);
+/* @made may be NULL. */
+void perfdata_begin(struct perfdata *data, struct recording *recording,
+		    const struct made_source *made, const struct outfile *file);
 
 /* Writes out the records, and lets perf process those of the round before. */
 void perfdata_end_round(struct perfdata *data);
