@@ -15,11 +15,12 @@ help_list() {
 
 help_status() {
 	cat <<-'EOF'
-		usage: persist-ctl status NAME [--json]
+		usage: persist-ctl status NAME|-i FILE [--json]
 
 		Describe one event, with its counts for each source and CPU.
 
-		  --json  print an object
+		  -i, --input FILE|DIR  describe what these dumps hold; may be repeated
+		      --json            print an object; with -i, a line for each event
 	EOF
 }
 
@@ -35,6 +36,7 @@ help_show() {
 		  -T, --wall-clock  give the date and time of day, not seconds since boot
 
 	EOF
+	help_input
 	help_selection
 	cat <<-'EOF'
 
@@ -67,12 +69,15 @@ help_dump() {
 	cat <<-'EOF'
 		usage: persist-ctl dump NAME... -o FILE [OPTION...]
 
-		Save the records for 'perf script' and 'perf report'. An older FILE is
-		replaced only when the new one is complete. Several events are merged by time.
+		Save the records with their names, to be read anywhere with -i FILE, or by
+		stock perf. An older FILE is replaced only when the new one is complete.
+		Several events are merged by time.
 
 		  -o, --output FILE  where to write; '-' is stdout, in perf's pipe format
+		  -z, --compress     compress it with zstd, as 'perf record -z' does
 
 	EOF
+	help_input
 	help_selection
 	cat <<-'EOF'
 

@@ -35,6 +35,7 @@ help_report() {
 		      --no-idle          leave out the records of the idle tasks
 
 	EOF
+	help_input
 	help_selection
 	cat <<-'EOF'
 

@@ -1,6 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # The help of the options that select records, for show, follow, dump and report.
 
+help_input() {
+	cat <<-'EOF'
+		In place of a NAME:
+		  -i, --input FILE|DIR  read a dump, a file from 'perf record', or all *.data
+		                        in a folder; '-' is stdin. It may be repeated, and
+		                        needs neither the module nor root.
+
+	EOF
+}
+
 help_selection() {
 	cat <<-'EOF'
 		Only the records that pass all of these options are taken:

@@ -61,6 +61,27 @@ static void grow(struct counts *counts)
 	counts->all = xreallocarray(counts->all, nr_slots / 2, sizeof(*counts->all));
 }
 
+/* The count's slot, or the free one where it belongs. */
+static struct count_slot *find_slot(const struct counts *counts, u64 hash, u32 group, int id,
+				    const char *name)
+{
+	for (size_t place = hash;; place++) {
+		struct count_slot *slot = &counts->slots[place & (counts->nr_slots - 1)];
+		const struct count *count = slot->count;
+
+		if (!count || (slot->hash == hash && count->group == group && count->id == id &&
+			       !strcmp(count->name, name)))
+			return slot;
+	}
+}
+
+const struct count *counts_find(const struct counts *counts, u32 group, int id, const char *name)
+{
+	if (!counts->length)
+		return NULL;
+	return find_slot(counts, hash_of(group, id, name, strlen(name)), group, id, name)->count;
+}
+
 struct count *counts_get(struct counts *counts, u32 group, int id, const char *name)
 {
 	const size_t length = strlen(name);
@@ -71,15 +92,9 @@ struct count *counts_get(struct counts *counts, u32 group, int id, const char *n
 	if (counts->length == counts->nr_slots / 2)
 		grow(counts);
 	hash = hash_of(group, id, name, length);
-	for (size_t place = hash;; place++) {
-		slot = &counts->slots[place & (counts->nr_slots - 1)];
-		count = slot->count;
-		if (!count)
-			break;
-		if (slot->hash == hash && count->group == group && count->id == id &&
-		    !strcmp(count->name, name))
-			return count;
-	}
+	slot = find_slot(counts, hash, group, id, name);
+	if (slot->count)
+		return slot->count;
 
 	count = xcalloc(sizeof(*count) + length + 1, 1);
 	*count = (struct count){ .index = counts->length, .group = group, .id = id };

@@ -24,6 +24,9 @@ struct counts {
 /* Finds a count, or adds it with a value of 0. It stays in place until counts_free(). */
 struct count *counts_get(struct counts *counts, u32 group, int id, const char *name);
 
+/* NULL if there is none. */
+const struct count *counts_find(const struct counts *counts, u32 group, int id, const char *name);
+
 /* These put @all in order of group; and within each, of name, or of falling value. */
 void counts_sort_by_name(struct counts *counts);
 void counts_sort_by_value(struct counts *counts);

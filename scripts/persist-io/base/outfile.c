@@ -81,7 +81,7 @@ static void name_temporary(struct outfile *file)
 
 	block_signals(&old);
 	for (int attempt = 1; !temporary; attempt++) {
-		char *name = xasprintf("%s/.persist-dump.%d.%d", folder, getpid(), attempt);
+		char *name = xasprintf("%s/" TEMPORARY_PREFIX "%d.%d", folder, getpid(), attempt);
 
 		if (claim_name(file, name))
 			temporary = name;

@@ -4,6 +4,9 @@
 
 #include "base/util.h"
 
+/* Of a file that is still being written, if that needs a name. */
+#define TEMPORARY_PREFIX ".persist-dump."
+
 /* Output that appears whole or not at all. A process may have one at a time. */
 struct outfile {
 	int fd;

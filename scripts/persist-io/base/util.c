@@ -10,6 +10,15 @@
 
 #include "base/util.h"
 
+static void (*keep_note)(void *context, const char *text);
+static void *keeper;
+
+void divert_notes(void (*keep)(void *context, const char *text), void *context)
+{
+	keep_note = keep;
+	keeper = context;
+}
+
 static void __printf(1, 0) vnote(const char *format, va_list args)
 {
 	char text[8192];
@@ -19,7 +28,10 @@ static void __printf(1, 0) vnote(const char *format, va_list args)
 	for (char *c = text; *c; c++)
 		if (iscntrl((u8)*c))
 			*c = '?';
-	fprintf(stderr, "persist-ctl: %s\n", text);
+	if (keep_note)
+		keep_note(keeper, text);
+	else
+		fprintf(stderr, "persist-ctl: %s\n", text);
 }
 
 void note(const char *format, ...)
@@ -35,6 +47,7 @@ void die(const char *format, ...)
 {
 	va_list args;
 
+	keep_note = NULL;
 	va_start(args, format);
 	vnote(format, args);
 	va_end(args);

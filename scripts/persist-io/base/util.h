@@ -27,6 +27,9 @@ typedef __s64 s64;
 void __printf(1, 2) note(const char *format, ...);
 void __noreturn __printf(1, 2) die(const char *format, ...);
 
+/* Until it is called again with NULL, note() hands its texts to @keep and prints nothing. */
+void divert_notes(void (*keep)(void *context, const char *text), void *context);
+
 /* These exit when memory runs out. */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);

@@ -13,6 +13,7 @@ struct arguments {
 /* Each returns the exit status. main.c has the words that each one takes. */
 int command_adopt(const struct arguments *arguments);
 int command_apply(const struct arguments *arguments);
+int command_archive(const struct arguments *arguments);
 int command_change(const struct arguments *arguments);
 int command_create(const struct arguments *arguments);
 int command_dump(const struct arguments *arguments);

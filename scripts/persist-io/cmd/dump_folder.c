@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The files in a folder of dumps: their names, and the limit on their size. */
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #include "cmd/dump_folder.h"
+#include "cmd/options.h"
 #include "definition/names.h"
 #include "machine/host.h"
 #include "module/snapshots.h"
@@ -19,6 +21,27 @@
 /* Between the event's name and the time: '#' is a digit, and 'x' a hexadecimal one. */
 #define MIDDLE ".########T######Z.xxxxxxxx-"
 #define DATE_LENGTH strlen(".########T######Z")
+
+u64 parse_max_size(const char *text)
+{
+	static const char units[] = "KMGT";
+	const char *unit;
+	int shift = 0;
+	char *end;
+	u64 size;
+
+	errno = 0;
+	size = strtoull(text, &end, 10);
+	unit = *end ? strchr(units, toupper((u8)*end)) : NULL;
+	if (unit) {
+		shift = 10 * (unit - units + 1);
+		end += strcasecmp(end + 1, "iB") ? 1 : 2;
+	}
+	if (!isdigit((u8)*text) || errno || !size || size > ~0ULL >> shift ||
+	    (*end && strcasecmp(end, "B")))
+		usage_error("--max-size needs a size above 0, such as 500M or 2G");
+	return size << shift;
+}
 
 char *dump_folder_path(const struct dump_folder *folder, const char *file)
 {

@@ -10,6 +10,9 @@ struct dump_folder {
 	u64 max_size;		/* 0 for no limit */
 };
 
+/* The value of --max-size, or a usage error. */
+u64 parse_max_size(const char *text);
+
 /* The path of a file in it, to be freed. */
 char *dump_folder_path(const struct dump_folder *folder, const char *file);
 

@@ -63,6 +63,8 @@ static void parse(struct printer *printer, const struct arguments *arguments)
 	};
 
 	input_parse(&printer->input, arguments, rules);
+	if (printer->input.paths.count)
+		usage_error("a file gets no new records, so follow takes no -i; use 'persist-ctl show -i'");
 	if (printer->cursor && printer->input.selection.tail)
 		usage_error("--tail and --cursor exclude each other");
 }

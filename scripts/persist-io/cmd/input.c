@@ -11,6 +11,7 @@
 #include "module/device.h"
 #include "module/instance.h"
 #include "recording/merge.h"
+#include "saved/saved.h"
 
 #define SELECTS(name, letter) { name, letter, true, .take = select_by, .context = &input->selection }
 
@@ -22,6 +23,25 @@ static void select_by(void *selection, const char *option, const char *value)
 
 	selection_add(selection, option, name);
 	free(name);
+}
+
+void add_input(void *context, const char *option, const char *value)
+{
+	struct patterns *paths = context;
+
+	(void)option;
+	for (size_t i = 0; i < paths->count; i++)
+		if (!strcmp(paths->each[i], value))
+			return;
+	patterns_add(paths, value);
+}
+
+void check_input(const struct patterns *paths, const struct names *names)
+{
+	if (!names->count && !paths->count)
+		usage_error("the event's name is missing");
+	if (names->count && paths->count)
+		usage_error("-i takes the place of an event's name, but got '%s' too", names->each[0]);
 }
 
 void input_parse(struct input *input, const struct arguments *arguments,
@@ -38,13 +58,13 @@ void input_parse(struct input *input, const struct arguments *arguments,
 		SELECTS("cgroup", 0),
 		SELECTS("where", 0),
 		SELECTS("tail", 0),
+		OPTION_INPUT(&input->paths),
 		{}
 	};
 
 	*input = (struct input){};
 	input->names = options_parse(arguments, rules, selecting);
-	if (!input->names.count)
-		usage_error("the event's name is missing");
+	check_input(&input->paths, &input->names);
 }
 
 void need_event(const char *name)
@@ -78,7 +98,7 @@ struct recording *input_open_each(const struct input *input)
 	return events;
 }
 
-void input_open(struct input *input)
+static void open_events(struct input *input)
 {
 	struct recording *events = input_open_each(input);
 
@@ -88,12 +108,21 @@ void input_open(struct input *input)
 		input->recording = *events;
 		free(events);
 	}
+}
+
+void input_open(struct input *input)
+{
+	if (input->paths.count)
+		saved_open(&input->recording, &input->paths, &input->selection, input->with_sideband);
+	else
+		open_events(input);
 	input->stream = stream_open_selected(&input->recording, &input->selection);
 }
 
 void input_free(struct input *input)
 {
 	selection_free(&input->selection);
+	patterns_free(&input->paths);
 	free(input->names.each);
 }
 

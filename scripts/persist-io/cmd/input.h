@@ -5,13 +5,21 @@
 #include "cmd/options.h"
 #include "select/filter.h"
 
-/* What a reader reads: the named events as one recording, and the records that were asked for. */
+/* What a reader reads: the named events or files as one recording, and the records that were asked for. */
 struct input {
 	struct names names;
+	struct patterns paths;	/* of -i, in place of names */
+	bool with_sideband;	/* set by a command that needs perf's other records from them */
 	struct selection selection;
 	struct recording recording;
 	struct stream *stream;
 };
+
+/* The rule for -i, and the check that there are either @paths or @names. */
+#define OPTION_INPUT(paths) \
+	{ "input", 'i', true, "a file or a folder", .take = add_input, .context = (paths) }
+void add_input(void *paths, const char *option, const char *value);
+void check_input(const struct patterns *paths, const struct names *names);
 
 /* Reads the command line, of which @rules are the command's own options. */
 void input_parse(struct input *input, const struct arguments *arguments,

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "saved/container.h"
 
 /* For a command whose words are the user's own, which it checks itself. */
 #define AS_GIVEN "ARGUMENT...", 0, INT_MAX
@@ -39,6 +40,7 @@ static const struct command {
 	{ "follow", AS_GIVEN, command_follow },
 	{ "ras", AS_GIVEN, command_ras },
 	{ "dump", AS_GIVEN, command_dump },
+	{ "archive", AS_GIVEN, command_archive },
 	{ "report", AS_GIVEN, command_report },
 	{ "metrics", AS_GIVEN, command_metrics },
 	{ "wait", AS_GIVEN, command_wait },
@@ -59,7 +61,7 @@ static int run(const struct command *command, int argc, char *const *argv)
 
 	if (arguments.count < command->min_words || arguments.count > command->max_words)
 		return usage();
-	return command->run(&arguments);
+	return command->run(&arguments) ?: saved_has_complained();
 }
 
 /*

@@ -5,27 +5,35 @@
 
 #include "cmd/narrowing.h"
 #include "definition/definition.h"
-#include "module/device.h"
+#include "module/instance.h"
+#include "perfdata/notes.h"
 
 /* An event's sources are asked about in a row, and there may be a thousand. */
 static const struct definition *definition_of(const struct recording *event)
 {
 	static const struct recording *known;
 	static struct definition def;
-	char *path, *text;
+	char *text;
 
 	if (known == event)
 		return &def;
 	known = event;
 	definition_free(&def);
-	path = xasprintf(INSTANCES "/%s/definition", event->info.name);
-	text = read_file(AT_FDCWD, path, NULL);
+	text = instance_definition(event->info.name);
 	if (!text)
-		die("cannot read %s: %m", path);
-	text[strcspn(text, "\n")] = '\0';
+		die("cannot read the definition of '%s': %m", event->info.name);
+	/* A snapshot has none of its own. */
+	if (!*text) {
+		char *path = xasprintf(INSTANCES "/%s/snapshot_of", event->info.name);
+		char *parent = sysfs_line(AT_FDCWD, path);
+
+		free(text);
+		text = (parent && *parent ? instance_definition(parent) : NULL) ?: xstrdup("");
+		free(parent);
+		free(path);
+	}
 	definition_parse(&def, text, AS_SHOWN);
 	free(text);
-	free(path);
 	return &def;
 }
 
@@ -35,6 +43,11 @@ struct narrowing narrowing_of_source(const struct source *source)
 	const struct definition *def;
 	struct narrowing narrowing = {};
 
+	if (source->event->shelf)
+		return (struct narrowing){
+			.is_filtered = saved_narrowed(source) & NARROWED_FILTER,
+			.is_scoped = saved_narrowed(source) & NARROWED_SCOPE,
+		};
 	/* Only the process that opened them knew. */
 	if (recording_is_adopted(source->event))
 		return narrowing;

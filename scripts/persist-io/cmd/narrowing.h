@@ -4,7 +4,7 @@
 
 #include "report/report.h"
 
-/* Asks the definition of the source's event, which must be one of the module's. */
+/* Asks the definition of the source's event, or what a file has kept of it. */
 struct narrowing narrowing_of_source(const struct source *source);
 
 #endif

@@ -24,6 +24,7 @@ struct table {
 };
 
 static const char *command;
+static bool takes_files;
 
 void usage_error(const char *format, ...)
 {
@@ -57,6 +58,7 @@ static void add_rules(struct table *table, const struct option_rule *rule)
 		table->rules = xreallocarray(table->rules, i + 1, sizeof(*rule));
 		table->options = xreallocarray(table->options, i + 2, sizeof(*table->options));
 		table->rules[i] = *rule;
+		takes_files |= rule->letter == 'i';
 		table->options[i] = (struct option){ rule->name, rule->takes_value, NULL, 0 };
 		table->options[i + 1] = (struct option){};
 		if (rule->letter)
@@ -108,6 +110,8 @@ static void take_option(const struct table *table, const char *word, int found)
 /* Names go into paths, so nothing else may pass for one. */
 static void add_name(struct names *names, const char *name)
 {
+	if (!is_name(name) && takes_files && strpbrk(name, "/."))
+		usage_error("'%s' is not a name; for a file or a folder, put -i before it", name);
 	if (!is_name(name))
 		usage_error("'%s' is not a name: use " NAME_RULE, name);
 	for (int i = 0; i < names->count; i++)
@@ -152,10 +156,8 @@ struct names options_parse(const struct arguments *arguments, const struct optio
 	return names;
 }
 
-const char *options_parse_one(const struct arguments *arguments, const struct option_rule *rules,
-			      const struct option_rule *more)
+const char *only_name(struct names names)
 {
-	struct names names = options_parse(arguments, rules, more);
 	const char *name = names.each[0];
 	struct buf all = {};
 
@@ -168,4 +170,10 @@ const char *options_parse_one(const struct arguments *arguments, const struct op
 	for (int i = 0; i < names.count; i++)
 		buf_printf(&all, " %s", names.each[i]);
 	usage_error("%s takes one name, but got:%s", command, buf_string(&all));
+}
+
+const char *options_parse_one(const struct arguments *arguments, const struct option_rule *rules,
+			      const struct option_rule *more)
+{
+	return only_name(options_parse(arguments, rules, more));
 }

@@ -38,6 +38,9 @@ struct names options_parse(const struct arguments *arguments, const struct optio
 const char *options_parse_one(const struct arguments *arguments, const struct option_rule *rules,
 			      const struct option_rule *more);
 
+/* That one name, from what options_parse() gave, which it frees. */
+const char *only_name(struct names names);
+
 /* For use once the options have been read, or while they are. */
 void __noreturn __printf(1, 2) usage_error(const char *format, ...);
 

@@ -6,6 +6,7 @@
 #include "base/outfile.h"
 #include "cmd/commands.h"
 #include "cmd/input.h"
+#include "status/of_files.h"
 #include "status/status.h"
 
 static void note_denied(void)
@@ -71,11 +72,25 @@ int command_list(const struct arguments *arguments)
 	return EXIT_SUCCESS;
 }
 
-int command_status(const struct arguments *arguments)
+static void print_files(const struct patterns *paths, bool as_json)
 {
-	bool as_json = false;
-	const struct option_rule rules[] = { OPTION_FLAG("json", 0, &as_json), {} };
-	const char *name = options_parse_one(arguments, rules, NULL);
+	struct selection everything = {};
+	struct recording recording;
+	struct buf out = {};
+
+	saved_open(&recording, paths, &everything, false);
+	recording_load_sources(&recording);
+	for (u32 i = 0; i < recording_nr_events(&recording); i++) {
+		buf_str(&out, i && !as_json ? "\n" : "");
+		status_of_files(&out, &recording, i, as_json);
+		buf_print(&out);
+	}
+	buf_free(&out);
+	recording_close(&recording);
+}
+
+static void print_event(const char *name, bool as_json)
+{
 	struct instance instance;
 	struct buf out = {};
 
@@ -100,6 +115,23 @@ int command_status(const struct arguments *arguments)
 		note_denied();
 	instance_free(&instance);
 	buf_free(&out);
+}
+
+int command_status(const struct arguments *arguments)
+{
+	struct patterns paths = {};
+	bool as_json = false;
+	const struct option_rule rules[] = { OPTION_FLAG("json", 0, &as_json), OPTION_INPUT(&paths), {} };
+	const struct names names = options_parse(arguments, rules, NULL);
+
+	check_input(&paths, &names);
+	if (paths.count) {
+		print_files(&paths, as_json);
+		free(names.each);
+	} else {
+		print_event(only_name(names), as_json);
+	}
+	patterns_free(&paths);
 	return EXIT_SUCCESS;
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* persist-ctl wait. It watches sysfs, since an open device would keep a released event alive. */
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/netlink.h>
@@ -45,27 +44,6 @@ struct waiter {
 };
 
 /* With the units of size=, and T. */
-static u64 parse_size(const char *text)
-{
-	static const char units[] = "KMGT";
-	const char *unit;
-	int shift = 0;
-	char *end;
-	u64 size;
-
-	errno = 0;
-	size = strtoull(text, &end, 10);
-	unit = *end ? strchr(units, toupper((u8)*end)) : NULL;
-	if (unit) {
-		shift = 10 * (unit - units + 1);
-		end += strcasecmp(end + 1, "iB") ? 1 : 2;
-	}
-	if (!isdigit((u8)*text) || errno || !size || size > ~0ULL >> shift ||
-	    (*end && strcasecmp(end, "B")))
-		usage_error("--max-size needs a size above 0, such as 500M or 2G");
-	return size << shift;
-}
-
 static void parse(struct waiter *waiter, const struct arguments *arguments)
 {
 	const char *max_size = NULL;
@@ -84,7 +62,7 @@ static void parse(struct waiter *waiter, const struct arguments *arguments)
 	if (max_size && !waiter->dumps.path)
 		usage_error("--max-size limits the folder of --dump-dir, which is missing");
 	if (max_size)
-		waiter->dumps.max_size = parse_size(max_size);
+		waiter->dumps.max_size = parse_max_size(max_size);
 	if (!waiter->if_exists)
 		need_event(waiter->name);
 }

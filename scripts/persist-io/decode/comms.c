@@ -117,7 +117,7 @@ const char *comms_find(struct comms *comms, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
 
-	if (item->comm || sample->tid < 0)
+	if (item->comm || item->frames || sample->tid < 0)
 		return item->comm;
 	if (sample->tid)
 		return name_at(comms, &comms->events[item->event->part_index], sample->tid,

@@ -207,8 +207,10 @@ static void load_count(struct source_count *count, const struct instance *instan
 				add_count(count, recording, source->index, instance->cpu[i]);
 }
 
-static void load_rings(struct activity *activity, const struct recording *recording)
+void activity_load_rings(struct activity *activity, const struct recording *recording)
 {
+	struct timebase base;
+
 	activity->rings = xcalloc(recording->info.nr_rings, sizeof(*activity->rings));
 	for (u32 i = 0; i < recording->info.nr_rings; i++) {
 		struct persistent_ring_info *ring = &activity->rings[activity->nr_rings];
@@ -227,6 +229,11 @@ static void load_rings(struct activity *activity, const struct recording *record
 		if (ring->last_time > activity->last_time)
 			activity->last_time = ring->last_time;
 	}
+	timebase_init(&base, recording);
+	activity->first_is_sure = timebase_real(&base, activity->first_time, &activity->first_real);
+	activity->last_is_sure = timebase_real(&base, activity->last_time, &activity->last_real);
+	if (recording->info.mode != PERSISTENT_MODE_COUNT)
+		activity->clock = timebase_clock_name(&recording->info);
 }
 
 static bool is_clock(const struct perf_event_attr *attr)
@@ -280,17 +287,11 @@ static void load_counts(struct activity *activity, const struct instance *instan
 static void load_activity(struct instance *instance, struct recording *recording, bool detail)
 {
 	struct activity *activity = xcalloc(1, sizeof(*activity));
-	struct timebase base;
 
-	load_rings(activity, recording);
+	activity_load_rings(activity, recording);
 	if (detail)
 		activity->history = history_measure(recording, activity->rings, activity->nr_rings,
 						    instance->snapshot_of);
-	timebase_init(&base, recording);
-	activity->first_is_sure = timebase_real(&base, activity->first_time, &activity->first_real);
-	activity->last_is_sure = timebase_real(&base, activity->last_time, &activity->last_real);
-	if (recording->info.mode != PERSISTENT_MODE_COUNT)
-		activity->clock = timebase_clock_name(&recording->info);
 	recording_load_sources(recording);
 	load_counts(activity, instance, recording, detail);
 	instance->activity = activity;
@@ -361,10 +362,24 @@ void instance_free(struct instance *instance)
 	free(instance->creator_parent);
 	free(instance->creator_command);
 	free(instance->snapshot_of);
+	free(instance->saved_user);
+	free(instance->saved_login_user);
+	free(instance->parent_definition);
 	free(instance->snapshots.each);
 	free(instance->cpu);
 	free(instance->holders_text);
 	free(instance->holders);
+}
+
+char *instance_definition(const char *name)
+{
+	char *path = xasprintf(INSTANCES "/%s/definition", name);
+	char *text = read_file(AT_FDCWD, path, NULL);
+
+	if (text)
+		*strchrnul(text, '\n') = '\0';
+	free(path);
+	return text;
 }
 
 const char *instance_state(const struct instance *instance)

@@ -7,6 +7,7 @@
 #include "module/device.h"
 #include "module/history.h"
 #include "module/snapshots.h"
+#include "saved/saved.h"
 
 #define NO_LOGINUID 4294967295U
 
@@ -99,11 +100,23 @@ struct instance {
 	struct holder *holders;
 	size_t nr_holders;
 	struct activity *activity;	/* NULL if this user may not open the device */
+
+	/* Only of one that a dump has kept, of which this machine can tell nothing. */
+	const struct saved_event *saved;
+	char *saved_user;
+	char *saved_login_user;
+	char *parent_definition;	/* of a snapshot's event */
 };
 
 /* Returns false if there is no such event. @detail asks for the counts of each CPU. */
 bool instance_load(struct instance *instance, const char *name, bool detail);
 void instance_free(struct instance *instance);
+
+/* Fills in the rings, their totals and their times. */
+void activity_load_rings(struct activity *activity, const struct recording *recording);
+
+/* As the module prints it, to be freed; or NULL if there is no such event. */
+char *instance_definition(const char *name);
 
 struct dirent;
 

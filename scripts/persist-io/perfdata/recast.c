@@ -100,6 +100,20 @@ static void add_sample_body(struct buf *out, const struct item *item)
 	add_words(out, from, end);
 }
 
+bool recast_fits(const struct item *item, const struct sample *place)
+{
+	/* A sample can gain an identifier and an ip; any other record gains a whole sample_id. */
+	const size_t most = 6 * sizeof(u64);
+	struct buf trial = {};
+	bool fits;
+
+	if (item->record->size + most <= UINT16_MAX)
+		return true;
+	fits = recast_record(&trial, item, place);
+	buf_free(&trial);
+	return fits;
+}
+
 bool recast_record(struct buf *out, const struct item *item, const struct sample *place)
 {
 	const struct perf_event_header *record = item->record;

@@ -16,4 +16,7 @@ const struct source *recast_kinds(struct recording *recording);
  */
 bool recast_record(struct buf *out, const struct item *item, const struct sample *place);
 
+/* Whether recast_record() would succeed. */
+bool recast_fits(const struct item *item, const struct sample *place);
+
 #endif

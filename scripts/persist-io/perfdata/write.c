@@ -1,63 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The perf.data container. Linux describes it in
- * tools/perf/Documentation/perf.data-file-format.txt.
- */
+/* The perf.data container. */
 #include <stdint.h>
 #include <unistd.h>
 
+#include "perfdata/layout.h"
 #include "perfdata/tracing_data.h"
 #include "perfdata/write.h"
 #include "recording/timebase.h"
-
-#define MAGIC 0x32454c4946524550ULL	/* "PERFILE2" */
 
 /* perf refuses an attribute that is larger than its own; this is that of perf 6.1. */
 #define ATTR_SIZE PERF_ATTR_SIZE_VER7
 
 #define MAX_PIPE_IDS ((UINT16_MAX - sizeof(struct perf_event_header) - ATTR_SIZE) / sizeof(u64))
-
-enum {
-	RECORD_HEADER_ATTR		= 64,
-	RECORD_HEADER_TRACING_DATA	= 66,
-	RECORD_FINISHED_ROUND		= 68,
-	RECORD_EVENT_UPDATE		= 78,
-	RECORD_HEADER_FEATURE		= 80,
-};
-
-#define EVENT_UPDATE_NAME 2
-
-enum feature {
-	FEATURE_TRACING_DATA	= 1,
-	FEATURE_BUILD_ID	= 2,
-	FEATURE_HOSTNAME	= 3,
-	FEATURE_OSRELEASE	= 4,
-	FEATURE_VERSION		= 5,
-	FEATURE_ARCH		= 6,
-	FEATURE_NRCPUS		= 7,
-	FEATURE_CPUDESC		= 8,
-	FEATURE_CPUID		= 9,
-	FEATURE_CMDLINE		= 11,
-	FEATURE_EVENT_DESC	= 12,
-	FEATURE_SAMPLE_TIME	= 21,
-	FEATURE_CLOCK_DATA	= 29,
-	FEATURE_LIMIT,
-};
-
-struct section {
-	u64 offset;
-	u64 size;
-};
-
-struct file_header {
-	u64 magic;
-	u64 size;
-	u64 attr_size;
-	struct section attrs;
-	struct section data;
-	struct section unused;
-	u64 features[4];
-};
 
 size_t record_begin(struct buf *out, u32 type, u16 misc)
 {
@@ -100,7 +54,6 @@ static void flush(struct perfdata *data)
 {
 	data->flushed = position(data);
 	data->round++;
-	data->gathered = 0;
 	buf_flush(&data->out, data->file->fd, data->file->label);
 }
 
@@ -166,8 +119,9 @@ static bool has_time_of_day(const struct recording *recording)
 
 /* The features that are known from the start. Adds nothing for any other. */
 static void add_early_feature(struct buf *out, enum feature feature,
-			      const struct recording *recording)
+			      const struct perfdata *data)
 {
+	const struct recording *recording = data->recording;
 	const struct machine_facts *facts = recording->machine->ops->facts(recording->machine);
 
 	if (feature == FEATURE_HOSTNAME) {
@@ -187,6 +141,12 @@ static void add_early_feature(struct buf *out, enum feature feature,
 	} else if (feature == FEATURE_NRCPUS) {
 		buf_u32(out, facts->nr_cpus);
 		buf_u32(out, facts->nr_online_cpus);
+	} else if (feature == FEATURE_COMPRESSED && data->blocks.packer) {
+		buf_u32(out, 0);	/* version */
+		buf_u32(out, 1);	/* zstd */
+		buf_u32(out, COMPRESSION_LEVEL);
+		buf_u32(out, 0);	/* the ratio, which perf only prints */
+		buf_u32(out, 2 * COMPRESSED_AT_MOST);
 	} else if (feature == FEATURE_CLOCK_DATA && has_time_of_day(recording)) {
 		buf_u32(out, 1);	/* version */
 		buf_u32(out, recording->info.clockid);
@@ -221,7 +181,7 @@ static void add_pipe_features(struct perfdata *data, const struct perfdata_summa
 		if (summary)
 			add_late_feature(out, feature, summary);
 		else
-			add_early_feature(out, feature, data->recording);
+			add_early_feature(out, feature, data);
 		if (out->length == empty)
 			out->length = start;
 		else
@@ -234,8 +194,8 @@ static void begin_pipe(struct perfdata *data)
 	struct buf *out = &data->out;
 	size_t start;
 
-	buf_u64(out, MAGIC);
-	buf_u64(out, 2 * sizeof(u64));
+	buf_u64(out, PERF_MAGIC);
+	buf_u64(out, PIPE_HEADER_SIZE);
 	for (const struct kind *kind = NULL; (kind = next_kind(data, kind));) {
 		if (kind->nr_sources > MAX_PIPE_IDS)
 			die("%s was opened %u times, more than perf's pipe format can hold; dump to a file",
@@ -284,31 +244,36 @@ static void begin_file(struct perfdata *data)
 }
 
 void perfdata_begin(struct perfdata *data, struct recording *recording,
-		    const struct made_source *made, const struct outfile *file)
+		    const struct made_source *made, const struct outfile *file,
+		    const struct preface *preface)
 {
 	*data = (struct perfdata){ .recording = recording, .made = made, .file = file };
+	blocks_init(&data->blocks, preface->compress);
 	tracing_data_add(&data->tracing_data, recording, made);
 	if (is_pipe(data))
 		begin_pipe(data);
 	else
 		begin_file(data);
-	data->gathered = data->out.length;
-}
-
-/* A pipe has no such table: there perf takes the ids from the records. */
-static void gather_build_ids(struct perfdata *data)
-{
-	if (!is_pipe(data))
-		build_ids_gather(&data->build_ids, data->out.data + data->gathered,
-				 data->out.length - data->gathered);
-	data->gathered = data->out.length;
-}
-
-void perfdata_end_round(struct perfdata *data)
-{
-	gather_build_ids(data);
-	record_end(&data->out, record_begin(&data->out, RECORD_FINISHED_ROUND, 0));
+	preface_add(&data->out, recording, preface);
 	flush(data);
+}
+
+bool perfdata_end_round(struct perfdata *data)
+{
+	struct buf records;
+	bool is_fresh;
+
+	/* A pipe has no such table: there perf takes the ids from the records. */
+	if (!is_pipe(data))
+		build_ids_gather(&data->build_ids, data->out.data, data->out.length);
+	record_end(&data->out, record_begin(&data->out, RECORD_FINISHED_ROUND, 0));
+	records = data->out;
+	data->out = data->spare;
+	is_fresh = blocks_add(&data->blocks, &data->out, records.data, records.length);
+	data->spare = records;
+	data->spare.length = 0;
+	flush(data);
+	return is_fresh;
 }
 
 /* After the data come a section for each feature, and then the features. Returns their bits. */
@@ -328,7 +293,7 @@ static u64 add_file_features(struct perfdata *data, const struct perfdata_summar
 			add_event_desc(&bodies, data);
 		if (feature == FEATURE_BUILD_ID && data->build_ids.table.length)
 			buf_add(&bodies, data->build_ids.table.data, data->build_ids.table.length);
-		add_early_feature(&bodies, feature, data->recording);
+		add_early_feature(&bodies, feature, data);
 		add_late_feature(&bodies, feature, summary);
 		if (bodies.length > start) {
 			sections[count++] = (struct section){ start, bodies.length - start };
@@ -349,7 +314,7 @@ static u64 add_file_features(struct perfdata *data, const struct perfdata_summar
 static void finish_file(struct perfdata *data, const struct perfdata_summary *summary)
 {
 	struct file_header header = {
-		.magic = MAGIC,
+		.magic = PERF_MAGIC,
 		.size = sizeof(header),
 		.attr_size = ATTR_SIZE + sizeof(struct section),
 		.attrs = { data->attrs_offset, data->data_offset - data->attrs_offset },
@@ -365,13 +330,17 @@ static void finish_file(struct perfdata *data, const struct perfdata_summary *su
 
 void perfdata_finish(struct perfdata *data, const struct perfdata_summary *summary)
 {
-	gather_build_ids(data);
+	if (data->out.length)
+		perfdata_end_round(data);
 	if (is_pipe(data))
 		add_pipe_features(data, summary);
-	else
+	notes_add_tail(&data->out, &summary->tail);
+	if (!is_pipe(data))
 		finish_file(data, summary);
 	flush(data);
 	buf_free(&data->out);
+	buf_free(&data->spare);
+	blocks_free(&data->blocks);
 	buf_free(&data->tracing_data);
 	build_ids_free(&data->build_ids);
 }

@@ -4,7 +4,9 @@
 
 #include "base/buf.h"
 #include "base/outfile.h"
+#include "perfdata/blocks.h"
 #include "perfdata/build_ids.h"
+#include "perfdata/preface.h"
 #include "perfdata/tracing_data.h"
 
 /* Writes perf.data: the seekable format to a file, and the pipe format to a stream. */
@@ -15,7 +17,8 @@ struct perfdata {
 	struct buf out;		/* add whole records here */
 	u64 flushed;
 	u64 round;		/* changes whenever @out is emptied */
-	size_t gathered;	/* how much of @out @build_ids has seen */
+	struct blocks blocks;
+	struct buf spare;
 	struct build_ids build_ids;
 	struct buf tracing_data;
 	u64 attrs_offset;
@@ -27,14 +30,19 @@ struct perfdata_summary {
 	u64 first_time;
 	u64 last_time;
 	const char *command;	/* for 'perf report --header' */
+	struct buf tail;	/* from ledger_close() */
 };
 
 /* @made may be NULL. */
 void perfdata_begin(struct perfdata *data, struct recording *recording,
-		    const struct made_source *made, const struct outfile *file);
+		    const struct made_source *made, const struct outfile *file,
+		    const struct preface *preface);
 
-/* Writes out the records, and lets perf process those of the round before. */
-void perfdata_end_round(struct perfdata *data);
+/*
+ * Writes out the records, and lets perf process those of the round before. Returns true if
+ * the next round must give all names anew.
+ */
+bool perfdata_end_round(struct perfdata *data);
 void perfdata_finish(struct perfdata *data, const struct perfdata_summary *summary);
 
 /* Starts a record, and returns what record_end() needs to fill in its size. */

@@ -8,8 +8,12 @@ static void prepare_wall_time(struct renderer *renderer, u64 time)
 	if (renderer->wall_time_is_sure || renderer->told_of_suspend)
 		return;
 	renderer->told_of_suspend = true;
-	note("the clock of '%s' stood still during a suspend, so some records get only the latest time that they can have",
-	     recording_name(renderer->recording));
+	if (renderer->recording->is_undated)
+		note("'%s' has no time of day, so records get only the latest time that they can have",
+		     recording_name(renderer->recording));
+	else
+		note("the clock of '%s' stood still during a suspend, so some records get only the latest time that they can have",
+		     recording_name(renderer->recording));
 }
 
 /* Looks up all that the forms need. Returns @item, or its copy in @named with the task's name. */

@@ -103,6 +103,12 @@ void render_json_gap_flags(struct json *json, const struct gap *gap)
 		json_bool(json, "cleared", true);
 	if (gap->flags & PERSISTENT_FRAME_CPU_LOST)
 		json_bool(json, "cpu_lost", true);
+	if (gap->flags & GAP_DAMAGED)
+		json_bool(json, "damaged", true);
+	if (gap->flags & GAP_RESTARTED)
+		json_bool(json, "restarted", true);
+	if (gap->flags & GAP_NO_FILE)
+		json_bool(json, "file_missing", true);
 }
 
 void render_json_gap(struct json *json, const struct gap *gap, int cpu)

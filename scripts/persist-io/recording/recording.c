@@ -68,7 +68,7 @@ static struct kind *find_kind(const struct recording *recording, const struct so
 	for (u32 i = recording_is_adopted(source->event) ? recording->nr_kinds : 0; i--;) {
 		struct kind *kind = recording->kinds[i];
 
-		if (kind->first->event == source->event &&
+		if (kind->first->event == source->event && kind->first->machine == source->machine &&
 		    !memcmp(&kind->attr, &source->attr, sizeof(kind->attr)) &&
 		    !strcmp(kind->name, source->name))
 			return kind;

@@ -10,6 +10,7 @@
 
 #define MARK_SOURCE "persistent:mark"
 
+struct item;
 struct recording;
 struct sample;
 struct trace_format;
@@ -83,6 +84,15 @@ struct recording_ops {
 	u32 (*read)(const struct recording *recording, u32 ring, u32 flags, void *buffer, u32 room,
 		    bool *more);
 
+	/*
+	 * Files have this in place of read(), seek() and count(): their items come merged and
+	 * named, as from stream_next(). @gaps_early is as in stream_give_gaps_early().
+	 */
+	struct item *(*next)(const struct recording *recording, bool gaps_early);
+
+	/* With next(): says what could not be named, as symbols_note_missing() would have. */
+	void (*note_names)(const struct recording *recording, bool only_files);
+
 	/* Whether it is still meant to take records, so that its end is the present. */
 	bool (*is_enabled)(const struct recording *recording);
 	void (*close)(struct recording *recording);
@@ -140,6 +150,12 @@ struct recording {
 	u32 nr_kinds;
 	const struct source **by_id;
 	const struct source **by_ring;
+
+	/* Only of files, and of each event in them. */
+	struct shelf *shelf;
+	bool is_undated;		/* all that is known is that the records are older than @info */
+	u64 unread_from;		/* the span of the files that the window does not need; or 0 */
+	u64 unread_to;
 
 	/* Only of a merged recording. */
 	struct merge *merge;

@@ -211,23 +211,20 @@ static void parse_parts(struct sample *sample, struct words *words, u64 type)
 		parse_cgroup(sample, words, type);
 }
 
-bool sample_parse(struct sample *sample, const struct perf_event_header *record,
-		  const struct recording *recording, const struct source *usual)
+static struct words words_of(const struct perf_event_header *record)
 {
 	const u64 *start = (const u64 *)record;
-	struct words words = { .next = start + 1, .end = start + record->size / 8 };
-	bool is_sample = record->type == PERF_RECORD_SAMPLE;
-	const struct source *first = recording_ring_sources(recording, usual->ring), *source;
+
+	return (struct words){ .next = start + 1, .end = start + record->size / 8 };
+}
+
+bool sample_parse_as(struct sample *sample, const struct perf_event_header *record,
+		     const struct source *source)
+{
+	const bool is_sample = record->type == PERF_RECORD_SAMPLE;
+	struct words words = words_of(record);
 	u64 type;
 
-	if (!record->type || record->type >= FIRST_FILE_TYPE)
-		return false;
-	if (!first)
-		first = usual;
-	source = is_sample ? find_sampler(&words, recording, first) :
-			     find_sender(&words, record->type, first);
-	if (!source)
-		return false;
 	*sample = (struct sample){
 		.source = source,
 		.period = fixed_period(source),
@@ -251,6 +248,19 @@ bool sample_parse(struct sample *sample, const struct perf_event_header *record,
 		return false;
 	use_trace_header(sample);
 	return true;
+}
+
+bool sample_parse(struct sample *sample, const struct perf_event_header *record,
+		  const struct recording *recording, const struct source *usual)
+{
+	const struct source *first = recording_ring_sources(recording, usual->ring) ?: usual, *source;
+	const struct words words = words_of(record);
+
+	if (!record->type || record->type >= FIRST_FILE_TYPE)
+		return false;
+	source = record->type == PERF_RECORD_SAMPLE ? find_sampler(&words, recording, first) :
+						      find_sender(&words, record->type, first);
+	return source && sample_parse_as(sample, record, source);
 }
 
 const struct ksym *sample_ksym(const struct sample *sample, u64 address)

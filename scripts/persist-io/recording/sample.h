@@ -33,6 +33,10 @@ struct sample {
 bool sample_parse(struct sample *sample, const struct perf_event_header *record,
 		  const struct recording *recording, const struct source *usual);
 
+/* The same, for a record whose source is known. */
+bool sample_parse_as(struct sample *sample, const struct perf_event_header *record,
+		     const struct source *source);
+
 /* The symbol that the kernel had at @address when @sample was taken, or NULL. */
 const struct ksym *sample_ksym(const struct sample *sample, u64 address);
 

@@ -62,6 +62,7 @@ struct stream {
 	bool gives_pauses;
 	bool gives_gaps_early;
 	struct item pause;
+	struct item *from_files;	/* waits behind a pause */
 	struct stream_filter *filter;
 };
 
@@ -312,6 +313,10 @@ struct stream *stream_open(struct recording *recording)
 {
 	struct stream *stream = stream_new(recording);
 
+	if (recording->ops->next) {
+		recording_load_sources(recording);
+		return stream;
+	}
 	begin_rings(stream);
 	recording_load_sources(recording);
 	build_heap(stream);
@@ -375,6 +380,13 @@ void stream_skip_cleared(struct stream *stream, struct persistent_position *from
 			from[i] = reader->position;
 		}
 	}
+}
+
+void stream_resume_after(struct stream *stream, u64 time)
+{
+	for (u32 i = 0; i < stream->recording->info.nr_rings; i++)
+		if (stream_can_resume(stream, i))
+			stream->readers[i].next.order = time;
 }
 
 void stream_begin(struct stream *stream)
@@ -467,12 +479,24 @@ static struct item *pause_or_sample(struct stream *stream, struct item *sample)
 	return sample;
 }
 
+static struct item *next_from_files(struct stream *stream)
+{
+	const struct recording *recording = stream->recording;
+	struct item *item = stream->from_files ?: recording->ops->next(recording, stream->gives_gaps_early);
+	struct item *given = item;
+
+	if (item && stream->gives_pauses && item->kind == ITEM_SAMPLE)
+		given = pause_or_sample(stream, item);
+	stream->from_files = given == item ? NULL : item;
+	return given;
+}
+
 struct item *stream_next_unfiltered(struct stream *stream)
 {
 	struct reader *top;
 
 	if (!stream->heap_size)
-		return NULL;
+		return stream->recording->ops->next ? next_from_files(stream) : NULL;
 
 	/* Only now, since the caller's last item pointed into the reader's buffer. */
 	top = stream->heap[0];
@@ -569,4 +593,10 @@ void gap_describe(struct buf *out, const struct gap *gap, int cpu)
 		buf_str(out, "; the event was cleared");
 	if (gap->flags & PERSISTENT_FRAME_CPU_LOST)
 		buf_str(out, "; recording could not resume after the CPU came back");
+	if (gap->flags & GAP_DAMAGED)
+		buf_str(out, "; the file is damaged or cut short");
+	if (gap->flags & GAP_RESTARTED)
+		buf_str(out, "; the event was made anew, as after a reboot");
+	if (gap->flags & GAP_NO_FILE)
+		buf_str(out, "; a file of the archive is missing");
 }

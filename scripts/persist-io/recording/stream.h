@@ -13,9 +13,14 @@ enum item_kind {
 	ITEM_PAUSE,		/* only after stream_give_pauses() */
 };
 
+/* What only files have. Dumps keep these, so never renumber. */
+#define GAP_DAMAGED (1U << 16)
+#define GAP_RESTARTED (1U << 17)	/* between two events of one name */
+#define GAP_NO_FILE (1U << 18)
+
 struct gap {
 	u64 lost;		/* or PERSISTENT_UNKNOWN */
-	u32 flags;		/* PERSISTENT_FRAME_* */
+	u32 flags;		/* PERSISTENT_FRAME_* and GAP_* */
 };
 
 struct item {
@@ -78,6 +83,9 @@ struct stream *stream_open_at(struct recording *recording, const struct persiste
  * what has been cleared, and moves the zeros in @from to match.
  */
 void stream_skip_cleared(struct stream *stream, struct persistent_position *from);
+
+/* Or for one that is not: an earlier reader has had all up to @time, so any loss is later. */
+void stream_resume_after(struct stream *stream, u64 time);
 
 /*
  * Starts a pass, once the last has ended, and updates the event's clocks. The

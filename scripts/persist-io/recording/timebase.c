@@ -24,9 +24,9 @@ void timebase_init(struct timebase *base, const struct recording *recording)
 	u64 age = info->now_boot - info->created;
 
 	*base = (struct timebase){ .recording = recording, .info = *info };
-	if (!stops_in_suspend(info->clockid))
+	if (!stops_in_suspend(info->clockid) && !recording->is_undated)
 		return;
-	if (info->suspended)
+	if (info->suspended || recording->is_undated)
 		base->sure_from = info->now;
 	else if (time_slept(recording) && age < info->now)
 		/* An adopted ring has records from before the event was created. */

@@ -59,6 +59,8 @@ void window_init(struct window *window, const struct selection *selection,
 	};
 	timebase_init(&window->time, recording);
 	window->slept = timebase_slept(&window->time);
+	window_count_in(window, recording->unread_from);
+	window_count_in(window, recording->unread_to);
 
 	if (selection->until.base) {
 		window->until = place(&selection->until, info, WALL_SLACK);

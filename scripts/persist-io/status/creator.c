@@ -47,12 +47,14 @@ static char *look_up(u64 uid)
 	return name;
 }
 
-const char *user_name(u64 uid)
+const char *user_name(const struct instance *instance, u64 uid)
 {
 	/* A list may have thousands of events, from a few users. */
 	static struct user *known;
 	static size_t count;
 
+	if (instance->saved)
+		return uid == instance->creator_uid ? instance->saved_user : instance->saved_login_user;
 	if (uid == NO_LOGINUID)
 		return NULL;
 	for (size_t i = 0; i < count; i++)
@@ -156,10 +158,10 @@ char *creator_command(const struct instance *instance)
 	return text;
 }
 
-static void add_user(struct buf *out, u64 uid)
+static void add_user(struct buf *out, const struct instance *instance, u64 uid)
 {
-	if (user_name(uid))
-		text_string(out, user_name(uid));
+	if (user_name(instance, uid))
+		text_string(out, user_name(instance, uid));
 	else
 		buf_printf(out, "uid %llu", uid);
 }
@@ -169,10 +171,10 @@ void creator_describe(struct buf *out, const struct instance *instance)
 	const u64 login = instance->creator_loginuid;
 
 	if (login != NO_LOGINUID && login != instance->creator_uid) {
-		add_user(out, login);
+		add_user(out, instance, login);
 		buf_str(out, ", as ");
 	}
-	add_user(out, instance->creator_uid);
+	add_user(out, instance, instance->creator_uid);
 	buf_str(out, ", in ");
 	text_string(out, instance->creator_comm);
 	buf_printf(out, "[%llu]", instance->creator_pid);

@@ -4,8 +4,8 @@
 
 #include "module/instance.h"
 
-/* NULL if there is none, or it is not known. */
-const char *user_name(u64 uid);
+/* Of one of the creator's two uids. NULL if there is none, or it is not known. */
+const char *user_name(const struct instance *instance, u64 uid);
 
 /* The creator's command line, as a shell would take it, to be freed; or NULL. */
 char *creator_command(const struct instance *instance);

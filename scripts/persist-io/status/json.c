@@ -87,12 +87,12 @@ static void add_creator(struct json *json, const struct instance *instance)
 	json_object(json, "creator");
 	json_number(json, "pid", instance->creator_pid);
 	json_number(json, "uid", instance->creator_uid);
-	json_string(json, "user", user_name(instance->creator_uid));
+	json_string(json, "user", user_name(instance, instance->creator_uid));
 	json_string(json, "comm", instance->creator_comm);
 	json_string(json, "parent", instance->creator_parent);
 	json_known(json, "loginuid", instance->creator_loginuid,
 		   instance->creator_loginuid != NO_LOGINUID);
-	json_string(json, "login_user", user_name(instance->creator_loginuid));
+	json_string(json, "login_user", user_name(instance, instance->creator_loginuid));
 	json_string(json, "command", command);
 	json_end_object(json);
 	free(command);
@@ -123,13 +123,12 @@ static void add_scope(struct json *json, const struct instance *instance)
 	scope_free(&scope);
 }
 
-static void add_totals(struct json *json, const struct activity *activity)
+static void add_records(struct json *json, const struct activity *activity)
 {
 	static const struct activity none;
 	const struct activity *totals = activity ? activity : &none;
 	bool has_span = totals->last_time;
 
-	json_known(json, "count", totals->count, activity);
 	json_known(json, "records", totals->records, activity);
 	json_known(json, "lost", totals->lost, activity && totals->lost != PERSISTENT_UNKNOWN);
 	json_known(json, "throttled", totals->throttled, activity);
@@ -181,6 +180,51 @@ static void add_ring(struct json *json, const struct persistent_ring_info *ring)
 	json_known(json, "last_time", ring->last_time, ring->last_time);
 }
 
+static void add_rings(struct json *json, const struct activity *activity)
+{
+	json_array(json, "rings");
+	for (u32 i = 0; i < activity->nr_rings; i++) {
+		json_object(json, NULL);
+		add_ring(json, &activity->rings[i]);
+		json_end_object(json);
+	}
+	json_end_array(json);
+}
+
+static void add_saved(struct json *json, const struct instance *instance)
+{
+	const struct saved_event *saved = instance->saved;
+
+	json_object(json, "saved");
+	json_known(json, "wall_time", saved->saved, saved->saved);
+	json_string(json, "host", saved->facts->hostname);
+	json_string(json, "kernel", saved->facts->release);
+	json_string(json, "arch", saved->facts->arch);
+	json_number(json, "files", saved->nr_files);
+	json_bool(json, "partial", saved->is_partial);
+	json_string(json, "parent_definition", instance->parent_definition);
+	json_end_object(json);
+}
+
+void instance_brief_json(struct json *json, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+
+	json_object(json, NULL);
+	json_string(json, "name", instance->name);
+	add_records(json, activity);
+	json_array(json, "sources");
+	for (u32 i = 0; i < activity->nr_sources; i++) {
+		json_object(json, NULL);
+		json_string(json, "name", activity->counts[i].name);
+		json_end_object(json);
+	}
+	json_end_array(json);
+	add_rings(json, activity);
+	add_saved(json, instance);
+	json_end_object(json);
+}
+
 static void add_detail(struct json *json, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
@@ -201,13 +245,7 @@ static void add_detail(struct json *json, const struct instance *instance)
 		json_end_object(json);
 	}
 	json_end_array(json);
-	json_array(json, "rings");
-	for (u32 i = 0; i < activity->nr_rings; i++) {
-		json_object(json, NULL);
-		add_ring(json, &activity->rings[i]);
-		json_end_object(json);
-	}
-	json_end_array(json);
+	add_rings(json, activity);
 }
 
 void instance_json(struct json *json, const struct instance *instance, bool detail)
@@ -233,8 +271,11 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	add_scope(json, instance);
 	add_freeze(json, instance);
 	add_snapshots(json, instance);
-	add_totals(json, instance->activity);
+	json_known(json, "count", instance->activity ? instance->activity->count : 0, instance->activity);
+	add_records(json, instance->activity);
 	if (detail)
 		add_detail(json, instance);
+	if (instance->saved)
+		add_saved(json, instance);
 	json_end_object(json);
 }

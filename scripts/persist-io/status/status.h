@@ -11,6 +11,10 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 void instance_text(struct buf *out, const struct instance *instance);
 void instances_table(struct buf *out, const struct instance *instances, size_t count);
 
+/* For files that have only their records, and the names of their sources. */
+void instance_brief_json(struct json *json, const struct instance *instance);
+void instance_brief_text(struct buf *out, const struct instance *instance);
+
 /* The metrics of these events, or of all if there are none. False if some could not be read. */
 bool metrics_export(const struct outfile *file, const char *const *names, int count);
 

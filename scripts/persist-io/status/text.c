@@ -237,7 +237,7 @@ void instances_table(struct buf *out, const struct instance *instances, size_t c
 
 static void add_definition(struct buf *out, const struct instance *instance)
 {
-	const char *text = instance->definition;
+	const char *text = instance->parent_definition ?: instance->definition;
 	const char *cut = strlen(text) > DEFINITION_SHOWN ? strchr(text + DEFINITION_SHOWN, ' ') :
 							    NULL;
 
@@ -249,9 +249,9 @@ static void add_definition(struct buf *out, const struct instance *instance)
 		buf_str(out, " ... (--json gives all of it)");
 }
 
-static bool has_exited(u64 pid)
+static bool has_exited(const struct instance *instance, u64 pid)
 {
-	return in_initial_namespace("pid") && kill(pid, 0) && errno == ESRCH;
+	return !instance->saved && in_initial_namespace("pid") && kill(pid, 0) && errno == ESRCH;
 }
 
 static void add_scope(struct buf *out, const struct instance *instance)
@@ -274,13 +274,13 @@ static void add_scope(struct buf *out, const struct instance *instance)
 	if (scope.cgroup) {
 		add_label(out, "cgroup:");
 		text_string(out, scope.cgroup);
-		if (cgroup_is_absent(scope.cgroup))
+		if (!instance->saved && cgroup_is_absent(scope.cgroup))
 			buf_str(out, "; it does not exist at present");
 	}
 	if (scope.pid) {
 		add_label(out, "pid:");
 		buf_printf(out, "%llu, %sand its descendants", scope.pid,
-			   has_exited(scope.pid) ? "which has exited, " : "");
+			   has_exited(instance, scope.pid) ? "which has exited, " : "");
 		if (!instance->enabled && !instance->freeze.frozen)
 			buf_str(out, "; once all have exited, the event stays stopped");
 	}
@@ -363,25 +363,15 @@ static void add_history(struct buf *out, const struct instance *instance)
 		buf_str(out, ", but the most is 1G");
 }
 
-static void add_totals(struct buf *out, const struct instance *instance)
+static void add_records(struct buf *out, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
-	struct buf others = {};
-	u64 hits;
 
-	add_label(out, "count:");
-	add_other_counts(&others, activity);
-	if (sum_hits(activity, &hits))
-		buf_printf(out, "%llu hit%s%s", hits, plural(hits), others.length ? ", and " : "");
-	buf_str(out, buf_string(&others));
-	buf_free(&others);
-	if (instance_only_counts(instance))
-		return;
 	add_label(out, "records:");
 	buf_unsigned(out, activity->records);
 	add_label(out, "lost:");
 	add_lost_count(out, activity->lost);
-	if (activity->lost == PERSISTENT_UNKNOWN)
+	if (activity->lost == PERSISTENT_UNKNOWN && !instance->saved)
 		buf_str(out, "; perf does not count what it overwrites, nor what a lost CPU misses");
 	if (activity->throttled) {
 		add_label(out, "throttled:");
@@ -396,9 +386,27 @@ static void add_totals(struct buf *out, const struct instance *instance)
 		add_wall_time(out, activity->last_real, true);
 		if (!activity->first_is_sure) {
 			add_label(out, "");
-			buf_str(out, "or earlier: the records' clock stood still during a suspend");
+			buf_str(out, instance->saved ? "or earlier: the file does not have their time of day" :
+				"or earlier: the records' clock stood still during a suspend");
 		}
 	}
+}
+
+static void add_totals(struct buf *out, const struct instance *instance)
+{
+	const struct activity *activity = instance->activity;
+	struct buf others = {};
+	u64 hits;
+
+	add_label(out, "count:");
+	add_other_counts(&others, activity);
+	if (sum_hits(activity, &hits))
+		buf_printf(out, "%llu hit%s%s", hits, plural(hits), others.length ? ", and " : "");
+	buf_str(out, buf_string(&others));
+	buf_free(&others);
+	if (instance_only_counts(instance))
+		return;
+	add_records(out, instance);
 	add_history(out, instance);
 }
 
@@ -543,7 +551,7 @@ static void add_state(struct buf *out, const struct instance *instance)
 	pid = scope.pid;
 	scope_free(&scope);
 	/* The module does not tell an event that was stopped from one whose last process has gone. */
-	if (pid && has_exited(pid)) {
+	if (pid && has_exited(instance, pid)) {
 		buf_str(out, "; its process has exited, so it cannot record again unless a descendant lives");
 		return;
 	}
@@ -557,15 +565,51 @@ static void add_state(struct buf *out, const struct instance *instance)
 	}
 }
 
+static void add_saved(struct buf *out, const struct saved_event *saved)
+{
+	add_label(out, "saved:");
+	if (saved->saved) {
+		add_wall_time(out, saved->saved, false);
+		buf_char(out, ' ');
+	}
+	buf_str(out, "on ");
+	text_string(out, *saved->facts->hostname ? saved->facts->hostname : "an unknown host");
+	if (*saved->facts->release) {
+		buf_str(out, ", Linux ");
+		text_string(out, saved->facts->release);
+		buf_char(out, ' ');
+		text_string(out, saved->facts->arch);
+	}
+	if (saved->nr_files > 1)
+		buf_printf(out, "; that is the newest of %u files", saved->nr_files);
+	if (saved->is_partial)
+		buf_str(out, "; only a selection of the records");
+}
+
+void instance_brief_text(struct buf *out, const struct instance *instance)
+{
+	buf_printf(out, "%-12s%s", "name:", instance->name);
+	add_saved(out, instance->saved);
+	add_records(out, instance);
+	for (u32 i = 0; i < instance->activity->nr_sources; i++) {
+		add_label(out, i ? "" : "sources:");
+		text_string(out, instance->activity->counts[i].name);
+	}
+	buf_char(out, '\n');
+}
+
 void instance_text(struct buf *out, const struct instance *instance)
 {
 	buf_printf(out, "%-12s%s (id %llu, origin %s)", "name:", instance->name, instance->id,
 		   instance->origin);
+	if (instance->saved)
+		add_saved(out, instance->saved);
 	add_state(out, instance);
 	add_trigger_lines(out, instance);
 	add_definition(out, instance);
 	add_scope(out, instance);
-	add_astray_probes(out, instance);
+	if (!instance->saved)
+		add_astray_probes(out, instance);
 	add_ownership(out, instance);
 	add_label(out, "CPUs:");
 	buf_str(out, instance->cpus);

@@ -8,21 +8,26 @@
 #include "symbols/symbols.h"
 
 struct symbols {
+	const struct recording *recording;
 	struct spaces *spaces;
 	struct buf frames;
+	bool has_used_file;	/* some names came from one */
 };
 
 struct symbols *symbols_open(struct recording *recording)
 {
 	struct symbols *symbols = xcalloc(1, sizeof(*symbols));
 
+	symbols->recording = recording;
 	symbols->spaces = spaces_open(recording);
 	return symbols;
 }
 
 void symbols_note(struct symbols *symbols, const struct item *item)
 {
-	spaces_learn(symbols->spaces, item);
+	/* Files name their own samples. */
+	if (!symbols->recording->ops->next)
+		spaces_learn(symbols->spaces, item);
 }
 
 static void name_in_process(struct frame *frame, u64 address, struct spaces *spaces,
@@ -56,6 +61,7 @@ size_t symbols_stack(struct symbols *symbols, const struct item *item, const str
 	struct chain chain = { .sample = &item->sample };
 
 	if (item->frames) {
+		symbols->has_used_file = true;
 		*frames = item->frames + 1;
 		return item->nr_frames - 1;
 	}
@@ -73,16 +79,21 @@ struct frame symbols_ip(struct symbols *symbols, const struct item *item)
 {
 	const struct chain at = chain_at_ip(&item->sample);
 
+	symbols->has_used_file |= !!item->frames;
 	return item->frames ? *item->frames : name(symbols, item, &at);
 }
 
 void symbols_note_missing(const struct symbols *symbols)
 {
+	if (symbols->has_used_file)
+		symbols->recording->ops->note_names(symbols->recording, false);
 	spaces_note_missing(symbols->spaces);
 }
 
 void symbols_note_files(const struct symbols *symbols)
 {
+	if (symbols->has_used_file)
+		symbols->recording->ops->note_names(symbols->recording, true);
 	spaces_note_files(symbols->spaces);
 }
 
