@@ -73,14 +73,23 @@ actor-blue := -no-pie -DACT=act_blue
 actor-pie := -fPIE -pie -DACT=act_pie
 actor-stripped := -fPIE -pie -DACT=act_hidden -Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567
 actor-plugin.so := -fPIC -shared -s -DACT=_ZN6plugin3actEi
-actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so)
+# Nothing but their names, which are as long, tells these two apart.
+actor-tan := -no-pie -DACT=act_tan -Wl,--build-id=none
+actor-sky := -no-pie -DACT=act_sky -Wl,--build-id=none
+actor-mini := -fPIE -pie -DACT=act_packed
+actor-bare := -fPIE -pie -DACT=act_bare -fomit-frame-pointer
+actor-rust := -DACT=_RNvNtCs1a2B3c_4shop4cart5total
+actor-old-rust := -DACT='_ZN4shop4cart13Cart$$LT$$T$$GT$$5total17h0123456789abcdefE'
+actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so tan sky mini bare rust old-rust)
 programs += $(actors) $(out)/programs/actor.debug
 
 $(actors): $(out)/programs/%: $(programs_dir)/actor/actor.c $(programs_rules) | guest-packages
 	@mkdir -p $(@D)
-	@$(CC) -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror $($*) -o $@ $<
+	@$(CC) -O1 -fno-omit-frame-pointer -pthread -Wall -Wextra -Werror $($*) -o $@ $<
 	@$(if $(filter actor-stripped,$*),$(OBJCOPY) --only-keep-debug $@ $(@D)/actor.debug && \
 		$(OBJCOPY) --strip-all --add-gnu-debuglink=$(@D)/actor.debug $@)
+	@$(if $(filter actor-mini,$*),$(OBJCOPY) --only-keep-debug $@ $@.symbols && xz -f $@.symbols && \
+		$(OBJCOPY) --strip-all --add-section .gnu_debugdata=$@.symbols.xz $@)
 
 $(out)/programs/actor.debug: $(out)/programs/actor-stripped ;
 

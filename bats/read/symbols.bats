@@ -1,44 +1,13 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # User-space symbols, in report and in stock perf through dump.
-# shellcheck disable=SC2016 # awk has variables too.
 
 load ../lib/helpers
+load ../lib/symbols
 
 teardown() {
 	rm -rf /usr/lib/debug/.build-id/01
 	common_teardown
-}
-
-# An actor's records by the function that made them, or '?', in the form "act_red=2 act_blue=1".
-tally_acts() {
-	awk "$1"' { n[match($0, /act_[a-z]+|plugin::act/) ? substr($0, RSTART, RLENGTH) : "?"] += weight }
-		END { for (name in n) print name "=" n[name] }' | sort | xargs
-}
-
-# reported NAME WANTED: its notes are in the file 'notes'.
-reported() {
-	persist-ctl report "$1" --folded >folded 2>notes || fail "report: $(<notes)"
-	assert_equal "report: $(tally_acts '{ weight = $NF }' <folded)" "report: $2"
-}
-
-# scripted FILE WANTED
-scripted() {
-	perf script -i "$1" -F trace:event,ip,sym >stacks 2>warnings || fail "perf: $(<warnings)"
-	assert_equal "$(<warnings)" ''
-	assert_equal "perf: $(tally_acts 'BEGIN { RS = ""; weight = 1 }' <stacks)" "perf: $2"
-}
-
-# both NAME WANTED: report and perf agree, and so do the notes of report and dump.
-both() {
-	reported "$@"
-	persist-ctl dump "$1" -o a.data 2>dump-notes
-	assert_equal "$(sed -n /symbol/p dump-notes)" "$(sed -n /symbol/p notes)"
-	scripted a.data "$2"
-}
-
-noted() {
-	grep -qE -- "$1" notes || fail "no '$1' in: $(<notes)"
 }
 
 @test "symbols outlast exit, exec and a pid's reuse, in programs and libraries at random addresses" {
@@ -85,6 +54,12 @@ noted() {
 	[[ $HOSTTYPE == aarch64 ]] || assert grep -qE 'actor-pie +\[vdso\] +\[\.\] (__vdso_)?time' top
 	assert grep -qE 'actor-pie +\[vdso\] ' top
 	assert grep -qE 'actor-pie +actor-pie +\[\.\] (main|read_clock)' top
+
+	persist-ctl dump profile -o ours.data
+	perf record -q -e cpu-clock -o own.data actor-pie clock
+	run -0 perf buildid-list -i own.data
+	assert_line --regexp '^[0-9a-f]{40} \[vdso\]$'
+	assert_equal "$(perf buildid-list -i ours.data | grep vdso)" "$(grep vdso <<<"$output")"
 }
 
 @test "a file that was replaced gives no names, unless a live process still has it" {
@@ -178,4 +153,28 @@ noted() {
 	persist-ctl report bare --folded >folded 2>notes
 	assert grep -q act_blue folded
 	noted 'symbols for 8 samples: the rings have no MMAP records'
+}
+
+@test "a sample in execve() gets no name from the new program" {
+	persist-ctl create a -e task:task_rename,sched:sched_process_exec -g
+	# Both have the C library at one address, and other functions of their own at the same.
+	actor-red 0 exec actor-blue 0
+	persist-ctl stop a
+	persist-ctl show a --json -e task:task_rename --where 'newcomm == "actor-blue"' >loading
+	assert_equal "$(jq -c '[.callchain[] | select(.kernel | not) | .symbol, .object] | unique' loading)" '[null]'
+	run -0 jq -r '.callchain | map(select(.kernel | not))[0].object' \
+		<(persist-ctl show a --json -e sched:sched_process_exec --comm actor-blue)
+	assert_regex "$output" /ld-linux
+
+	persist-ctl dump a -e task:task_rename --where 'newcomm == "actor-blue"' -o a.data
+	run -0 perf script -i a.data -F ip,sym,dso
+	assert_output --partial load_elf_binary
+	refute_output --regexp 'libc|actor'
+
+	# Without the kernel's names, only the module can tell.
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	run persist-ctl show a -e task:task_rename --where 'newcomm == "actor-blue"'
+	echo 0 >/proc/sys/kernel/kptr_restrict
+	assert_output --partial ' callchain: '
+	refute_output --regexp 'load_elf_binary|\[(libc|actor)'
 }

@@ -16,6 +16,8 @@ tep_cflags := $(shell $(PKG_CONFIG) --cflags libtraceevent 2>/dev/null || \
 tep_libs := $(shell $(PKG_CONFIG) --static --libs libtraceevent 2>/dev/null || \
 	echo -ltraceevent)
 elf_libs := $(shell $(PKG_CONFIG) --static --libs libelf zlib 2>/dev/null || echo -lelf -lz)
+# The parts of libdw that we use need none of the libraries that pkg-config would add for it.
+symbol_libs := -ldw -liberty -llzma
 zstd_libs := $(shell $(PKG_CONFIG) --static --libs libzstd 2>/dev/null || echo -lzstd)
 seccomp_cflags := $(shell $(PKG_CONFIG) --cflags libseccomp 2>/dev/null)
 seccomp_libs := $(shell $(PKG_CONFIG) --static --libs libseccomp 2>/dev/null || echo -lseccomp)
@@ -28,15 +30,6 @@ kernel_style := -Wno-missing-field-initializers -Wno-sign-compare
 # libtraceevent refers to dlopen() for plugins, which we never load.
 ldflags := -static -Wl,--wrap=dlopen -Wl,--gc-sections
 
-# The function is private to GCC's C++ library, and may go. Only the recipes that
-# need the answer run this probe.
-probe := int __gcclibcxx_demangle_callback(void); \
-	int main(void) { return __gcclibcxx_demangle_callback(); }
-demangler = $(shell mkdir -p $(O); echo '$(probe)' | \
-	$(CC) -static $(LDFLAGS) -o $(O)/probe -x c - -lsupc++ 2>/dev/null && echo -lsupc++; \
-	rm -f $(O)/probe)
-no_demangler := found no demangler in libsupc++, so C++ names will stay mangled; install g++
-
 # --where runs the module's own filters. The two files that are left out need the kernel.
 language := $(filter-out filter.c host.c,$(notdir $(sort $(wildcard ../../kernel/filter/*.c))))
 objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)) $(language:%=select/language-%))
@@ -44,10 +37,8 @@ objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)) $(language:%=select
 all: $(O)/persist-io
 
 $(O)/persist-io: $(objects)
-	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(elf_libs) $(seccomp_libs) \
-		$(zstd_libs) $(demangler) $(LDLIBS)
-
-$(O)/symbols/demangle.o: features = $(if $(demangler),-DHAVE_DEMANGLER,$(warning $(no_demangler)))
+	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(symbol_libs) $(elf_libs) \
+		$(seccomp_libs) $(zstd_libs) $(LDLIBS)
 
 # None of these runs for each of many records, and every command pays for their size in resident memory.
 cold := create/% symbols/lookup.o definition/% ras/% status/json.o status/scope.o report/summary_%
@@ -55,7 +46,7 @@ $(addprefix $(O)/,$(cold)): tuning = -Os
 
 $(O)/%.o: %.c Makefile $(wildcard */*.js)
 	@mkdir -p $(@D)
-	$(CC) $(cppflags) $(features) $(CPPFLAGS) $(cflags) $(CFLAGS) $(tuning) -MMD -MP -c -o $@ $<
+	$(CC) $(cppflags) $(CPPFLAGS) $(cflags) $(CFLAGS) $(tuning) -MMD -MP -c -o $@ $<
 
 $(O)/select/language-%.o: ../../kernel/filter/%.c Makefile
 	@mkdir -p $(@D)

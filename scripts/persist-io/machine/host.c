@@ -3,9 +3,11 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -80,13 +82,13 @@ static void vdso(struct machine *machine, struct buf *image)
 		buf_add(image, header, header->e_shoff + header->e_shnum * header->e_shentsize);
 }
 
-static int open_file(struct machine *machine, const char *path, struct stat *status)
+/* Takes @handle, which is from O_PATH, or -1. */
+static int open_regular(int handle, struct stat *status)
 {
 	const int flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1, error = ENOEXEC;
+	int fd = -1, error = ENOEXEC;
 	char link[32];
 
-	(void)machine;
 	if (handle < 0)
 		return -1;
 	/* The files of /proc, some of which lose what is read, have no size. */
@@ -100,20 +102,57 @@ static int open_file(struct machine *machine, const char *path, struct stat *sta
 	return fd;
 }
 
+static int open_file(struct machine *machine, const char *path, struct stat *status)
+{
+	(void)machine;
+	return open_regular(open(path, O_PATH | O_CLOEXEC), status);
+}
+
 static bool stat_file(struct machine *machine, const char *path, struct stat *status)
 {
 	(void)machine;
 	return !stat(path, status);
 }
 
-static u64 file_birth(struct machine *machine, const char *path)
+static u64 birth(int folder, const char *path, int flags)
 {
 	struct statx status;
 
-	(void)machine;
-	if (statx(AT_FDCWD, path, 0, STATX_BTIME, &status) || !(status.stx_mask & STATX_BTIME))
+	if (statx(folder, path, flags, STATX_BTIME, &status) || !(status.stx_mask & STATX_BTIME))
 		return 0;
 	return status.stx_btime.tv_sec * NSEC_PER_SEC + status.stx_btime.tv_nsec;
+}
+
+static u64 file_birth(struct machine *machine, const char *path)
+{
+	(void)machine;
+	return birth(AT_FDCWD, path, 0);
+}
+
+static int open_scratch(struct machine *machine, const char *root, const char *path,
+			struct stat *status, u64 *born)
+{
+	const struct open_how how = {
+		.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+	};
+	int folder, fd, error;
+
+	(void)machine;
+	if (!proc_has_our_pids()) {
+		errno = ESRCH;
+		return -1;
+	}
+	folder = open(root, O_PATH | O_CLOEXEC);
+	if (folder < 0)
+		return -1;
+	fd = open_regular(syscall(SYS_openat2, folder, path, &how, sizeof(how)), status);
+	error = errno;
+	close(folder);
+	if (fd >= 0)
+		*born = birth(fd, "", AT_EMPTY_PATH);
+	errno = error;
+	return fd;
 }
 
 static const struct machine_ops host_ops = {
@@ -132,6 +171,9 @@ static const struct machine_ops host_ops = {
 	.open_file = open_file,
 	.stat_file = stat_file,
 	.file_birth = file_birth,
+	.find_process = proc_find_process,
+	.load_roots = proc_load_roots,
+	.open_scratch = open_scratch,
 };
 
 struct machine *host_machine(void)

@@ -20,6 +20,28 @@ const struct kstrings *machine_kstrings(struct machine *machine)
 	return &machine->kstrings;
 }
 
+const struct live_root *machine_roots(struct machine *machine, size_t *count)
+{
+	if (!machine->has_roots && machine->ops->load_roots)
+		machine->ops->load_roots(machine, &machine->roots);
+	machine->has_roots = true;
+	*count = machine->roots.length / sizeof(struct live_root);
+	return (const void *)machine->roots.data;
+}
+
+bool map_is_memory(const char *path)
+{
+	static const char *const starts[] = {
+		"//anon", "[anon", "[heap]", "[stack", "/memfd:", "/dev/zero", "/anon_hugepage",
+		"/SYSV",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
+		if (value_of(path, starts[i]))
+			return true;
+	return false;
+}
+
 void kernel_code_free(struct kernel_code *code)
 {
 	for (size_t i = 0; i < code->nr_modules; i++)

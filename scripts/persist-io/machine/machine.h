@@ -51,6 +51,20 @@ struct live_task {
 	char comm[COMM_SIZE];	/* padded with NULs */
 };
 
+/* The process that has some id now. */
+struct live_process {
+	u32 own_pid;		/* in its own namespace */
+	u32 pid_namespace;	/* that namespace's inode number */
+	u32 uid;		/* the effective one */
+};
+
+/* The root folder of some processes. */
+struct live_root {
+	char *path;		/* for open_file() */
+	char *place;		/* where it is in their mount namespace; "" unless they ran chroot() */
+	u32 pid_namespace;
+};
+
 struct live_map {
 	u64 start;
 	u64 end;
@@ -119,6 +133,19 @@ struct machine_ops {
 
 	/* When a file was made, in nanoseconds since 1970. */
 	u64 (*file_birth)(struct machine *machine, const char *path);
+
+	/* The rest may be NULL. They are only for the boot that is running. */
+	bool (*find_process)(struct machine *machine, int pid, struct live_process *process);
+
+	/* Adds each struct live_root once. Readers call machine_roots(). */
+	void (*load_roots)(struct machine *machine, struct buf *roots);
+
+	/*
+	 * As open_file(), for a @path in a folder where anyone can write. It must not be a symbolic
+	 * link, and none on the way can lead out of @root. @born is as from file_birth().
+	 */
+	int (*open_scratch)(struct machine *machine, const char *root, const char *path,
+			    struct stat *status, u64 *born);
 };
 
 /*
@@ -132,11 +159,17 @@ struct machine {
 	struct ksyms ksyms;
 	bool has_ksyms;
 	struct kstrings kstrings;
+	struct buf roots;
+	bool has_roots;
 };
 
 /* The kernel's symbol at @address, or NULL. */
 const struct ksym *machine_ksym(struct machine *machine, u64 address);
 const struct kstrings *machine_kstrings(struct machine *machine);
+const struct live_root *machine_roots(struct machine *machine, size_t *count);
+
+/* Whether Linux gives such a @path to a mapping that has no file on disk, and none of its own code. */
+bool map_is_memory(const char *path);
 
 void kernel_code_free(struct kernel_code *code);
 void live_maps_free(struct live_maps *maps);

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What /proc tells about a thread that is still alive. */
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -16,8 +19,7 @@
 #define STAT_FIELD_COMM 2
 #define STAT_FIELD_STARTTIME 22
 
-/* In a container, /proc gives other processes under the records' pids. Says so once. */
-static bool has_our_pids(void)
+bool proc_has_our_pids(void)
 {
 	static bool checked, result;
 	struct stat status;
@@ -39,7 +41,7 @@ bool proc_look_up(struct machine *machine, int tid, struct live_task *task)
 	(void)machine;
 	/* /proc/TID/stat would add up the times of all the process's threads. */
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/stat", tid, tid);
-	text = has_our_pids() ? read_file(AT_FDCWD, path, NULL) : NULL;
+	text = proc_has_our_pids() ? read_file(AT_FDCWD, path, NULL) : NULL;
 	if (!text)
 		return false;
 
@@ -57,6 +59,36 @@ bool proc_look_up(struct machine *machine, int tid, struct live_task *task)
 	}
 	free(text);
 	return field;
+}
+
+static bool stat_part(int tid, const char *part, struct stat *status)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", tid, part);
+	return !stat(path, status);
+}
+
+/* A main thread that has exited before the others has no maps, root or namespaces. */
+static int live_thread(int pid)
+{
+	const struct dirent *entry;
+	struct stat status;
+	int found = pid;
+	char path[32];
+	DIR *threads;
+
+	if (stat_part(pid, "ns/mnt", &status) || errno != ENOENT)
+		return pid;
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return pid;
+	while (found == pid && (entry = readdir(threads)))
+		if (atoi(entry->d_name) && stat_part(atoi(entry->d_name), "ns/mnt", &status))
+			found = atoi(entry->d_name);
+	closedir(threads);
+	return found;
 }
 
 static char *read_maps(int pid, int tid)
@@ -95,10 +127,9 @@ void proc_read_maps(struct machine *machine, int pid, int tid, struct live_maps 
 	(void)machine;
 	maps->text = read_maps(pid, pid);
 
-	/* A main thread that has exited before the others has no maps. */
-	if (maps->text && !*maps->text && tid != pid) {
+	if (maps->text && !*maps->text) {
 		free(maps->text);
-		maps->text = read_maps(pid, tid);
+		maps->text = read_maps(pid, tid != pid ? tid : live_thread(pid));
 	}
 	for (char *rest = maps->text; next_code(&rest, &map);) {
 		maps->map = xreallocarray(maps->map, maps->count + 1, sizeof(map));
@@ -109,13 +140,15 @@ void proc_read_maps(struct machine *machine, int pid, int tid, struct live_maps 
 char *proc_root(struct machine *machine, int pid)
 {
 	(void)machine;
-	return has_our_pids() ? xasprintf("/proc/%d/root", pid) : NULL;
+	return proc_has_our_pids() ? xasprintf("/proc/%d/root", live_thread(pid)) : NULL;
 }
 
 char *proc_mapped_file(struct machine *machine, int pid, u64 start, u64 end)
 {
 	(void)machine;
-	return has_our_pids() ? xasprintf("/proc/%d/map_files/%llx-%llx", pid, start, end) : NULL;
+	if (!proc_has_our_pids())
+		return NULL;
+	return xasprintf("/proc/%d/map_files/%llx-%llx", live_thread(pid), start, end);
 }
 
 bool proc_has_other_mounts(struct machine *machine, int pid)
@@ -127,6 +160,76 @@ bool proc_has_other_mounts(struct machine *machine, int pid)
 	snprintf(path, sizeof(path), "/proc/%d/ns/mnt", pid);
 	return !stat("/proc/self/ns/mnt", &ours) && !stat(path, &theirs) &&
 	       ours.st_ino != theirs.st_ino;
+}
+
+bool proc_find_process(struct machine *machine, int pid, struct live_process *process)
+{
+	char *path = xasprintf("/proc/%d/status", pid);
+	char *text = proc_has_our_pids() ? read_file(AT_FDCWD, path, NULL) : NULL;
+	struct stat status;
+	const char *line;
+	bool found = false;
+
+	(void)machine;
+	*process = (struct live_process){};
+	for (char *rest = text; (line = next_line(&rest));) {
+		found |= sscanf(line, "Uid: %*u %u", &process->uid) == 1;
+		/* The last is that of the innermost namespace. */
+		if (value_of(line, "NStgid:\t"))
+			process->own_pid = atoi(strrchr(line, '\t'));
+	}
+	if (found && stat_part(live_thread(pid), "ns/pid", &status))
+		process->pid_namespace = status.st_ino;
+	free(text);
+	free(path);
+	return found;
+}
+
+/* Processes that have all this in common see the same files, and the same pids. */
+struct root_id {
+	u64 mounts;
+	u64 pids;
+	u64 device;
+	u64 inode;
+};
+
+static void add_root(struct buf *roots, struct buf *seen, int tid)
+{
+	struct stat mounts, pids, folder;
+	struct live_root root;
+	char place[PATH_MAX];
+	struct root_id id;
+	ssize_t length;
+
+	if (!stat_part(tid, "ns/mnt", &mounts) || !stat_part(tid, "ns/pid", &pids) ||
+	    !stat_part(tid, "root", &folder))
+		return;
+	id = (struct root_id){ mounts.st_ino, pids.st_ino, folder.st_dev, folder.st_ino };
+	for (size_t at = 0; at < seen->length; at += sizeof(id))
+		if (!memcmp(seen->data + at, &id, sizeof(id)))
+			return;
+	buf_add(seen, &id, sizeof(id));
+	root.path = xasprintf("/proc/%d/root", tid);
+	length = readlink(root.path, place, sizeof(place));
+	root.place = xasprintf("%.*s", length > 1 ? (int)length : 0, length > 1 ? place : "");
+	root.pid_namespace = pids.st_ino;
+	buf_add(roots, &root, sizeof(root));
+}
+
+void proc_load_roots(struct machine *machine, struct buf *roots)
+{
+	DIR *processes = proc_has_our_pids() ? opendir("/proc") : NULL;
+	const struct dirent *entry;
+	struct buf seen = {};
+
+	(void)machine;
+	if (!processes)
+		return;
+	while ((entry = readdir(processes)))
+		if (atoi(entry->d_name))
+			add_root(roots, &seen, live_thread(atoi(entry->d_name)));
+	closedir(processes);
+	buf_free(&seen);
 }
 
 bool in_initial_namespace(const char *kind)

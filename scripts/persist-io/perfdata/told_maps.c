@@ -11,9 +11,12 @@
 #include "perfdata/told_maps.h"
 #include "recording/chain.h"
 #include "recording/sideband.h"
+#include "symbols/execve.h"
+#include "symbols/kernel.h"
 
 #define DELETED " (deleted)"
 #define UNKNOWN "[unknown]"
+#define NOT_FOR_JIT "[anon]"
 
 struct process {
 	int pid;
@@ -52,6 +55,8 @@ static const char *path_for_perf(const struct object *object, const struct sampl
 {
 	struct machine *machine = sample->source->machine;
 
+	if (object->jit)
+		return ANONYMOUS;
 	if (!object->route || (object->route == ROUTE_ROOT && object->build_id.size &&
 			       machine->ops->has_other_mounts(machine, sample->pid)))
 		return object->id.path;
@@ -62,7 +67,8 @@ static const char *path_for_perf(const struct object *object, const struct sampl
 static void add_region(struct buf *out, const struct region *region, const struct sample *sample)
 {
 	const struct object *object = region->object;
-	const struct build_id *id = object->route ? &object->build_id : &object->id.build_id;
+	const struct build_id *id = object->route || object_is_vdso(object) ? &object->build_id :
+									      &object->id.build_id;
 	struct mapping mapping = {
 		.pid = sample->pid,
 		.tid = sample->tid,
@@ -78,7 +84,7 @@ static void add_region(struct buf *out, const struct region *region, const struc
 		misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
 		mapping.build_id_size = id->size;
 		memcpy(mapping.build_id, id->bytes, id->size);
-	} else {
+	} else if (!object->jit) {
 		mapping.major = object->id.major;
 		mapping.minor = object->id.minor;
 		mapping.inode = object->id.inode;
@@ -86,25 +92,32 @@ static void add_region(struct buf *out, const struct region *region, const struc
 	maps_add(out, misc, &mapping, path_for_perf(object, sample), sample);
 }
 
-/* Given a build id, perf checks for itself, and may have the old file in its cache. */
+/* Given a build id that perf recorded, it checks for itself, and may have the old file in its cache. */
 static bool would_mislead(struct told_maps *told, const struct item *item,
 			  const struct region *region)
 {
-	return object_is_file(region->object) && !region->object->id.build_id.size &&
+	const struct object_id *id = &region->object->id;
+
+	return object_is_file(region->object) && (!id->build_id.size || id->inode) &&
 	       !spaces_has_file(told->spaces, item, region);
 }
 
-static void check_address(struct told_maps *told, struct buf *out, const struct item *item,
-			  u64 address)
+static void tell_address(struct told_maps *told, struct buf *out, const struct item *item,
+			 u64 address, const struct region *real)
 {
-	const struct region *real = spaces_find(told->spaces, item, address);
 	struct regions *regions = believed(told, item->sample.pid);
 	const struct region *old = regions_find(regions, address);
 	struct region wanted;
 
 	if (real) {
 		wanted = *real;
-		if (would_mislead(told, item, real))
+		/* This reads its build id. */
+		if (object_is_vdso(real->object))
+			spaces_binary(told->spaces, item, real);
+		if ((real->object->jit || real->object->is_memory) &&
+		    spaces_have_false_jit(told->spaces, item))
+			wanted.object = stand_in(told, NOT_FOR_JIT, "");
+		else if (would_mislead(told, item, real))
 			wanted.object = stand_in(told, real->object->id.path,
 						 strstr(real->object->id.path, DELETED) ? "" : DELETED);
 	} else if (old) {
@@ -118,6 +131,43 @@ static void check_address(struct told_maps *told, struct buf *out, const struct 
 		return;
 	regions_add(regions, &wanted);
 	add_region(out, &wanted, &item->sample);
+}
+
+static void check_address(struct told_maps *told, struct buf *out, const struct item *item,
+			  u64 address)
+{
+	tell_address(told, out, item, address, spaces_find(told->spaces, item, address));
+}
+
+static bool is_loading(const struct sample *sample)
+{
+	struct chain chain = { .sample = sample };
+
+	while (chain_next(&chain) && chain.cpumode == PERF_RECORD_MISC_KERNEL) {
+		const struct frame frame = kernel_frame(&chain);
+
+		if (frame_loads_program(&frame))
+			return true;
+	}
+	return false;
+}
+
+static void check_chain(struct told_maps *told, struct buf *out, const struct item *item)
+{
+	struct chain chain = { .sample = &item->sample };
+	bool is_stale;
+
+	do {
+		if (!chain_next(&chain))
+			return;
+	} while (chain.cpumode != PERF_RECORD_MISC_USER);
+	is_stale = is_loading(&item->sample);
+	do {
+		if (is_stale)
+			tell_address(told, out, item, chain.address, NULL);
+		else if (chain.cpumode == PERF_RECORD_MISC_USER)
+			check_address(told, out, item, chain.address);
+	} while (chain_next(&chain));
 }
 
 /* perf finds further addresses in such a sample, which may be anywhere. */
@@ -137,15 +187,13 @@ static void check_everywhere(struct told_maps *told, struct buf *out, const stru
 static void check_sample(struct told_maps *told, struct buf *out, const struct item *item)
 {
 	const struct sample *sample = &item->sample;
-	struct chain chain = { .sample = sample };
 
 	if (sample->pid <= 0)
 		return;
 	if (sample->cpumode == PERF_RECORD_MISC_USER && sample->ip)
 		check_address(told, out, item, sample->ip);
-	while (sample->chain_length && chain_next(&chain))
-		if (chain.cpumode == PERF_RECORD_MISC_USER)
-			check_address(told, out, item, chain.address);
+	if (sample->chain_length)
+		check_chain(told, out, item);
 	if (sample->source->attr.sample_type & (PERF_SAMPLE_STACK_USER | PERF_SAMPLE_BRANCH_STACK))
 		check_everywhere(told, out, item);
 }

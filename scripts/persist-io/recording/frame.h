@@ -4,6 +4,13 @@
 
 #include "base/util.h"
 
+/* No address, but the root that stands for what the kernel cut off. It has the symbol below. */
+#define FRAME_TRUNCATED		(1 << 0)
+#define TRUNCATED_NAME		"[truncated]"
+
+/* The stack ends here, before its root, since this code has no frame pointer. */
+#define FRAME_NO_POINTER	(1 << 1)
+
 /* An address in a sample, and all that is known of it. A dump keeps these, so never renumber. */
 struct frame {
 	u64 address;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The functions of an ELF file, from its own symbols or from a separate debug file's. */
+/* The functions of an ELF file, from its own symbols or from wherever stripping has left some. */
 #include <gelf.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -7,8 +7,13 @@
 #include <zlib.h>
 
 #include "base/buf.h"
+#include "machine/debuginfod.h"
 #include "symbols/binary.h"
 #include "symbols/demangle.h"
+#include "symbols/golang.h"
+#include "symbols/minidebug.h"
+#include "symbols/sections.h"
+#include "symbols/unwinding.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
 
@@ -25,9 +30,12 @@ struct function {
 
 struct binary {
 	struct machine *machine;
-	Elf *elf;		/* these two own the names */
+	Elf *elf;		/* these three own the names */
 	Elf *debug;
+	Elf *mini;
+	struct buf mini_image;
 	char *image;		/* of the vdso */
+	struct unwinding *unwinding;
 	struct buf segments;	/* of GElf_Phdr */
 	struct buf functions;	/* by address */
 };
@@ -118,26 +126,13 @@ struct debug_link {
 
 static void find_debug_link(Elf *elf, struct debug_link *link)
 {
-	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	size_t names;
+	const Elf_Data *data = section_data(elf, ".gnu_debuglink", &header);
 
-	if (elf_getshdrstrndx(elf, &names))
-		return;
-	while ((section = elf_nextscn(elf, section))) {
-		const char *name = gelf_getshdr(section, &header) ?
-				   elf_strptr(elf, names, header.sh_name) : NULL;
-		const Elf_Data *data;
-
-		if (!name || strcmp(name, ".gnu_debuglink"))
-			continue;
-		data = elf_getdata(section, NULL);
-		if (data && data->d_buf && data->d_size > sizeof(u32) &&
-		    memchr(data->d_buf, 0, data->d_size - sizeof(u32)) && !strchr(data->d_buf, '/')) {
-			link->name = data->d_buf;
-			link->checksum = load_u32(data->d_buf + data->d_size - sizeof(u32));
-		}
-		return;
+	if (data && data->d_size > sizeof(u32) &&
+	    memchr(data->d_buf, 0, data->d_size - sizeof(u32)) && !strchr(data->d_buf, '/')) {
+		link->name = data->d_buf;
+		link->checksum = load_u32(data->d_buf + data->d_size - sizeof(u32));
 	}
 }
 
@@ -204,6 +199,35 @@ static void add_debug_file(struct binary *binary, const char *root, const char *
 	}
 }
 
+static void add_go_function(void *context, u64 address, u64 size, const char *name)
+{
+	const struct function function = { .address = address, .size = size, .name = name };
+	struct binary *binary = context;
+
+	buf_add(&binary->functions, &function, sizeof(function));
+}
+
+/* For a file with no .symtab. A debug file has the most names, and a server costs the most. */
+static void add_stripped_functions(struct binary *binary, const char *root, const char *path)
+{
+	const struct debug_link link = { .id = find_build_id(binary->elf) };
+	char *fetched;
+
+	add_debug_file(binary, "", path);
+	if (*root)
+		add_debug_file(binary, root, path);
+	if (binary->debug)
+		return;
+	binary->mini = minidebug_open(binary->elf, &binary->mini_image);
+	if (add_functions(binary, binary->mini, SHT_SYMTAB))
+		return;
+	fetched = debuginfod_find("debuginfo", &link.id);
+	if (fetched)
+		try_debug_file(binary, &link, fetched);
+	if (!binary->debug)
+		golang_functions(binary->elf, add_go_function, binary);
+}
+
 /* Of several names for one address, the one that a programmer would have written comes last. */
 static int compare_functions(const void *left, const void *right)
 {
@@ -230,12 +254,10 @@ static struct binary *load(struct machine *machine, Elf *elf, const char *root, 
 	for (int i = 0; i < PN_XNUM && gelf_getphdr(elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD)
 			buf_add(&binary->segments, &segment, sizeof(segment));
-	if (!add_functions(binary, elf, SHT_SYMTAB)) {
-		add_debug_file(binary, "", path);
-		if (*root)
-			add_debug_file(binary, root, path);
-	}
+	if (!add_functions(binary, elf, SHT_SYMTAB))
+		add_stripped_functions(binary, root, path);
 	add_functions(binary, elf, SHT_DYNSYM);
+	binary->unwinding = unwinding_open(elf);
 	if (binary->functions.length)
 		qsort(binary->functions.data, binary->functions.length / sizeof(struct function),
 		      sizeof(struct function), compare_functions);
@@ -257,6 +279,11 @@ struct binary *binary_load_vdso(struct machine *machine)
 	binary = load(machine, image.data ? elf_memory(image.data, image.length) : NULL, "", "");
 	binary->image = image.data;
 	return binary;
+}
+
+struct build_id binary_own_id(const struct binary *binary)
+{
+	return find_build_id(binary->elf);
 }
 
 Elf *binary_elf(const struct binary *binary)
@@ -307,6 +334,22 @@ const char *binary_symbol(struct binary *binary, u64 place, u64 *offset)
 	return function->demangled;
 }
 
+bool binary_lacks_frame_pointer(struct binary *binary, u64 place)
+{
+	u64 address;
+
+	return find_address(binary, place, &address) &&
+	       unwinding_lacks_pointer(binary->unwinding, address);
+}
+
+bool binary_has_frame_pointer(struct binary *binary, u64 place)
+{
+	u64 address;
+
+	return find_address(binary, place, &address) &&
+	       unwinding_has_pointer(binary->unwinding, address);
+}
+
 void binary_free(struct binary *binary)
 {
 	struct function *function;
@@ -318,6 +361,9 @@ void binary_free(struct binary *binary)
 		free(function[i].demangled);
 	buf_free(&binary->functions);
 	buf_free(&binary->segments);
+	unwinding_close(binary->unwinding);
+	elf_end(binary->mini);
+	buf_free(&binary->mini_image);
 	elf_end(binary->debug);
 	elf_end(binary->elf);
 	free(binary->image);

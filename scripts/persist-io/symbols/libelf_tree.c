@@ -1,20 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The static libelf of elfutils 0.192, which is Debian 13's, calls these but lacks them.
+ * The static libraries of elfutils 0.192, which is Debian 13's, call these but lack them.
  *
- * They look after a tree that starts out zeroed, and that only elf_getdata_rawchunk()
- * fills. We never call that, so there is nothing to do. They are weak, so that they
- * cannot clash with those of a later libelf.
+ * Their tree is the C library's root, and then a lock that one thread can do without.
+ * They are weak, so that they cannot clash with those of a later version.
  */
+#include <stddef.h>
+
 #include "symbols/libelf_tree.h"
 
-__attribute__((weak)) void eu_search_tree_init(void *tree)
+__attribute__((weak)) void eu_search_tree_init(void **tree)
 {
-	(void)tree;
+	*tree = NULL;
 }
 
-__attribute__((weak)) void eu_search_tree_fini(void *tree, void (*free_node)(void *))
+__attribute__((weak)) void eu_tdestroy(void **tree, void (*free_node)(void *))
 {
-	(void)tree;
-	(void)free_node;
+	tdestroy(*tree, free_node);
+	*tree = NULL;
+}
+
+__attribute__((weak)) void eu_search_tree_fini(void **tree, void (*free_node)(void *))
+{
+	eu_tdestroy(tree, free_node);
+}
+
+__attribute__((weak)) void *eu_tsearch(const void *key, void **tree, comparison_fn_t compare)
+{
+	return tsearch(key, tree, compare);
+}
+
+__attribute__((weak)) void *eu_tfind(const void *key, void **tree, comparison_fn_t compare)
+{
+	return tfind(key, tree, compare);
+}
+
+__attribute__((weak)) void *eu_tdelete(const void *key, void **tree, comparison_fn_t compare)
+{
+	return tdelete(key, tree, compare);
 }

@@ -1,21 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the very file that a process had mapped, and no other of its name. */
 #include <errno.h>
+#include <linux/magic.h>
 #include <search.h>
 #include <stdlib.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "machine/debuginfod.h"
 #include "symbols/objects.h"
 
 #define MAX_NOTES 10
+#define BCACHEFS_MAGIC 0xca451a4e
 
 static int compare_objects(const void *left, const void *right)
 {
 	const struct object_id *a = left, *b = right;
-	const u64 keys[2][5] = {
-		{ a->inode, a->mtime, a->size, a->major, a->minor },
-		{ b->inode, b->mtime, b->size, b->major, b->minor },
+	const u64 keys[2][6] = {
+		{ a->inode, a->mtime, a->ctime, a->size, a->major, a->minor },
+		{ b->inode, b->mtime, b->ctime, b->size, b->major, b->minor },
 	};
 	int order = memcmp(keys[0], keys[1], sizeof(keys[0]));
 
@@ -34,6 +39,7 @@ struct object *objects_get(struct objects *objects, const struct object_id *id)
 	object = xcalloc(1, sizeof(*object));
 	object->id = *id;
 	object->id.path = xstrdup(id->path);
+	object->is_memory = map_is_memory(id->path);
 	object->next = objects->first;
 	objects->first = object;
 	if (!tsearch(object, &objects->tree, compare_objects))
@@ -61,47 +67,104 @@ static u64 last_change(struct machine *machine, const char *path, const struct s
 	return born > written ? born : written;
 }
 
-void object_id_complete(struct object_id *id, struct machine *machine, u64 real_time)
+void object_id_complete(struct object_id *id, struct machine *machine, int pid, u64 real_time)
 {
+	char *root = machine->ops->has_other_mounts(machine, pid) ?
+		     machine->ops->process_root(machine, pid) : NULL;
+	char *path = xasprintf("%s%s", root ?: "", id->path);
 	struct stat status;
 
-	if (machine->ops->stat_file(machine, id->path, &status) &&
-	    last_change(machine, id->path, &status) <= real_time)
+	if (machine->ops->stat_file(machine, path, &status) &&
+	    last_change(machine, path, &status) <= real_time) {
+		id->major = major(status.st_dev);
+		id->minor = minor(status.st_dev);
 		id->inode = status.st_ino;
-}
-
-/* Devices are not compared: on btrfs and overlayfs, stat() gives others than the maps do. */
-static bool is_same_file(const struct object *object)
-{
-	const struct object_id *id = &object->id;
-
-	if (id->build_id.size)
-		return !memcmp(&id->build_id, &object->build_id, sizeof(id->build_id));
-	if (id->size)
-		return id->size == (u64)object->status.st_size &&
-		       id->mtime == nanoseconds(&object->status.st_mtim);
-	return id->inode == object->status.st_ino;
-}
-
-/* Takes @path. */
-static void try_route(struct object *object, struct machine *machine, enum object_route route,
-		      char *path)
-{
-	int fd = object->route ? -1 : machine->ops->open_file(machine, path, &object->status);
-	int error = fd < 0 ? errno : ESTALE;
-
-	if (route == ROUTE_PATH)
-		object->error = error == ENOEXEC ? ESTALE : error;
-	if (fd >= 0) {
-		object->build_id = binary_build_id(fd);
-		close(fd);
-		if (is_same_file(object)) {
-			object->route = route;
-			object->found = path;
-			object->changed = last_change(machine, path, &object->status);
-			return;
-		}
 	}
+	free(path);
+	free(root);
+}
+
+/* A file that may be the one. */
+struct candidate {
+	enum object_route route;
+	int fd;
+	struct stat status;
+	struct build_id build_id;
+};
+
+/* On these, stat() gives another device than the maps do, and inodes' numbers repeat. */
+static bool hides_device(int fd)
+{
+	struct statfs system;
+
+	return !fstatfs(fd, &system) &&
+	       (system.f_type == BTRFS_SUPER_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC ||
+		system.f_type == BCACHEFS_MAGIC);
+}
+
+/* Size and time prove nothing: in reproducible images, all files have one time. */
+static enum object_match match_inode(const struct object_id *id, const struct candidate *file)
+{
+	const struct stat *status = &file->status;
+	const bool is_unchanged = id->ctime == nanoseconds(&status->st_ctim);
+
+	if (id->inode != status->st_ino || (id->size && id->mtime != nanoseconds(&status->st_mtim)))
+		return MATCH_NONE;
+	/* It was written over, or its number used again. A new link or its removal would explain it. */
+	if (id->ctime && !is_unchanged && status->st_nlink == 1)
+		return MATCH_NONE;
+	if (makedev(id->major, id->minor) == status->st_dev || file->route == ROUTE_MAPPING)
+		return MATCH_FILE;
+	if (!hides_device(file->fd))
+		return MATCH_NONE;
+	if (id->ctime)
+		return is_unchanged ? MATCH_FILE : MATCH_NONE;
+	if (file->route == ROUTE_ELSEWHERE)
+		return MATCH_NONE;
+	return file->route == ROUTE_ROOT ? MATCH_OWN_NUMBER : MATCH_NUMBER;
+}
+
+static enum object_match match(const struct object_id *id, const struct candidate *file)
+{
+	if (id->size && id->size != (u64)file->status.st_size)
+		return MATCH_NONE;
+	if (!id->build_id.size)
+		return match_inode(id, file);
+	if (memcmp(&id->build_id, &file->build_id, sizeof(id->build_id)))
+		return MATCH_NONE;
+	/* A record of perf's has either a build id or an inode. */
+	return !id->inode || match_inode(id, file) == MATCH_FILE ? MATCH_FILE : MATCH_BUILD;
+}
+
+/* Takes @path. Keeps the file there if it is a better match; @root is its container's, or NULL. */
+static void try_route(struct object *object, struct machine *machine, enum object_route route,
+		      const char *root, char *path)
+{
+	struct candidate file = { .route = route };
+	enum object_match found = MATCH_NONE;
+
+	file.fd = path ? machine->ops->open_file(machine, path, &file.status) : -1;
+	if (route == ROUTE_PATH)
+		object->error = file.fd >= 0 || errno == ENOEXEC ? ESTALE : errno;
+	if (file.fd >= 0) {
+		file.build_id = binary_build_id(file.fd);
+		found = match(&object->id, &file);
+		close(file.fd);
+	}
+	/* A later way to the same file is one that lasts less long. */
+	if (found > object->match && (!object->route || file.status.st_ino != object->status.st_ino ||
+				      file.status.st_dev != object->status.st_dev)) {
+		free(object->found);
+		free(object->root);
+		object->route = route;
+		object->found = xstrdup(path);
+		object->root = root ? xstrdup(root) : NULL;
+		object->status = file.status;
+		object->build_id = file.build_id;
+		object->changed = last_change(machine, path, &file.status);
+	}
+	if (found > object->match)
+		object->match = found;
 	free(path);
 }
 
@@ -118,22 +181,47 @@ static void try_process(struct object *object, struct machine *machine, int pid,
 
 	if (!root)
 		return;
-	try_route(object, machine, ROUTE_ROOT, xasprintf("%s%s", root, object->id.path));
-	try_route(object, machine, ROUTE_MAPPING,
-		  machine->ops->mapped_file(machine, pid, start, end));
-	object->pid = pid;
+	try_route(object, machine, ROUTE_ROOT, root, xasprintf("%s%s", root, object->id.path));
+	if (object->match < MATCH_BUILD)
+		try_route(object, machine, ROUTE_MAPPING, root,
+			  machine->ops->mapped_file(machine, pid, start, end));
 	free(root);
+}
+
+/* The process may have left others behind in its container, or the image may run again. */
+static void try_elsewhere(struct object *object, struct machine *machine)
+{
+	size_t count;
+	const struct live_root *roots = machine_roots(machine, &count);
+
+	for (size_t i = 0; i < count && object->match < MATCH_FILE; i++) {
+		const char *rest = value_of(object->id.path, roots[i].place);
+
+		try_route(object, machine, ROUTE_ELSEWHERE, roots[i].path,
+			  xasprintf("%s%s", roots[i].path,
+				    rest && *rest == '/' ? rest : object->id.path));
+	}
+	if (!object->route)
+		try_route(object, machine, ROUTE_ELSEWHERE, NULL,
+			  debuginfod_find("executable", &object->id.build_id));
+}
+
+static void seek(struct object *object, struct machine *machine, int pid, u64 start, u64 end)
+{
+	if (!object->pid)
+		try_route(object, machine, ROUTE_PATH, NULL, xstrdup(object->id.path));
+	if (object->match < MATCH_FILE)
+		try_process(object, machine, pid, start, end);
+	if (!object->pid && object->match < MATCH_FILE)
+		try_elsewhere(object, machine);
+	object->pid = pid;
 }
 
 bool object_find(struct object *object, struct machine *machine, int pid, u64 start, u64 end,
 		 u64 real_time)
 {
-	if (!object->pid)
-		try_route(object, machine, ROUTE_PATH, xstrdup(object->id.path));
 	if (!object->route && object->pid != pid)
-		try_process(object, machine, pid, start, end);
-	if (!object->pid)
-		object->pid = pid;
+		seek(object, machine, pid, start, end);
 	if (object->route && !has_changed_since(object, real_time))
 		return true;
 	object->was_missed = true;
@@ -142,23 +230,24 @@ bool object_find(struct object *object, struct machine *machine, int pid, u64 st
 
 struct binary *object_binary(struct object *object, struct machine *machine)
 {
-	char *root = NULL;
 	struct stat status;
 	int fd;
 
-	if (!object->binary && !strcmp(object->id.path, "[vdso]"))
+	if (!object->binary && object_is_vdso(object)) {
 		object->binary = binary_load_vdso(machine);
+		object->build_id = binary_own_id(object->binary);
+	}
 	if (object->binary || !object->route)
 		return object->binary;
 
-	if (object->route != ROUTE_PATH)
-		root = machine->ops->process_root(machine, object->pid);
 	fd = machine->ops->open_file(machine, object->found, &status);
 	if (fd >= 0 && status.st_ino == object->status.st_ino &&
+	    status.st_dev == object->status.st_dev &&
 	    nanoseconds(&status.st_mtim) == nanoseconds(&object->status.st_mtim)) {
-		object->binary = binary_load(machine, fd, root ? root : "", object->id.path);
+		object->binary = binary_load(machine, fd, object->root ?: "", object->id.path);
 	} else {
 		object->route = ROUTE_NONE;
+		object->match = MATCH_NONE;
 		object->error = ESTALE;
 		object->was_missed = true;
 		free(object->found);
@@ -166,7 +255,6 @@ struct binary *object_binary(struct object *object, struct machine *machine)
 	}
 	if (fd >= 0)
 		close(fd);
-	free(root);
 	return object->binary;
 }
 
@@ -202,6 +290,7 @@ static void free_object(void *node)
 
 	binary_free(object->binary);
 	free(object->found);
+	free(object->root);
 	free((char *)object->id.path);
 	free(object);
 }

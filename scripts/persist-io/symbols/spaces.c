@@ -8,14 +8,31 @@
 #include "recording/timebase.h"
 #include "symbols/spaces.h"
 
+/* The module trusts its maps for as long. A JIT map that is made by then is taken for timely. */
+#define JIT_DELAY (5 * NSEC_PER_SEC)
+#define MAX_STEPS 1000
+
+/* Differs between the programs that have had one pid, as far as they can be told apart. */
+struct life {
+	u64 from;
+	u64 to;
+	u64 is_alive;
+};
+
 struct process {
 	int pid;
 	struct regions regions;
 	bool is_kept;		/* the recording kept @regions, for the times below */
 	u64 since;
 	u64 until;
+	struct persistent_process who;
+	u64 began;		/* the time of its last fork or exec so far, or 0 */
 	u64 era;		/* in which the side-band records gave @regions */
 	u64 last_change;	/* the last fork or exec in all the rings */
+
+	bool has_sought_jit;
+	struct life jit_life;	/* for which it was sought */
+	struct object *jit;	/* or NULL */
 
 	/* Of the thread that has this id now. */
 	bool was_looked_up;
@@ -45,8 +62,10 @@ struct spaces {
 	struct timebase time;
 	struct view *views;
 	struct objects objects;
+	struct jits jits;
 	struct kept_maps answer;
 	struct region learnt;
+	struct region compiled;
 
 	u64 fleeting;		/* samples of programs that ended before the module could look */
 	u64 outside;		/* samples that ran in none of their process's maps */
@@ -101,7 +120,7 @@ static struct region make_region(struct spaces *spaces, u64 start, u64 end, u64 
 				 struct object_id *id)
 {
 	/* Such a process is a 32-bit one, with another vdso than ours and perf's. */
-	if (end <= UINT32_MAX && !strcmp(id->path, "[vdso]"))
+	if (end <= UINT32_MAX && !strcmp(id->path, VDSO))
 		id->path = "[vdso32]";
 	return (struct region){ start, end, offset, objects_get(&spaces->objects, id) };
 }
@@ -128,6 +147,11 @@ static void take_answer(struct view *view, struct regions *regions)
 		id.inode = map->inode;
 		id.size = map->file_size;
 		id.mtime = map->mtime;
+		if (map->path_offset >= sizeof(*map) && map->build_id_size <= sizeof(map->build_id)) {
+			id.ctime = map->ctime;
+			id.build_id.size = map->build_id_size;
+			memcpy(id.build_id.bytes, map->build_id, id.build_id.size);
+		}
 		region = make_region(spaces, map->start, map->end, map->offset, &id);
 		regions_add(regions, &region);
 	}
@@ -145,6 +169,7 @@ static void ask_for_maps(struct view *view, struct process *process, u64 time)
 	answer = event->ops->maps(event, process->pid, time, &spaces->answer);
 	view->keeps_maps = answer != MAPS_NOT_KEPT;
 	process->is_kept = answer == MAPS_FOUND;
+	process->who = process->is_kept ? spaces->answer.process : (struct persistent_process){};
 	if (!process->is_kept)
 		return;
 	take_answer(view, &process->regions);
@@ -282,7 +307,7 @@ static const struct region *learn_mapping(struct spaces *spaces, const struct it
 	if (!id.path)
 		return NULL;
 	if (record->type == PERF_RECORD_MMAP) {
-		object_id_complete(&id, spaces->machine, real_time(spaces, item));
+		object_id_complete(&id, spaces->machine, mapping->pid, real_time(spaces, item));
 	} else if (!(record->misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
 		id.major = mapping->major;
 		id.minor = mapping->minor;
@@ -311,6 +336,7 @@ const struct region *spaces_learn(struct spaces *spaces, const struct item *item
 	if (pid <= 0)
 		return learn_mapping(spaces, item);
 	regions_clear(&get_process(view, pid)->regions);
+	get_process(view, pid)->began = item->sample.time;
 	fork = sideband_fork(item->record);
 	if (fork)
 		learn_fork(spaces, item, fork);
@@ -321,6 +347,120 @@ const struct region *spaces_learn(struct spaces *spaces, const struct item *item
 static bool wants_symbols(const struct sample *sample)
 {
 	return sample->chain_length || !source_is_tracepoint(sample->source);
+}
+
+static u64 real_of_boot(const struct view *view, u64 boot)
+{
+	return boot + (view->event->info.now_real - view->event->info.now_boot);
+}
+
+static u64 real_of_record(struct spaces *spaces, u64 time)
+{
+	u64 real;
+
+	timebase_real(&spaces->time, time, &real);
+	return real;
+}
+
+/* The last time for which the recording has maps of the same program. */
+static u64 kept_until(struct view *view, const struct process *process)
+{
+	const struct recording *event = view->event;
+	struct kept_maps *answer = &view->spaces->answer;
+	u64 until = process->until;
+
+	for (int i = 0; i < MAX_STEPS && process->who.started; i++) {
+		if (event->ops->maps(event, process->pid, until + 1, answer) != MAPS_FOUND ||
+		    answer->process.started != process->who.started || answer->until <= until + 1)
+			break;
+		until = answer->until;
+	}
+	return until;
+}
+
+static struct jit_owner describe_owner(struct view *view, const struct process *process,
+				       const struct item *item, bool is_alive)
+{
+	const struct persistent_process *who = &process->who;
+	struct spaces *spaces = view->spaces;
+	struct machine *machine = spaces->machine;
+	struct jit_owner owner = {
+		.pid = process->pid,
+		.own_pid = who->own_pid,
+		.pid_namespace = who->pid_namespace,
+		.uid = who->uid,
+		.began = real_time(spaces, item),
+		.ended = ~0ULL,
+		.replaced = who->replaced ? real_of_boot(view, who->replaced) : ~0ULL,
+	};
+	struct live_process live;
+
+	if (!is_alive)
+		owner.ended = process->is_kept ? real_of_record(spaces, kept_until(view, process)) :
+						 owner.began + JIT_DELAY;
+	if (!is_alive && process->is_alive && real_of_boot(view, process->live.started) < owner.replaced)
+		owner.replaced = real_of_boot(view, process->live.started);
+
+	if (who->started || is_alive)
+		owner.began = real_of_boot(view, who->started ?: process->live.started);
+	else if (process->is_kept || process->began)
+		owner.began = real_of_record(spaces, process->began ?: process->since);
+
+	if (!who->started && is_alive && machine->ops->find_process &&
+	    machine->ops->find_process(machine, process->pid, &live)) {
+		owner.own_pid = live.own_pid;
+		owner.pid_namespace = live.pid_namespace;
+		owner.uid = live.uid;
+	}
+	return owner;
+}
+
+/* What stands for the JIT map of the item's process, which may have been refused; or NULL. */
+static struct object *find_jit(struct view *view, const struct item *item)
+{
+	const bool is_alive = has_lived_since(view, item->sample.pid, item->sample.time);
+	struct process *process = get_process(view, item->sample.pid);
+	struct life life = { process->who.started, process->who.replaced, is_alive };
+	struct spaces *spaces = view->spaces;
+	struct jit_owner owner;
+	const struct jit *jit;
+
+	if (!life.from && !is_alive)
+		life.from = process->began ?: process->since;
+	if (process->has_sought_jit && !memcmp(&life, &process->jit_life, sizeof(life)))
+		return process->jit;
+	owner = describe_owner(view, process, item, is_alive);
+	jit = jits_load(&spaces->jits, spaces->machine, &owner);
+	process->has_sought_jit = true;
+	process->jit_life = life;
+	process->jit = NULL;
+	if (jit) {
+		/* Containers have files of the same name. */
+		const struct object_id id = { .path = jit->path, .inode = (uintptr_t)jit };
+
+		process->jit = objects_get(&spaces->objects, &id);
+		process->jit->jit = jit;
+	}
+	return process->jit;
+}
+
+static const struct region *find_compiled(struct view *view, const struct item *item, u64 address)
+{
+	struct object *object = find_jit(view, item);
+	const struct jit_code *code = object && object->jit->map ?
+				      jit_map_find(object->jit->map, address) : NULL;
+
+	if (!code)
+		return NULL;
+	view->spaces->compiled = (struct region){ code->start, code->end, code->start, object };
+	return &view->spaces->compiled;
+}
+
+bool spaces_have_false_jit(struct spaces *spaces, const struct item *item)
+{
+	const struct object *object = find_jit(view_of(spaces, item), item);
+
+	return object && object->jit->misleads_perf;
 }
 
 const struct region *spaces_find(struct spaces *spaces, const struct item *item, u64 address)
@@ -338,17 +478,20 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 	if (view->keeps_maps)
 		ask_for_maps(view, process, item->sample.time);
 	region = regions_find(&process->regions, address);
-	if (region)
-		return region;
 
 	/* Whatever has that pid now is another program, even if it has the same name. */
 	if (process->is_kept && !process->regions.count) {
-		spaces->fleeting += counts;
+		spaces->fleeting += counts && !(process->who.flags & PERSISTENT_PROCESS_LOADING);
 		return NULL;
 	}
 	is_known = process->regions.count;
-	live = spaces_live(spaces, item);
-	region = live ? regions_find(live, address) : NULL;
+	if (!region) {
+		live = spaces_live(spaces, item);
+		region = live ? regions_find(live, address) : NULL;
+	}
+	/* The module keeps no anonymous mappings, which come and go too often. */
+	if (region ? region->object->is_memory : is_known)
+		region = find_compiled(view, item, address) ?: region;
 	if (!region && counts) {
 		view->unmapped += !is_known;
 		spaces->outside += is_known && item->sample.cpumode == PERF_RECORD_MISC_USER;
@@ -409,7 +552,7 @@ void spaces_note_missing(const struct spaces *spaces)
 		note("no user-space symbols for %llu sample%s of programs that ended before their maps could be read, or kept them locked",
 		     spaces->fleeting, plural(spaces->fleeting));
 	if (spaces->outside)
-		note("no symbol for %llu sample%s outside the known maps, as in JIT code or a library that was loaded only briefly",
+		note("no symbol for %llu sample%s outside the known maps, as in JIT code with no /tmp/perf-PID.map, or a library that was loaded only briefly",
 		     spaces->outside, plural(spaces->outside));
 	spaces_note_files(spaces);
 }
@@ -417,6 +560,7 @@ void spaces_note_missing(const struct spaces *spaces)
 void spaces_note_files(const struct spaces *spaces)
 {
 	objects_note_missing(&spaces->objects);
+	jits_note_refused(&spaces->jits);
 }
 
 static void close_view(struct view *view)
@@ -436,6 +580,7 @@ void spaces_close(struct spaces *spaces)
 		close_view(&spaces->views[i]);
 	free(spaces->views);
 	objects_free(&spaces->objects);
+	jits_free(&spaces->jits);
 	buf_free(&spaces->answer.maps);
 	free(spaces);
 }

@@ -16,8 +16,14 @@ struct spaces *spaces_open(const struct recording *recording);
  */
 const struct region *spaces_learn(struct spaces *spaces, const struct item *item);
 
-/* What a sample's process had at @address, valid until the next call; or NULL. */
+/*
+ * What a sample's process had at @address, valid until the next call; or NULL. For
+ * code that a JIT map names, it is that one function, in an object that has the map.
+ */
 const struct region *spaces_find(struct spaces *spaces, const struct item *item, u64 address);
+
+/* Whether perf would name the process's anonymous code from a JIT map that is not its own. */
+bool spaces_have_false_jit(struct spaces *spaces, const struct item *item);
 
 /* All that the item's process has mapped now, or NULL unless it still runs the same program. */
 const struct regions *spaces_live(struct spaces *spaces, const struct item *item);

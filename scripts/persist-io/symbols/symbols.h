@@ -13,8 +13,9 @@ struct symbols *symbols_open(struct recording *recording);
 void symbols_note(struct symbols *symbols, const struct item *item);
 
 /*
- * A sample's call chain, leaf first, or its ip alone if it has none. Returns
- * the number of *@frames, which are valid until the next call.
+ * A sample's call chain, leaf first, or its ip alone if it has none. One that the kernel
+ * cut off has one more frame, with FRAME_TRUNCATED. Returns the number of *@frames, which
+ * are valid until the next call.
  */
 size_t symbols_stack(struct symbols *symbols, const struct item *item, const struct frame **frames);
 
@@ -23,7 +24,7 @@ struct frame symbols_ip(struct symbols *symbols, const struct item *item);
 
 /* Says on stderr what could not be named, and why. */
 void symbols_note_missing(const struct symbols *symbols);
-/* The part of that which is about files, and which the user can mend. */
+/* The part of that which is about files and limits, and which the user can mend. */
 void symbols_note_files(const struct symbols *symbols);
 void symbols_close(struct symbols *symbols);
 
