@@ -399,6 +399,26 @@ static inline const char *cgroup_own_name(const struct cgroup *cgroup)
 }
 #endif
 
+#ifdef CONFIG_MODULES
+#define HAVE_MODULES
+#include <linux/module.h>
+
+/* Where a module's code starts, or with @init that which is freed after its init. */
+static inline unsigned long module_text(const struct module *module, bool init, u32 *size)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+	const struct module_memory *part = &module->mem[init ? MOD_INIT_TEXT : MOD_TEXT];
+
+	*size = part->size;
+#else
+	const struct module_layout *part = init ? &module->init_layout : &module->core_layout;
+
+	*size = part->text_size;
+#endif
+	return (unsigned long)part->base;
+}
+#endif
+
 /* Is PERF_SAMPLE_CGROUP an id in the version-2 hierarchy? It follows perf's controller. */
 static inline bool perf_samples_default_cgroups(void)
 {

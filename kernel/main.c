@@ -10,6 +10,7 @@
 #include "core/budget.h"
 #include "core/cgroups.h"
 #include "core/hotplug.h"
+#include "core/modules.h"
 #include "core/registry.h"
 #include "defined/boot.h"
 #include "fs/commands.h"
@@ -32,11 +33,16 @@ static int __init init_recording(void)
 	err = persistent_cgroups_init();
 	if (err)
 		goto out_work;
-	err = persistent_hotplug_init();
+	err = persistent_modules_init();
 	if (err)
 		goto out_cgroups;
+	err = persistent_hotplug_init();
+	if (err)
+		goto out_modules;
 	return 0;
 
+out_modules:
+	persistent_modules_exit();
 out_cgroups:
 	persistent_cgroups_exit();
 out_work:
@@ -47,6 +53,7 @@ out_work:
 static void exit_recording(void)
 {
 	persistent_hotplug_exit();
+	persistent_modules_exit();
 	persistent_cgroups_exit();
 	persistent_work_exit();
 }

@@ -99,7 +99,7 @@ plan_requests() {
 			use w "$PARAMETERS/max_memory" write=64M
 			use w "$PARAMETERS/max_events" write=100
 			;;
-		'Use '*) use r "$device" poll=0 read-nonblock mmap info source ring seek=0 read=0 format "maps=$emitter" locate=0,0,0 pauses cgroup ;;
+		'Use '*) use r "$device" poll=0 read-nonblock mmap info source ring seek=0 read=0 format "maps=$emitter" locate=0,0,0 pauses cgroup module ;;
 		*'reading only') use r "$device" detach attach ;;
 		*'for writing') use w "$device" detach attach ;;
 		'Create, '*) use w /dev/persistent-control write=b,cs adopt=c detach attach "snapshot=$id" ;;

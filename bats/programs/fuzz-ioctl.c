@@ -41,6 +41,7 @@ union argument {
 	struct persistent_trace_format format;
 	struct persistent_maps maps;
 	struct persistent_cgroup cgroup;
+	struct persistent_module module;
 	struct persistent_adopt adopt;
 	struct persistent_command command;
 	__u32 words[128];
@@ -73,6 +74,7 @@ static struct request {
 	{ "LOCATE", PERSISTENT_IOC_LOCATE, SIZE(locate), .reserved = AT(locate, reserved) },
 	{ "CGROUP", PERSISTENT_IOC_CGROUP, SIZE(cgroup), 0, 0, AT(cgroup, buf), AT(cgroup, buf_size),
 	  .length = AT(cgroup, length) },
+	{ "MODULE", PERSISTENT_IOC_MODULE, SIZE(module), .flags = 0 },
 	{ "REFUSAL", PERSISTENT_IOC_REFUSAL, SIZE(refusal), .reserved = AT(refusal, reserved) },
 	{ "ADOPT", PERSISTENT_IOC_ADOPT, SIZE(adopt), PERSISTENT_ADOPT_KEEP,
 	  .reserved = AT(adopt, reserved) },
@@ -164,6 +166,8 @@ static void make_valid(const struct request *request, union argument *arg)
 		arg->seek.position.next = below(300);
 	} else if (request->number == PERSISTENT_IOC_CGROUP) {
 		arg->cgroup.id = one_in(2) ? PERSISTENT_CGROUP_ROOT : below(300);
+	} else if (request->number == PERSISTENT_IOC_MODULE) {
+		memset(arg->module.name, 'm', below(sizeof(arg->module.name) + 1));
 	} else if (is_command(request)) {
 		arg->command.id = event_id;
 		arg->command.length = COMMAND_LENGTH;

@@ -206,6 +206,13 @@ static int root_cgroup(int fd)
 	return ioctl(fd, PERSISTENT_IOC_CGROUP, &arg);
 }
 
+static int own_module(int fd)
+{
+	struct persistent_module arg = { .size = sizeof(arg), .name = "perf_persistent" };
+
+	return ioctl(fd, PERSISTENT_IOC_MODULE, &arg);
+}
+
 static int request(int fd, const char *what)
 {
 	struct persistent_info flagged = { .size = sizeof(flagged), .flags = 1 };
@@ -270,6 +277,8 @@ static int request(int fd, const char *what)
 		return pauses(fd);
 	if (!strcmp(what, "cgroup"))
 		return root_cgroup(fd);
+	if (!strcmp(what, "module"))
+		return own_module(fd);
 	errx(2, "what is %s?", what);
 }
 

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "core/cgroups.h"
+#include "core/modules.h"
 #include "core/registry.h"
 #include "fs/device.h"
 #include "fs/ioctl.h"
@@ -85,6 +86,7 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		struct persistent_locate locate;
 		struct persistent_pauses pauses;
 		struct persistent_cgroup cgroup;
+		struct persistent_module module;
 	} arg;
 
 	if (cmd == PERSISTENT_IOC_DETACH || cmd == PERSISTENT_IOC_ATTACH)
@@ -137,6 +139,10 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		return persistent_arg_get(&arg, sizeof(arg.cgroup), user) ?:
 		       persistent_cgroups_query(event, &arg.cgroup) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.cgroup));
+	case PERSISTENT_IOC_MODULE:
+		return persistent_arg_get(&arg, sizeof(arg.module), user) ?:
+		       persistent_modules_query(&arg.module) ?:
+		       persistent_arg_put(user, &arg, sizeof(arg.module));
 	default:
 		return -ENOTTY;
 	}

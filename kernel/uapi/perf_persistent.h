@@ -501,6 +501,33 @@ struct persistent_cgroup {
 };
 
 /**
+ * struct persistent_module - argument of PERSISTENT_IOC_MODULE
+ * @size: size of this structure
+ * @flags: zero
+ * @name: in: a module that /proc/modules lists, with a terminator
+ * @since: it has had its addresses from this time on, on CLOCK_BOOTTIME. In an
+ *	older sample they may be another's.
+ * @text: where its code starts, or 0 if its load was not noted
+ * @init: where its init code starts; 0 once it is live
+ * @text_size: the bytes at @text
+ * @init_size: the bytes at @init
+ *
+ * Loads are noted from that of perf_persistent on, for 1024 modules at a time.
+ * For any other name, @since holds if /proc/modules has it as live before the
+ * call and after.
+ */
+struct persistent_module {
+	__u32	size;
+	__u32	flags;
+	char	name[PERSISTENT_NAME_SIZE];
+	__u64	since;
+	__u64	text;
+	__u64	init;
+	__u32	text_size;
+	__u32	init_size;
+};
+
+/**
  * struct persistent_refusal - argument of PERSISTENT_IOC_REFUSAL; all output
  * @size: size of this structure
  * @flags: zero
@@ -607,6 +634,7 @@ struct persistent_by_hand {
 #define PERSISTENT_IOC_LOCATE		_IOWR(PERSISTENT_IOC_MAGIC, 0x17, __u64)
 #define PERSISTENT_IOC_PAUSES		_IOWR(PERSISTENT_IOC_MAGIC, 0x18, __u64)
 #define PERSISTENT_IOC_CGROUP		_IOWR(PERSISTENT_IOC_MAGIC, 0x19, __u64)
+#define PERSISTENT_IOC_MODULE		_IOWR(PERSISTENT_IOC_MAGIC, 0x1a, __u64)
 
 /* On /dev/persistent-control. */
 #define PERSISTENT_IOC_REFUSAL		_IOWR(PERSISTENT_IOC_MAGIC, 0x20, __u64)

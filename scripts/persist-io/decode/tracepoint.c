@@ -19,10 +19,14 @@ void *__wrap_dlopen(const char *file, int mode)
 	return NULL;
 }
 
-static char *resolve_symbol(void *machine, unsigned long long *address, char **module)
-{
-	const struct ksym *symbol = machine_ksym(machine, *address);
+/* The library does not tell its resolver which record it is printing. */
+static const struct sample *in_hand;
 
+static char *resolve_symbol(void *unused, unsigned long long *address, char **module)
+{
+	const struct ksym *symbol = sample_ksym(in_hand, *address);
+
+	(void)unused;
 	if (!symbol)
 		return NULL;
 	*address = symbol->address;
@@ -61,7 +65,7 @@ static void tell_addresses(struct tep_handle *tep, struct machine *machine, bool
 {
 	const struct kstrings *strings = with_strings ? machine_kstrings(machine) : NULL;
 
-	if (tep_set_function_resolver(tep, resolve_symbol, machine))
+	if (tep_set_function_resolver(tep, resolve_symbol, NULL))
 		die("out of memory");
 	for (size_t i = 0; strings && i < strings->count; i++)
 		if (tep_register_print_string(tep, strings->each[i].text, strings->each[i].address))
@@ -216,6 +220,7 @@ static void add_fields(struct buf *out, const struct tracepoint *tracepoint,
 		if (!text.buffer)
 			trace_seq_init(&text);
 		trace_seq_reset(&text);
+		in_hand = sample;
 		tep_print_event(tracepoint->format->tep, &text, &record, "%s", TEP_PRINT_INFO);
 
 		/* Some faults of a format show only when it is used. */

@@ -26,10 +26,10 @@ bool ksym_parse(char *line, struct ksym *symbol)
 	return true;
 }
 
-static void add(struct ksym_table *table, const struct ksym *symbol)
+void ksym_table_add(struct ksym_table *table, const struct ksym *symbol)
 {
 	if (table->count == table->room) {
-		table->room = 2 * table->room + 1024;
+		table->room = 2 * table->room + 4;
 		table->symbols = xreallocarray(table->symbols, table->room, sizeof(*symbol));
 	}
 	table->symbols[table->count++] = *symbol;
@@ -53,10 +53,10 @@ void ksyms_parse(struct ksyms *ksyms, char *text)
 		if (!ksym_parse(line, &symbol) || !symbol.address)
 			continue;
 		if (symbol.module) {
-			add(modules, &symbol);
+			ksym_table_add(modules, &symbol);
 		} else if (symbol.address > last) {
 			/* Of several names for one address, the kernel prints the first. */
-			add(&ksyms->core, &symbol);
+			ksym_table_add(&ksyms->core, &symbol);
 			last = symbol.address;
 		}
 	}
@@ -64,11 +64,9 @@ void ksyms_parse(struct ksyms *ksyms, char *text)
 		qsort(modules->symbols, modules->count, sizeof(symbol), compare_addresses);
 }
 
-static const struct ksym *search(const struct ksym_table *table, u64 address)
+size_t ksym_table_rank(const struct ksym_table *table, u64 address)
 {
 	size_t low = 0, high = table->count;
-	const struct ksym *symbol;
-	bool is_last;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
@@ -78,17 +76,31 @@ static const struct ksym *search(const struct ksym_table *table, u64 address)
 		else
 			high = middle;
 	}
-	if (!low)
+	return low;
+}
+
+static const struct ksym *search(const struct ksym_table *table, u64 address)
+{
+	const size_t rank = ksym_table_rank(table, address);
+	const struct ksym *symbol;
+	bool is_last;
+
+	if (!rank)
 		return NULL;
-	symbol = &table->symbols[low - 1];
-	is_last = low == table->count ||
+	symbol = &table->symbols[rank - 1];
+	is_last = rank == table->count ||
 		  (symbol->module && strcmp(symbol->module, symbol[1].module));
 	return is_last && address - symbol->address >= LAST_SYMBOL_SIZE ? NULL : symbol;
 }
 
+const struct ksym *ksyms_find_core(const struct ksyms *ksyms, u64 address)
+{
+	return search(&ksyms->core, address);
+}
+
 const struct ksym *ksyms_find(const struct ksyms *ksyms, u64 address)
 {
-	const struct ksym *symbol = search(&ksyms->core, address);
+	const struct ksym *symbol = ksyms_find_core(ksyms, address);
 
 	return symbol ? symbol : search(&ksyms->modules, address);
 }

@@ -13,6 +13,7 @@
 #include "module/cgroups.h"
 #include "module/device.h"
 #include "module/freeze.h"
+#include "module/kernel_names.h"
 #include "recording/format.h"
 
 static int query(const struct recording *recording, unsigned long request, void *argument)
@@ -95,6 +96,8 @@ static u32 read_ring(const struct recording *recording, u32 ring, u32 flags, voi
 
 	if (query(recording, PERSISTENT_IOC_READ, &request))
 		die("cannot read ring %u of '%s': %m", ring, recording->info.name);
+	if (flags & PERSISTENT_READ_BEGIN)
+		kernel_names_expire();
 	*more = request.more;
 	return request.length;
 }
@@ -280,6 +283,8 @@ static const struct recording_ops device_ops = {
 	.format = read_format,
 	.maps = read_maps,
 	.cgroup = cgroups_path,
+	.ksym = kernel_names_find,
+	.kernel_place = kernel_names_place,
 	.is_enabled = is_enabled,
 	.reopen = reopen,
 	.close = close_device,

@@ -19,9 +19,8 @@ void maps_add(struct buf *out, u16 misc, const struct mapping *mapping, const ch
 
 /* The build id keeps perf from using the symbols of some other kernel. */
 static void add_kernel_mapping(struct buf *out, struct mapping *mapping, const char *path,
-			       const struct build_id *id, const struct source *source)
+			       const struct build_id *id, const struct sample *place)
 {
-	const struct sample no_time = { .source = source };
 	u16 misc = PERF_RECORD_MISC_KERNEL;
 
 	mapping->pid = -1;
@@ -31,7 +30,7 @@ static void add_kernel_mapping(struct buf *out, struct mapping *mapping, const c
 		mapping->build_id_size = id->size;
 		memcpy(mapping->build_id, id->bytes, id->size);
 	}
-	maps_add(out, misc, mapping, path, &no_time);
+	maps_add(out, misc, mapping, path, place);
 }
 
 /* A module's size counts its data too, which may lie elsewhere; perf wants no overlaps. */
@@ -44,37 +43,47 @@ static u64 room_after(u64 start, u64 length, const struct kernel_code *code)
 }
 
 /* Without its file, perf names a module's functions only if it met the kernel's first. */
-static void add_module(struct buf *out, const struct kernel_module *module,
-		       const struct kernel_code *code, const struct source *source)
+void maps_add_module(struct buf *out, const struct kernel_module *module, u64 length,
+		     const struct sample *place)
 {
+	struct mapping mapping = { .start = module->start, .length = length };
 	char *bare_name = xasprintf("[%s]", module->name);
-	struct mapping mapping = {
-		.start = module->start,
-		.length = room_after(module->start, module->size, code),
-	};
 
 	add_kernel_mapping(out, &mapping, module->path ? module->path : bare_name,
-			   &module->build_id, source);
+			   &module->build_id, place);
 	free(bare_name);
+}
+
+void maps_add_image(struct buf *out, const struct kernel_code *code, u64 length,
+		    const struct source *source)
+{
+	struct mapping mapping = { .start = code->start, .length = length, .offset = code->start };
+	char *name = xasprintf("[kernel.kallsyms]%s", code->first_symbol ?: "_text");
+	const struct sample no_time = { .source = source };
+
+	add_kernel_mapping(out, &mapping, name, &code->build_id, &no_time);
+	free(name);
+}
+
+void maps_add_all_code(struct buf *out, const struct kernel_code *code, const struct source *source)
+{
+	const struct sample no_time = { .source = source };
+
+	/* The real end would cost reading kallsyms. */
+	maps_add_image(out, code, code->start ? room_after(code->start, ~code->start, code) : 0, source);
+	for (size_t i = 0; i < code->nr_modules; i++) {
+		const struct kernel_module *module = &code->modules[i];
+
+		maps_add_module(out, module, room_after(module->start, module->size, code), &no_time);
+	}
 }
 
 void maps_add_kernel(struct buf *out, const struct source *source)
 {
 	struct machine *machine = source->machine;
 	struct kernel_code code = {};
-	struct mapping kernel = {};
-	char *name;
 
 	machine->ops->kernel_code(machine, &code);
-	name = xasprintf("[kernel.kallsyms]%s", code.first_symbol ? code.first_symbol : "_text");
-	kernel.start = code.start;
-	kernel.offset = code.start;
-
-	/* The real end, _etext, would cost reading most of kallsyms. */
-	kernel.length = code.start ? room_after(code.start, ~code.start, &code) : 0;
-	add_kernel_mapping(out, &kernel, name, &code.build_id, source);
-	for (size_t i = 0; i < code.nr_modules; i++)
-		add_module(out, &code.modules[i], &code, source);
+	maps_add_all_code(out, &code, source);
 	kernel_code_free(&code);
-	free(name);
 }

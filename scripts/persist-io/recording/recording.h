@@ -60,6 +60,13 @@ enum maps_answer {
 	MAPS_NOT_KEPT,		/* there are none for any process */
 };
 
+/* A module's code, or a BPF function, around some address. */
+struct kernel_place {
+	u64 start;
+	u64 end;
+	u64 symbol_end;		/* of the symbol at that address */
+};
+
 /* The trigger that froze an event, or for which a snapshot was taken. */
 struct cause {
 	u64 time;
@@ -128,6 +135,9 @@ struct recording_ops {
 
 	/* As sample_ksym(). If it is NULL, the machine's present table answers. */
 	const struct ksym *(*ksym)(const struct sample *sample, u64 address);
+
+	/* Returns false unless ksym() knows what the kernel had loaded there. It may be NULL. */
+	bool (*kernel_place)(const struct sample *sample, u64 address, struct kernel_place *place);
 
 	/* Opens @second on the same records, with its own place in each ring; or returns false. */
 	bool (*reopen)(const struct recording *recording, struct recording *second);

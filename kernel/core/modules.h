@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _PERSISTENT_CORE_MODULES_H
+#define _PERSISTENT_CORE_MODULES_H
+
+struct persistent_module;
+
+int persistent_modules_query(struct persistent_module *arg);
+int persistent_modules_init(void);
+void persistent_modules_exit(void);
+
+#endif /* _PERSISTENT_CORE_MODULES_H */
