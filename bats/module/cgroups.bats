@@ -105,6 +105,19 @@ whose_is() {
 	assert_output $'ping /job/test/ping\npong /job/test/pong'
 }
 
+@test "an adopted event has cgroups only with PERF_SAMPLE_CGROUP" {
+	# The task, the time and the raw record; then the cgroup, and a page size that follows it.
+	opener with "$(emit_spec),cpu=0,pages=8,sample=$((0x406 | 1 << 21 | 1 << 23))"
+	opener without "$(emit_spec),cpu=0,pages=8,sample=$((0x406))"
+	mkdir "$TEST/svc"
+	emit -c 0 2
+	in_cgroup "$TEST/svc" emit -c 0 -s 11 3
+	rmdir "$TEST/svc"
+	assert_equal "$(persist-ctl show with --cgroup /job/test/svc | grep -c fadvise)" 3
+	run persist-ctl show without --cgroup /job/test/svc
+	refute_output --partial 'offset: '
+}
+
 @test "a reader in a cgroup namespace gets the paths of the initial one" {
 	create n "$EMIT" cpus=0
 	mkdir "$TEST"/{in,out}

@@ -209,9 +209,35 @@ static void print_structures(void)
 	MEMBER(persistent_task, comm);
 }
 
+/* The next release promises these too. */
+static void print_additions(void)
+{
+	CONSTANT(PERSISTENT_READ_CGROUPS);
+	CONSTANT(PERSISTENT_CGROUP_ROOT);
+	CONSTANT(PERSISTENT_IOC_CGROUP);
+	CONSTANT(PERSISTENT_IOC_MODULE);
+
+	FIXED(persistent_comm);
+	MEMBER(persistent_comm, comm);
+	MEMBER(persistent_comm, cgroup);
+
+	MEMBER(persistent_cgroup, id);
+	MEMBER(persistent_cgroup, buf);
+	MEMBER(persistent_cgroup, buf_size);
+	MEMBER(persistent_cgroup, length);
+
+	MEMBER(persistent_module, name);
+	MEMBER(persistent_module, since);
+	MEMBER(persistent_module, text);
+	MEMBER(persistent_module, init);
+	MEMBER(persistent_module, text_size);
+	MEMBER(persistent_module, init_size);
+}
+
 int main(void)
 {
 	print_constants();
 	print_structures();
+	print_additions();
 	return 0;
 }

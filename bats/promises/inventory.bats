@@ -37,6 +37,30 @@ make_two_records() {
 	assert_output ''
 }
 
+@test "nor does what gives cgroups and the times of modules" {
+	released-header >found
+	cat >wanted <<-END
+		constant PERSISTENT_READ_CGROUPS 0x2
+		constant PERSISTENT_CGROUP_ROOT 0x1
+		constant PERSISTENT_IOC_CGROUP 0xc008b919
+		constant PERSISTENT_IOC_MODULE 0xc008b91a
+		fixed persistent_comm 72
+		member persistent_comm.comm offset 16 size 16
+		member persistent_comm.cgroup offset 32 size 8
+		member persistent_cgroup.id offset 8 size 8
+		member persistent_cgroup.buf offset 16 size 8
+		member persistent_cgroup.buf_size offset 24 size 4
+		member persistent_cgroup.length offset 28 size 4
+		member persistent_module.name offset 8 size 64
+		member persistent_module.since offset 72 size 8
+		member persistent_module.text offset 80 size 8
+		member persistent_module.init offset 88 size 8
+		member persistent_module.text_size offset 96 size 4
+		member persistent_module.init_size offset 100 size 4
+	END
+	assert_includes found wanted
+}
+
 @test "a record in a mapped ring keeps its layout" {
 	make_two_records
 	snapshot /dev/persistent/a >records
@@ -69,7 +93,7 @@ make_two_records() {
 	words_are 5 1 0 0 0 0 0 0 0 0
 	at=$(((words[2] & 0xffff) / 4))
 	# PERF_RECORD_COMM
-	words_are "$at" 3
+	words_are "$at" 3 $((64 << 16))
 	words_are $((at + 2)) "$pid" "$pid" $((0x64636261)) $((0x676665))
 	at=$((at + (words[at + 1] >> 16) / 4))
 	# PERF_RECORD_SAMPLE: after the id and ip, the task, time, CPU, period, chain and raw record.

@@ -52,7 +52,7 @@ replace_first() {
 
 # names_in TASK <FILE: the test modules' functions in that task's lines.
 names_in() {
-	grep "^ *$1[ ;]" | grep -oE '(first|other)_[a-z]+' | sort -u | xargs
+	grep -E "(^ *|;)$1[ ;]" | grep -oE '(first|other)_[a-z]+' | sort -u | xargs
 }
 
 # start_program NAME: sets $pid once it has run.
@@ -101,7 +101,7 @@ start_program() {
 
 @test "a BPF program is named over its whole length, and never in place of an earlier one" {
 	requires /proc/sys/net/core/bpf_jit_kallsyms
-	create p cpu-clock freq=499 callchain size=2M
+	create p cpu-clock 'filter=(comm == "gone" || comm == "count_pkts")' freq=499 callchain size=2M
 	persist-ctl follow p >followed &
 	start_program gone
 	wait_until 60 grep -q 'bpf_prog_[0-9a-f]*_gone' followed
@@ -113,7 +113,7 @@ start_program() {
 
 	persist-ctl show p >shown
 	grep -q '^ *count_pkts .* bpf_prog_[0-9a-f]*_count_pkts+0x[1-9a-f]... \[bpf\]' shown
-	run -1 grep '^ *count_pkts .* 0xf[0-9a-f]* <- .*bpf_test_run' shown
+	run -1 grep '^ *count_pkts .*callchain: 0xf' shown
 	run -1 grep '^ *gone .*_count_pkts' shown followed
 	persist-ctl report p --folded | grep -q '^count_pkts;.*;bpf_prog_[0-9a-f]*_count_pkts'
 }
