@@ -40,7 +40,7 @@ static bool can_join(struct survey *survey, const struct saved_file *file)
 	const char *path = file->container.path, *arch = file->boots->facts.arch;
 
 	if (file->is_undated)
-		saved_complain(path, "has no time of day, so it is left out; read it alone, or record with '-k boottime'");
+		saved_complain(path, "has no time of day, so it is left out; read it alone, or give perf record '-k mono'");
 	else if (stood_still(&file->clocks))
 		saved_complain(path, "is left out, as its clock, %s, stood still during a suspend; read it alone",
 			       timebase_clock_name(&file->clocks));
