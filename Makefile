@@ -160,7 +160,7 @@ make test-perfetto    query a timeline in Perfetto's trace processor; needs micr
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress
 make bench            measure the cost beside ftrace and perf, in instructions; takes
-                        KERNEL=  PARTS="writer filters latency readers processes size status events cpus"
+                        KERNEL=  PARTS="writer filters latency readers files archive processes size status events cpus"
 make bench-here       the same in nanoseconds on this machine, as root with the module loaded
 make blind-time       measure how much of a boot passes unrecorded
 make shell            get a prompt in a guest; takes KERNEL=

@@ -14,6 +14,6 @@ help_archive() {
 		      --keep DURATION  delete these events' files after so long, as in 30d
 		      --max-size SIZE  and the oldest of them beyond this total, as in 2G
 
-		example: persist-ctl archive prof -d /var/lib/perf-persistent/prof --keep 4w
+		example: persist-ctl archive prof -d /var/log/prof --keep 4w
 	EOF
 }

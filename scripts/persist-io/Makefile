@@ -56,7 +56,7 @@ $(O)/select/language-%.o: ../../kernel/filter/%.c Makefile
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'
 	install -m 644 ../sets/*.set '$(DESTDIR)$(partdir)/sets'
-	install -m 644 ../lib/*.sh ../config/ras.conf '$(DESTDIR)$(partdir)'
+	install -m 644 ../lib/*.sh ../config/*.conf '$(DESTDIR)$(partdir)'
 	install -m 755 ../persist-ctl $(O)/persist-io '$(DESTDIR)$(bindir)'
 
 clean:

@@ -8,7 +8,8 @@ prefix ?= /usr/local
 systemdir ?= $(prefix)/lib
 
 man := ../../docs/man
-units := perf-persistent-apply.service perf-persistent-ras.service perf-persistent-dump@.service
+units := perf-persistent-apply.service perf-persistent-ras.service perf-persistent-dump@.service \
+	perf-persistent-archive@.service perf-persistent-archive-last@.service
 
 install:
 	PATH='$(O)':"$$PATH" $(man)/generate ../persist-ctl >$(O)/persist-ctl.1
@@ -16,7 +17,7 @@ install:
 		sed 's|@bindir@|$(prefix)/bin|' $$unit.in >$(O)/$$unit || exit; \
 	done
 	install -D -m 644 -t '$(DESTDIR)$(prefix)/share/man/man1' $(O)/persist-ctl.1 $(man)/persist-io.1
-	install -D -m 644 -t '$(DESTDIR)$(systemdir)/systemd/system' $(addprefix $(O)/,$(units))
+	install -D -m 644 -t '$(DESTDIR)$(systemdir)/systemd/system' $(addprefix $(O)/,$(units)) *.timer
 	install -D -m 644 -t '$(DESTDIR)$(systemdir)/udev/rules.d' *.rules
 	install -D -m 644 sysusers.conf '$(DESTDIR)$(prefix)/lib/sysusers.d/perf-persistent.conf'
 	install -D -m 644 completion.bash \
