@@ -15,3 +15,10 @@ load system
 	assert_line --regexp ' cat .* sched:sched_process_exec: filename=/usr/bin/cat '
 	assert_line --partial '"filename":"/usr/bin/cat"'
 }
+
+@test "the archive has both boots, up to the shutdown" {
+	systemctl is-active perf-persistent-archive@prof.timer
+	systemctl start perf-persistent-archive@prof.service
+	run -0 persist-ctl show -i /var/log/perf-persistent/prof -T
+	assert_output --regexp 'persistent:mark: last words.*made anew, as after a reboot.*cpu-clock'
+}

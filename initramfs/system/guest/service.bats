@@ -36,6 +36,20 @@ load system
 	assert_no_unit_failed
 }
 
+@test "the timer of docs/howto/weeks.md archives a profile, with names" {
+	howto weeks 1
+	howto weeks 2
+	systemctl is-active perf-persistent-archive-last@prof.service
+	setpriv --reuid nobody timeout 2 sha256sum /dev/zero || :
+	systemctl start perf-persistent-archive@prof.service
+	run -0 persist-ctl report -i /var/log/perf-persistent/prof --folded --by-service
+	assert_line --regexp '^test-job.service;sha256sum;.*\[sha256sum\]'
+	assert_line --partial 'do_idle_[k]'
+	# For the run at shutdown to save.
+	persist-ctl mark prof 'last words'
+	assert_no_unit_failed
+}
+
 @test "the reboot is arranged, with a last mark from the service's own stop" {
 	mkdir /etc/systemd/system/nginx.service.d
 	printf '%s\n' '[Service]' 'ExecStop=/usr/bin/persist-ctl mark web stopping' \
