@@ -120,7 +120,7 @@ load ../lib/files
 @test "files from perf record give what perf script does" {
 	local form
 
-	perf record -q --no-bpf-event -a -g -k mono -e "$EMIT" -e "$RETURN" -o plain.data emit -d 20000 5
+	perf record -q --no-bpf-event -a -g --all-cgroups -k mono -e "$EMIT" -e "$RETURN" -o plain.data emit -d 20000 5
 	perf record -q --no-bpf-event -z -g -e "$EMIT" -o packed.data emit 3000
 	perf record -q --no-bpf-event -g -e "$EMIT" -o - emit 7 >pipe.data
 	for form in plain packed pipe; do
@@ -128,6 +128,7 @@ load ../lib/files
 		persist-ctl show -i $form.data --json | jq -r '"\(.comm) \(.tid) \(.time)"' |
 			awk '{ print $1, $2, $3 + 0 }' | cmp - wanted
 	done
+	told 1-5 -i plain.data --cgroup /
 	told 1-3000 -i packed.data
 	told 1-7 -i pipe.data
 	run -0 persist-ctl report -i plain.data --folded -e "$EMIT"

@@ -161,6 +161,7 @@ static void name_sample(struct foreign *foreign, struct item *item)
 		snprintf(nameless, sizeof(nameless), ":%d", item->sample.tid);
 		item->comm = strcmp(item->comm, nameless) ? item->comm : NULL;
 	}
+	item->cgroup = labels_cgroup(&foreign->labels, &item->sample);
 	if (has_named_ip(&item->sample))
 		ip = symbols_ip(foreign->symbols, item);
 	if (has_named_chain(&item->sample))
@@ -185,10 +186,12 @@ static void name_item(struct foreign *foreign, struct item *item)
 		return;
 	item->ring = 0;
 	symbols_note(foreign->symbols, item);
-	if (item->kind == ITEM_SAMPLE)
+	if (item->kind == ITEM_SAMPLE) {
 		name_sample(foreign, item);
-	else
+	} else {
 		comms_learn(&foreign->comms, item);
+		labels_learn(&foreign->labels, item->record);
+	}
 	item->ring = ring;
 }
 
@@ -252,7 +255,7 @@ static bool reopen(const struct recording *recording, struct recording *second)
 
 static const struct ksym *find_ksym(struct saved_file *file, u64 address)
 {
-	return local_ksym(&file->foreign->local, address);
+	return labels_ksym(&file->foreign->labels, address) ?: local_ksym(&file->foreign->local, address);
 }
 
 static const struct ksym *find_ksym_of(const struct sample *sample, u64 address)
@@ -335,6 +338,7 @@ static void close_foreign(struct saved_file *file)
 		symbols_close(foreign->symbols);
 		recording_close(&foreign->recording);
 	}
+	labels_free(&foreign->labels);
 	local_machine_free(&foreign->local);
 	perf_header_free(&foreign->header);
 	buf_free(&foreign->losses);

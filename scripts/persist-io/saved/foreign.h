@@ -3,6 +3,7 @@
 #define PERSIST_IO_SAVED_FOREIGN_H
 
 #include "decode/comms.h"
+#include "saved/labels.h"
 #include "saved/local.h"
 #include "saved/perf_header.h"
 #include "symbols/symbols.h"
@@ -19,6 +20,7 @@ struct foreign {
 	struct saved_file *file;
 	struct symbols *symbols;
 	struct comms comms;
+	struct labels labels;
 	struct sorter *sorter;
 };
 
