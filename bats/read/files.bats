@@ -132,7 +132,7 @@ load ../lib/files
 	told 1-3000 -i packed.data
 	told 1-7 -i pipe.data
 	run -0 persist-ctl report -i plain.data --folded -e "$EMIT"
-	assert_line --regexp '^emit;.*;main;emit_all;emit_one;.*do_syscall_64_\[k\].* 5$|^emit;.*emit_one;.*el0_svc.* 5$'
+	assert_line --regexp '^emit;.*;main;emit_all;emit_one 5$'
 
 	run -0 persist-ctl show -i plain.data -T --tail 1
 	assert_output --regexp " $(date +%Y-%m)"
@@ -152,8 +152,9 @@ load ../lib/files
 	err_has "no symbols for $PWD/app"
 }
 
-@test "perf sched record's file tells of latency" {
-	perf sched record -q --no-bpf-event -o s.data stall 200
+@test "perf sched record's file tells of latency, with this kernel's names" {
+	perf sched record -q --no-bpf-event -g -o s.data stall 200
+	persist-ctl report -i s.data --folded -e sched:sched_switch | grep -qF ';__schedule_[k]'
 	persist-ctl report -i s.data --latency --json >out
 	assert_equal "$(jq -c '.runq.worst[0] | [.comm, .duration > 150e6]' out)" '["victim",true]'
 }
