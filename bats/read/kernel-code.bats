@@ -55,6 +55,16 @@ names_in() {
 	grep -E "(^ *|;)$1[ ;]" | grep -oE '(first|other)_[a-z]+' | sort -u | xargs
 }
 
+one_a_line() {
+	awk 'NF { printf "%s ", $0; next } { print "" }' | tr '\t' ' '
+}
+
+# script_of NAME: what perf makes of its dump.
+script_of() {
+	persist-ctl dump "$1" -o "$1.data"
+	perf script -i "$1.data" -F comm,ip,sym,dso | one_a_line
+}
+
 # start_program NAME: sets $pid once it has run.
 start_program() {
 	cp "$(command -v jitted)" "$1"
@@ -77,6 +87,11 @@ start_program() {
 	assert_equal "$(grep -c 'function other_work' shown)" 1
 	persist-ctl report t --folded >folded
 	assert_equal "$(names_in early <folded)/$(names_in late <folded)" /other_nap
+
+	script_of t >lines
+	assert_equal "$(names_in early <lines)/$(names_in late <lines)" /other_nap
+	grep -q '^ *late .* other_nap (.*test_other' lines
+	grep -q '^ *early .* msleep (\[kernel' lines
 }
 
 @test "a follower names each module while it is there" {
@@ -116,6 +131,22 @@ start_program() {
 	run -1 grep '^ *count_pkts .*callchain: 0xf' shown
 	run -1 grep '^ *gone .*_count_pkts' shown followed
 	persist-ctl report p --folded | grep -q '^count_pkts;.*;bpf_prog_[0-9a-f]*_count_pkts'
+
+	script_of p >lines
+	assert_equal "$(grep -c ' bpf_prog_[0-9a-f]*_count_pkts ' lines)" "$(grep -c '_count_pkts+' shown)"
+	run -1 grep '^ *gone .*_count_pkts' lines
+}
+
+@test "perf gives a dump no name of a module that came after it, and finds one that has no file" {
+	record_naps
+	replace_first persist-ctl dump t -o before.data
+	perf script -i before.data -F comm,ip,sym >lines
+	grep -q msleep lines
+	run -1 grep other_ lines
+
+	nap other late
+	unshare -m sh -c 'mount --bind /dev/null "/lib/modules/$(uname -r)/modules.dep" && persist-ctl dump t -o t.data'
+	assert_equal "$(perf script -i t.data -F comm,ip,sym | one_a_line | names_in late)" other_nap
 }
 
 @test "the released module leaves names to the modules that are older than the event" {

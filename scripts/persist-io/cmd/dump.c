@@ -7,9 +7,9 @@
 #include "cmd/dump.h"
 #include "cmd/narrowing.h"
 #include "perfdata/ledger.h"
-#include "perfdata/mmap_records.h"
 #include "perfdata/recast.h"
 #include "perfdata/run_times.h"
+#include "perfdata/told_kernel.h"
 #include "perfdata/told_names.h"
 #include "perfdata/told_tasks.h"
 #include "perfdata/write.h"
@@ -29,6 +29,7 @@ struct dump {
 	struct perfdata data;
 	struct dump_job *job;
 	struct tasks tasks;
+	struct told_kernel kernel;
 	struct told_names names;
 	struct ledger ledger;
 	struct sched_records sched;
@@ -47,8 +48,11 @@ struct dump {
 /* From a file, the records that told perf of the tasks and maps are passed on as they are. */
 static void introduce(struct dump *dump, const struct item *item)
 {
-	if (!dump->recording->shelf)
-		tasks_introduce(&dump->tasks, &dump->data.out, item);
+	if (dump->recording->shelf)
+		return;
+	if (item->kind == ITEM_SAMPLE)
+		told_kernel_introduce(&dump->kernel, &dump->data.out, &item->sample);
+	tasks_introduce(&dump->tasks, &dump->data.out, item);
 }
 
 static void count_in(struct dump *dump, const struct item *item)
@@ -239,8 +243,6 @@ static void begin(struct dump *dump, const struct selection *selection, const ch
 	told_names_init(&dump->names, recording);
 	ledger_init(&dump->ledger, recording);
 	perfdata_begin(&dump->data, recording, made, &dump->job->file, &preface);
-	if (!recording->shelf)
-		maps_add_kernel(&dump->data.out, dump->stand_in);
 }
 
 static void note_missing_names(const struct dump *dump, bool only_files)
@@ -297,6 +299,8 @@ static void finish(struct dump *dump)
 	const struct recording *recording = dump->recording;
 	struct buf command = {};
 
+	if (!recording->shelf)
+		told_kernel_finish(&dump->kernel, &dump->data.out, dump->stand_in);
 	run_times_finish(&dump->run_times, &dump->data.out, dump->summary.last_time);
 	buf_printf(&command, "persist-ctl %s", dump->job->command);
 	for (u32 i = 0; i < recording_nr_events(recording) && command.length < MAX_COMMAND_LENGTH; i++)
