@@ -10,7 +10,7 @@ void bookmark_init(struct bookmark *bookmark, const struct recording *event)
 {
 	struct buf identity = {};
 
-	buf_printf(&identity, "%s %u %llu", event->machine->ops->boot_id(event->machine),
+	buf_printf(&identity, "%s %u %llu", machine_boot_id(event->machine),
 		   event->info.id, event->info.created);
 	*bookmark = (struct bookmark){
 		.stamp = crc32(0, (const u8 *)identity.data, identity.length),

@@ -77,7 +77,7 @@ static char *stamp(u64 time)
 {
 	struct machine *host = host_machine();
 
-	return xasprintf("%.8s-%llu", host->ops->boot_id(host), time);
+	return xasprintf("%.8s-%llu", machine_boot_id(host), time);
 }
 
 char *dump_name(const char *event, u64 time, u64 boot_real)

@@ -222,7 +222,7 @@ struct place *cursor_place(struct cursor *cursor, const struct recording *record
 	struct place *place = *link;
 
 	memcpy(now.name, recording->info.name, sizeof(now.name));
-	memcpy(now.boot_id, recording->machine->ops->boot_id(recording->machine), BOOT_ID_LENGTH);
+	memcpy(now.boot_id, machine_boot_id(recording->machine), BOOT_ID_LENGTH);
 	*is_new = !place || is_stale(cursor, place, &now);
 	if (!place) {
 		place = xcalloc(1, sizeof(*place));

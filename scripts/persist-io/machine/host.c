@@ -18,8 +18,6 @@
 #include "machine/proc.h"
 #include "machine/tracefs.h"
 
-#define BOOT_ID "/proc/sys/kernel/random/boot_id"
-
 static const struct machine_facts *facts(struct machine *machine)
 {
 	static struct machine_facts known;
@@ -48,11 +46,12 @@ static const char *boot_id(struct machine *machine)
 	(void)machine;
 	if (id)
 		return id;
-	id = read_file(AT_FDCWD, BOOT_ID, NULL);
-	if (!id)
-		die("cannot read %s: %m", BOOT_ID);
-	if (strspn(id, "0123456789abcdef-") != BOOT_ID_LENGTH)
-		die("%s holds no boot id", BOOT_ID);
+	id = read_file(AT_FDCWD, BOOT_ID_FILE, NULL);
+	if (!id || strspn(id, "0123456789abcdef-") != BOOT_ID_LENGTH) {
+		free(id);
+		id = NULL;
+		return "";
+	}
 	id[BOOT_ID_LENGTH] = '\0';
 	return id;
 }

@@ -4,6 +4,15 @@
 
 #include "machine/machine.h"
 
+const char *machine_boot_id(struct machine *machine)
+{
+	const char *id = machine->ops->boot_id(machine);
+
+	if (!*id)
+		die("cannot read a boot id from %s; is /proc mounted?", BOOT_ID_FILE);
+	return id;
+}
+
 const struct ksym *machine_ksym(struct machine *machine, u64 address)
 {
 	if (!machine->has_ksyms) {

@@ -9,6 +9,7 @@
 #include "machine/ksyms.h"
 
 #define BOOT_ID_LENGTH 36
+#define BOOT_ID_FILE "/proc/sys/kernel/random/boot_id"
 
 struct machine;
 
@@ -90,7 +91,7 @@ struct live_maps {
 struct machine_ops {
 	const struct machine_facts *(*facts)(struct machine *machine);
 
-	/* BOOT_ID_LENGTH characters. Exits if they are not to be had. */
+	/* BOOT_ID_LENGTH characters, or none. */
 	const char *(*boot_id)(struct machine *machine);
 
 	/* Nanoseconds spent in suspend since the boot. */
@@ -162,6 +163,9 @@ struct machine {
 	struct buf roots;
 	bool has_roots;
 };
+
+/* Exits if it is not to be had. */
+const char *machine_boot_id(struct machine *machine);
 
 /* The kernel's symbol at @address, or NULL. */
 const struct ksym *machine_ksym(struct machine *machine, u64 address);
