@@ -150,6 +150,14 @@ assert_both() {
 	run -0 cat cpu.folded
 	assert_both '^emit;(.*;)?main;emit_burn [0-9]+$' "$(block api/output#--folded)"
 
+	run_block user/reports#compare-two-recordings
+	echo 1 >"$P/instances/profile/enable"
+	emit -n later -b 500
+	echo 0 >"$P/instances/profile/enable"
+	run_block user/reports#compare-two-recordings:2
+	assert_line --regexp '^ *0.00% +[0-9.]+% +\+[0-9.]+  later$'
+	assert grep -q '<title>later (0.00% ' change.svg
+
 	rm cpu.svg
 	run_block help/report
 	assert grep -q '<title>emit_burn (' cpu.svg

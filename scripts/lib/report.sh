@@ -10,6 +10,7 @@ help_report() {
 		       persist-ctl report NAME... --folded [--off-cpu] [OPTION...]
 		       persist-ctl report NAME... --flamegraph FILE.svg [--off-cpu] [OPTION...]
 		       persist-ctl report NAME... --pprof FILE.pb.gz [--off-cpu] [OPTION...]
+		       persist-ctl report NAME... --diff FILE [--off-cpu] [OPTION...]
 		       persist-ctl report NAME... --trace FILE.json [OPTION...]
 
 		Sum up the records by source, service, process and CPU, with the losses and
@@ -32,6 +33,11 @@ help_report() {
 		                         @sched with -g
 		      --trace FILE       write a timeline that Perfetto opens, with a track
 		                         for each CPU and, from @sched, for each thread
+		      --diff FILE        compare with this older dump, or folder of dumps:
+		                         as tables, or with --json, --folded or --flamegraph.
+		                         Times and --tail are for the new side only.
+		      --diff-since TIME  the old side from this time on
+		      --diff-until TIME  and up to this time
 		      --no-idle          leave out the records of the idle tasks
 
 	EOF

@@ -16,7 +16,7 @@ static u64 secret[2];
 
 static u64 mix(u64 hash, u64 word)
 {
-	const unsigned __int128 product = (unsigned __int128)(hash ^ word) * secret[1];
+	const __uint128_t product = (__uint128_t)(hash ^ word) * secret[1];
 
 	return product ^ product >> 64;
 }

@@ -7,9 +7,10 @@
 #include "cmd/input.h"
 #include "cmd/narrowing.h"
 #include "report/forms.h"
+#include "report/sides.h"
 
 /* Those that choose no form. */
-#define NR_OPTIONS 5
+#define NR_OPTIONS 8
 
 #define FORM_ROW(option, output, function) { option, output, function },
 
@@ -27,6 +28,7 @@ struct request {
 	bool off_cpu;
 	bool no_idle;
 	bool by_service;
+	struct input old;	/* what --diff compares with, if it has paths */
 };
 
 static void set_form(void *context, const char *option, const char *value)
@@ -54,6 +56,16 @@ static void set_top(void *context, const char *option, const char *value)
 	request->top = strtoull(value, NULL, 10);
 }
 
+static void set_old_time(void *old, const char *option, const char *value)
+{
+	selection_add(&((struct input *)old)->selection, option, value);
+}
+
+static bool is_diff(const struct request *request)
+{
+	return request->old.paths.count;
+}
+
 static bool is_form(const struct request *request, const char *option)
 {
 	return request->form->option && !strcmp(request->form->option, option);
@@ -62,6 +74,16 @@ static bool is_form(const struct request *request, const char *option)
 static bool has_stacks(const struct request *request)
 {
 	return is_form(request, "folded") || is_form(request, "flamegraph") || is_form(request, "pprof");
+}
+
+static void check_diff(const struct request *request)
+{
+	if (!is_diff(request) && request->old.selection.is_partial)
+		usage_error("--diff-since and --diff-until need --diff");
+	if (is_diff(request) && request->latency)
+		usage_error("--diff and --latency exclude each other");
+	if (is_diff(request) && (is_form(request, "pprof") || is_form(request, "trace")))
+		usage_error("--diff and --%s exclude each other", request->form->option);
 }
 
 static void parse(const struct arguments *arguments, struct request *request, struct input *input)
@@ -73,6 +95,9 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		OPTION_FLAG("off-cpu", 0, &request->off_cpu),
 		OPTION_FLAG("no-idle", 0, &request->no_idle),
 		OPTION_FLAG("by-service", 0, &request->by_service),
+		{ "diff", 0, true, "a file or a folder", .take = add_input, .context = &request->old.paths },
+		{ "diff-since", .takes_value = true, .take = set_old_time, .context = &request->old },
+		{ "diff-until", .takes_value = true, .take = set_old_time, .context = &request->old },
 	};
 
 	for (size_t i = 1; i < ARRAY_SIZE(forms); i++)
@@ -84,10 +109,11 @@ static void parse(const struct arguments *arguments, struct request *request, st
 			.context = request,
 		};
 	input_parse(input, arguments, rules);
+	check_diff(request);
 	if (request->top && request->form->output != FORM_SUMMARY)
 		usage_error("--top is for the summary, not for --%s", request->form->option);
-	if (request->off_cpu && !has_stacks(request))
-		usage_error("--off-cpu needs --folded or --flamegraph, or else --pprof");
+	if (request->off_cpu && !has_stacks(request) && !is_diff(request))
+		usage_error("--off-cpu needs --folded or --flamegraph, or else --pprof or --diff");
 	if (request->by_service && !has_stacks(request))
 		usage_error("--by-service needs --folded, --flamegraph or --pprof; the summary has a table of services anyway");
 	if (request->latency && request->form->output != FORM_SUMMARY)
@@ -98,43 +124,70 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		request->latency || request->off_cpu || is_form(request, "trace");
 }
 
+static void begin_report(struct report *report, const struct request *request, struct input *input,
+			 const struct outfile *file)
+{
+	input_open(input);
+	report_init(report, &input->recording, input->stream, file);
+	report->top = request->top;
+	report->off_cpu = request->off_cpu;
+	report->no_idle = request->no_idle;
+	report->by_service = request->by_service;
+	report->narrowing = narrowing_of_source;
+}
+
+static void end_report(struct report *report, struct input *input)
+{
+	stream_note_throttling(input->stream);
+	symbols_note_missing(report->symbols);
+	report_free(report);
+	input_close(input);
+}
+
+static void write_report(struct report *report, const struct request *request)
+{
+	const bool is_json = is_form(request, "json");
+
+	if (request->latency)
+		(is_json ? report_latency_json : report_latency_text)(report);
+	else if (is_diff(request) && request->form->output == FORM_SUMMARY)
+		(is_json ? report_diff_json : report_diff_text)(report);
+	else
+		request->form->write(report);
+}
+
 int command_report(const struct arguments *arguments)
 {
 	struct request request = { .form = forms, .path = "-" };
 	struct outfile file = { .fd = STDOUT_FILENO, .label = "standard output" };
-	struct report report;
+	struct report report, old;
 	struct input input;
 	bool to_file;
 
 	parse(arguments, &request, &input);
 	to_file = request.form->output == FORM_FILE;
-	input_open(&input);
-	report_init(&report, &input.recording, input.stream, &file);
-	report.top = request.top;
-	report.off_cpu = request.off_cpu;
-	report.no_idle = request.no_idle;
-	report.by_service = request.by_service;
-	report.narrowing = narrowing_of_source;
+	if (is_diff(&request)) {
+		selection_share(&request.old.selection, &input.selection);
+		begin_report(&old, &request, &request.old, NULL);
+	}
+	begin_report(&report, &request, &input, &file);
+	report.old = is_diff(&request) ? &old : NULL;
 	if (to_file && !strcmp(request.path, "-") && isatty(STDOUT_FILENO))
 		die("standard output is a terminal; name a file, or use a pipe");
 	if (to_file)
 		outfile_open(&file, request.path);
 
-	if (!request.latency)
-		request.form->write(&report);
-	else if (is_form(&request, "json"))
-		report_latency_json(&report);
-	else
-		report_latency_text(&report);
+	write_report(&report, &request);
 	buf_flush(&report.out, file.fd, file.label);
 	if (to_file)
 		outfile_commit(&file);
 
-	if (request.form->output != FORM_SUMMARY)
+	if (request.form->output != FORM_SUMMARY && report.old)
+		sides_note(&report);
+	else if (request.form->output != FORM_SUMMARY)
 		report_note_coverage(&report);
-	stream_note_throttling(input.stream);
-	symbols_note_missing(report.symbols);
-	report_free(&report);
-	input_close(&input);
+	if (report.old)
+		end_report(&old, &request.old);
+	end_report(&report, &input);
 	return EXIT_SUCCESS;
 }

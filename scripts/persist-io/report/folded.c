@@ -41,20 +41,6 @@ static void add_line(struct buf *out, const struct buf *stack, const struct node
 	buf_char(out, '\n');
 }
 
-/* The form has no place for comments. */
-static void note_sides(struct report *report)
-{
-	struct buf words = {};
-
-	for (enum side side = 0; side < NR_SIDES; side++) {
-		words.length = 0;
-		sides_describe(&words, report, side);
-		note("%s", buf_string(&words));
-	}
-	note("the counts are scaled to equal totals, as shares of %s", sides_measure(report));
-	buf_free(&words);
-}
-
 void report_folded(struct report *report)
 {
 	struct buf line = {};
@@ -63,7 +49,7 @@ void report_folded(struct report *report)
 
 	stacks_read(&stacks, report, 1);
 	if (stacks.is_diff)
-		note_sides(report);
+		note("the counts are scaled to equal totals, as shares of %s", sides_measure(report));
 	ends = xcalloc(stacks.length, sizeof(*ends));
 	for (size_t i = 1; i < stacks.length; i++) {
 		const struct node *node = &stacks.nodes[i];

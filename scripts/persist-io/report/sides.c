@@ -32,6 +32,7 @@ static void add_stack(void *context, const struct weighed *stack)
 	source = &sides->sources[name->index];
 	source->stacks[reading->side]++;
 	source->weight[reading->side] += stack->weight;
+	source->has_callers[reading->side] |= stack->depth > 1;
 	reading->take(reading->context, reading->side, source, stack);
 }
 
@@ -99,6 +100,18 @@ void sides_describe(struct buf *out, struct report *report, enum side side)
 	report_add_heading(out, report);
 	buf_str(out, "; ");
 	gap_describe(out, &report->total.gap, -1);
+}
+
+void sides_note(struct report *report)
+{
+	struct buf words = {};
+
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		words.length = 0;
+		sides_describe(&words, report, side);
+		note("%s", buf_string(&words));
+	}
+	buf_free(&words);
 }
 
 const char *sides_measure(const struct report *report)

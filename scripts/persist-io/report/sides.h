@@ -13,6 +13,7 @@ struct compared {
 	u32 index;
 	u64 stacks[NR_SIDES];	/* samples, or waits */
 	u64 weight[NR_SIDES];
+	bool has_callers[NR_SIDES];
 };
 
 /*
@@ -55,6 +56,9 @@ void sides_free(struct sides *sides);
 
 /* A line without its end, escaped: which recording that side is, its span and its loss. */
 void sides_describe(struct buf *out, struct report *report, enum side side);
+
+/* Both of those lines, on stderr. */
+void sides_note(struct report *report);
 
 /* In words, what the shares are shares of. */
 const char *sides_measure(const struct report *report);

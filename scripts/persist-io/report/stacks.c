@@ -14,7 +14,7 @@ struct builder {
 	struct report *report;
 	struct buf name;
 	size_t *starts;		/* for each group, where it begins among the sorted counts */
-	bool knows_cgroups;
+	bool knows_cgroups[NR_SIDES];
 
 	/* With --diff, the weights are here and not in the counts. */
 	struct sides sides;
@@ -40,7 +40,6 @@ static struct count *enter_stack(struct builder *builder, const char *source,
 	struct report *report = builder->report;
 	struct count *at = enter(stacks, NULL, NODE_SOURCE, source);
 
-	builder->knows_cgroups |= !!stack->cgroup;
 	if (report->by_service)
 		at = enter(stacks, at, NODE_SERVICE,
 			   or_unknown(service_of(&report->services, stack->cgroup)));
@@ -57,8 +56,11 @@ static struct count *enter_stack(struct builder *builder, const char *source,
 	return stack->state ? enter(stacks, at, NODE_STATE, stack->state) : at;
 }
 
-static void add_stack(void *builder, const struct weighed *stack)
+static void add_stack(void *context, const struct weighed *stack)
 {
+	struct builder *builder = context;
+
+	builder->knows_cgroups[SIDE_NEW] |= !!stack->cgroup;
 	enter_stack(builder, stack->source_name, stack)->value += stack->state ? stack->weight : 1;
 }
 
@@ -67,6 +69,7 @@ static void add_to_side(void *context, enum side side, const struct compared *so
 {
 	struct builder *builder = context;
 
+	builder->knows_cgroups[side] |= !!stack->cgroup;
 	pair_of(&builder->pairs, enter_stack(builder, source->name, stack))[side] += stack->weight;
 }
 
@@ -97,7 +100,7 @@ static u64 scaled_so_far(const struct builder *builder, enum side side)
 {
 	const u64 all = builder->source->weight[side];
 
-	return ((unsigned __int128)builder->passed[side] * builder->whole + all / 2) / all;
+	return ((__uint128_t)builder->passed[side] * builder->whole + all / 2) / all;
 }
 
 /* It is the running sum that is rounded, so that no caller's total is off by more than 1. */
@@ -171,6 +174,13 @@ static void flatten(struct builder *builder)
 	free(starts);
 }
 
+static void note_no_services(const struct report *report, bool knows_cgroups)
+{
+	if (report && !knows_cgroups)
+		note("the records of '%s' do not tell their cgroups, so no service is known",
+		     recording_name(report->recording));
+}
+
 void stacks_read(struct stacks *stacks, struct report *report, u64 fineness)
 {
 	struct builder builder = { .stacks = stacks, .report = report, .fineness = fineness };
@@ -180,9 +190,10 @@ void stacks_read(struct stacks *stacks, struct report *report, u64 fineness)
 		sides_read(&builder.sides, report, add_to_side, &builder);
 	else
 		weigh_stacks(report, add_stack, &builder);
-	if (report->by_service && stacks->counts.length && !builder.knows_cgroups)
-		note("the records of '%s' do not tell their cgroups, so no service is known",
-		     recording_name(report->recording));
+	if (report->by_service && stacks->counts.length) {
+		note_no_services(report->old, builder.knows_cgroups[SIDE_OLD]);
+		note_no_services(report, builder.knows_cgroups[SIDE_NEW]);
+	}
 	flatten(&builder);
 
 	buf_free(&builder.name);
