@@ -28,6 +28,7 @@ void renderer_init(struct renderer *renderer, const struct recording *recording,
 void renderer_free(struct renderer *renderer)
 {
 	for (u32 i = 0; i < renderer->nr_sources; i++) {
+		template_free(renderer->sources[i].template);
 		tracepoint_free(renderer->sources[i].tracepoint);
 		buf_free(&renderer->sources[i].name);
 	}
@@ -49,6 +50,8 @@ const struct rendered_source *renderer_source(struct renderer *renderer,
 		return rendered;
 	if (source_is_tracepoint(source))
 		rendered->tracepoint = tracepoint_load(source);
+	if (rendered->tracepoint && !renderer->json)
+		rendered->template = template_new(rendered->tracepoint);
 	name = rendered->tracepoint ? rendered->tracepoint->name : source->name;
 	if (renderer->json)
 		json_quote(&rendered->name, name);

@@ -4,6 +4,7 @@
 
 #include "decode/comms.h"
 #include "decode/tracepoint.h"
+#include "print/template.h"
 #include "recording/chain.h"
 #include "symbols/kernel.h"
 #include "symbols/symbols.h"
@@ -33,6 +34,7 @@ struct renderer {
 /* A source's format is loaded when its first sample comes, as most may never fire. */
 struct rendered_source {
 	struct tracepoint *tracepoint;	/* NULL if there is nothing to decode with */
+	struct template *template;	/* for lines of text; or NULL */
 	struct buf name;		/* escaped for the output */
 };
 

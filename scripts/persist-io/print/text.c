@@ -89,16 +89,19 @@ static void add_address(struct buf *out, const struct frame *frame)
 }
 
 static void add_details(struct buf *out, const struct renderer *renderer,
-			const struct tracepoint *tracepoint, const struct sample *sample)
+			const struct rendered_source *source, const struct sample *sample)
 {
 	struct chain chain = { .sample = sample };
 	const char *separator = " callchain: ";
 
-	if (tracepoint && sample->raw) {
+	if (source->tracepoint && sample->raw) {
 		size_t start = out->length;
 
 		buf_char(out, ' ');
-		tracepoint_text(out, tracepoint, sample);
+		if (source->template)
+			template_text(out, source->template, sample);
+		else
+			tracepoint_text(out, source->tracepoint, sample);
 		if (out->length == start + 1)
 			out->length = start;
 	} else if (sample->raw && source_is_tracepoint(sample->source)) {
@@ -179,5 +182,5 @@ void render_text(struct buf *out, const struct renderer *renderer, const struct 
 	buf_str(out, ": ");
 	buf_add(out, source->name.data, source->name.length);
 	buf_char(out, ':');
-	add_details(out, renderer, source->tracepoint, sample);
+	add_details(out, renderer, source, sample);
 }
