@@ -8,8 +8,8 @@
 
 #include "archive/folder.h"
 #include "archive/trim.h"
-#include "cmd/dump.h"
 #include "cmd/dump_folder.h"
+#include "cmd/dump_write.h"
 #include "saved/container.h"
 
 static u64 second_of(const struct recording *event, u64 time)

@@ -7,8 +7,8 @@
 #include "perfdata/notes.h"
 
 /* What perf must know of compressed records. */
-#define COMPRESSION_LEVEL 6
-#define COMPRESSED_AT_MOST (256 * 1024)	/* what one record unpacks to */
+#define COMPRESSION_LEVEL 9
+#define COMPRESSED_AT_MOST (512 * 1024)	/* what one record unpacks to */
 
 /* Puts a dump's records in blocks with checksums, so that damage costs only a part of them. */
 struct blocks {
@@ -19,6 +19,12 @@ struct blocks {
 
 void blocks_init(struct blocks *blocks, bool compress);
 void blocks_free(struct blocks *blocks);
+
+/* How many bytes of records should make a round. Each end of one costs some compression. */
+static inline size_t blocks_round_size(const struct blocks *blocks)
+{
+	return blocks->packer ? COMPRESSED_AT_MOST - BUF_FLUSH_SIZE : BUF_FLUSH_SIZE;
+}
 
 /*
  * Adds one round to @out as blocks: some whole records, and then PERF_RECORD_FINISHED_ROUND.

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PERSIST_IO_CMD_DUMP_H
-#define PERSIST_IO_CMD_DUMP_H
+#ifndef PERSIST_IO_CMD_DUMP_WRITE_H
+#define PERSIST_IO_CMD_DUMP_WRITE_H
 
 #include "archive/bookmark.h"
 #include "base/outfile.h"
