@@ -107,6 +107,13 @@ total() {
 	has "PeriodType: $name count" 'Period: 3' "samples/count $name/count[dflt]"
 }
 
+@test "a recording with no time of day gives a profile with none" {
+	perf record -q -e "$EMIT" -o a.data emit -d 1000 5
+	persist-ctl report -i a.data --pprof a.pb.gz
+	parse a.pb.gz
+	assert_equal "$(total 2) $(grep -c '^Duration: ' raw) $(grep -c '^Time: ' raw)" '5 1 0'
+}
+
 @test "time off the CPU is that of --folded, in nanoseconds" {
 	persist-ctl create a -e @sched -g --size 4M
 	emit -n sleeper -d 100000 3

@@ -160,7 +160,7 @@ int command_report(const struct arguments *arguments)
 {
 	struct request request = { .form = forms, .path = "-" };
 	struct outfile file = { .fd = STDOUT_FILENO, .label = "standard output" };
-	struct report report, old;
+	struct report report, old = {};
 	struct input input;
 	bool to_file;
 

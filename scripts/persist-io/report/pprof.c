@@ -225,8 +225,8 @@ static void add_span(struct writer *writer)
 	u64 start;
 
 	if (total->has_times) {
-		timebase_real(&report->renderer.time, total->first_time, &start);
-		pb_number(&writer->plain, PROFILE_TIME, start);
+		if (timebase_real(&report->renderer.time, total->first_time, &start))
+			pb_number(&writer->plain, PROFILE_TIME, start);
 		pb_number(&writer->plain, PROFILE_DURATION, total->last_time - total->first_time);
 	}
 	report_add_heading(&words, report);

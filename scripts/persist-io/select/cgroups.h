@@ -4,9 +4,6 @@
 
 #include "select/selection.h"
 
-/* The value of --cgroup as item_cgroup() would spell it, to be freed; NULL if it is above the root. */
-char *cgroups_parse(const char *given);
-
 /* Whether @cgroup is one of @paths, or below one. */
 bool cgroups_hold(const struct patterns *paths, const char *cgroup);
 

@@ -5,9 +5,10 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "base/cgroup_path.h"
 #include "base/escape.h"
 #include "machine/cpulist.h"
-#include "select/cgroups.h"
+#include "select/selection.h"
 
 void patterns_add(struct patterns *patterns, const char *pattern)
 {
@@ -81,7 +82,7 @@ static void add_pids(struct selection *selection, const char *value)
 
 static void add_cgroup(struct selection *selection, const char *value)
 {
-	char *path = *value ? cgroups_parse(value) : NULL;
+	char *path = *value ? cgroup_path_parse(value) : NULL;
 
 	if (!path)
 		refuse("--cgroup", value, "give a path such as system.slice/nginx.service");
