@@ -156,3 +156,19 @@ is() {
 	assert_equal "$(persist-ctl report a --latency --json --comm parent --cgroup "$WEB" | jq .runq.count)" \
 		"$(persist-ctl report a --latency --json --comm parent | jq .runq.count)"
 }
+
+@test "services are compared between two dumps, and --cgroup is for both" {
+	persist-ctl create a -e "$EMIT"
+	inside "$WEB" emit 1
+	inside system.slice/db.service emit 3
+	persist-ctl dump a -o old.data
+	inside "$WEB" emit 4
+	persist-ctl dump a -o new.data
+
+	persist-ctl report -i new.data --diff old.data --json >out
+	is out '.sources[0].services | map([.service, (.old, .new | . * 10 | round)])' '[["db.service",750,375],["web.service",250,625]]'
+	run -0 --separate-stderr persist-ctl report -i new.data --diff old.data --folded --by-service
+	assert_output $'db.service;emit 6 3\nweb.service;emit 2 5'
+	persist-ctl report -i new.data --diff old.data --json --cgroup "$WEB" >out
+	is out '[.old.records, .new.records]' '[1,5]'
+}
