@@ -46,7 +46,7 @@ static bool repair(struct pt_regs *regs)
  * an int3 in memory proves nothing yet. On a second try the kernel knows its own,
  * while a stray one traps again at once, and is left to oops.
  */
-static bool deserves_retry(const struct pt_regs *regs)
+static bool deserves_retry(struct pt_regs *regs)
 {
 	static DEFINE_PER_CPU(unsigned long, last_ip);
 	static DEFINE_PER_CPU(unsigned long, last_time);
