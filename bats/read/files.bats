@@ -104,6 +104,9 @@ load ../lib/files
 	persist-ctl dump a -o 2.data 2>err
 	err_has 'records lost'
 	told 1-280 -i 2.data -i 1.data
+	persist-ctl dump a --tail 200 -o part.data 2>/dev/null
+	told 1-280 -i 1.data -i part.data
+	rm part.data
 	assert_equal "$(persist-ctl status -i . --json | jq -c '[.records + .lost]')" '[280]'
 }
 

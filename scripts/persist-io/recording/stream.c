@@ -598,5 +598,5 @@ void gap_describe(struct buf *out, const struct gap *gap, int cpu)
 	if (gap->flags & GAP_RESTARTED)
 		buf_str(out, "; the event was made anew, as after a reboot");
 	if (gap->flags & GAP_NO_FILE)
-		buf_str(out, "; a file of the archive is missing");
+		buf_str(out, "; none of the files has them");
 }

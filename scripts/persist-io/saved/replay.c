@@ -8,12 +8,18 @@
 /* Each takes a descriptor, and up to some megabytes. */
 #define MAX_AT_ONCE 256
 
+/* Counts of a ring's samples since its event was made. */
+struct place {
+	u64 known;		/* so many are accounted for by earlier files; 0 if that is not known */
+	u64 passed;		/* and so many are behind this file's reader */
+};
+
 /* A file that is being read. */
 struct player {
 	struct volume *volume;
 	struct saved_file *file;
 	struct placement placement;
-	u64 *known;		/* by its ring: how far earlier files have accounted for it */
+	struct place *places;	/* by its ring */
 	struct item *item;	/* with the file's own numbers, until it is given */
 	u64 due;
 };
@@ -93,15 +99,17 @@ static void meet_rings(struct replay *replay, struct player *player)
 			add_gap_of_event(replay, event, GAP_RESTARTED, start);
 		replay->identities[event] = identity;
 	}
-	player->known = xcalloc(file->nr_rings, sizeof(*player->known));
+	player->places = xcalloc(file->nr_rings, sizeof(*player->places));
 	for (u32 i = 0; i < file->nr_rings; i++) {
 		const struct file_ring *own = &file->rings[i];
 		const u32 ring = ring_on_shelf(replay, player, i);
 		const u64 known = progress_pass(&replay->rings[ring].progress, file, own,
 						player->placement.identities[own->event]);
 
-		player->known[i] = known;
-		if (known && file->is_whole && own->account.has_span && own->account.from > known)
+		if (!known || !file->is_whole || !own->account.has_span)
+			continue;
+		player->places[i] = (struct place){ known, own->account.from };
+		if (own->account.from > known)
 			add_gap(replay, ring, own->cpu,
 				(struct gap){ own->account.from - known, GAP_NO_FILE }, start);
 	}
@@ -122,7 +130,7 @@ static void stop(struct replay *replay, struct player *player)
 	player->file->ops->end(player->file);
 	volume_put(player->volume, player->file);
 	placement_free(&player->placement);
-	free(player->known);
+	free(player->places);
 	replay->nr_players--;
 	memmove(player, player + 1, (replay->players + replay->nr_players - player) * sizeof(*player));
 }
@@ -187,16 +195,16 @@ static void recast(const struct replay *replay, const struct player *player, str
 		words[1 + place] = sample->source->id;
 }
 
-/* Two dumps of one event have the same records where they overlap. */
+/* Two dumps of one event have the same records where they overlap. A selection has no counts. */
 static bool is_repeat(const struct player *player, const struct item *item, u32 own,
 		      struct ring_state *ring)
 {
-	const struct file_ring *told = &player->file->rings[own];
-	const u64 identity = player->placement.identities[told->event];
+	const u64 identity = player->placement.identities[player->file->rings[own].event];
+	struct place *place = &player->places[own];
 
-	if (identity && ring->last_volume != player->volume && ring->last_identity == identity &&
-	    ring->last_time == item->sample.time &&
-	    (!told->account.has_span || told->account.from != player->known[own]))
+	if (place->known ? ++place->passed <= place->known :
+			   identity && ring->last_identity == identity &&
+			   ring->last_volume != player->volume && ring->last_time == item->sample.time)
 		return true;
 	ring->last_time = item->sample.time;
 	ring->last_volume = player->volume;
@@ -216,14 +224,18 @@ static void release_waiting(struct replay *replay, struct ring_state *ring)
 static bool take_gap(const struct player *player, struct item *item, u32 own, struct ring_state *ring,
 		     bool gaps_early)
 {
-	const u64 end = item->after.next, known = player->known[own];
+	struct place *place = &player->places[own];
+	const u64 end = item->after.next;
 
 	/* What a later dump counts as lost, an earlier one may have. */
-	if (known && end && item->gap.lost != PERSISTENT_UNKNOWN) {
-		if (end <= known && player->file->rings[own].account.from < known)
+	if (place->known && item->gap.lost != PERSISTENT_UNKNOWN) {
+		const bool is_old = end <= place->known && place->passed < place->known;
+
+		place->passed = end;
+		if (is_old)
 			return false;
-		if (end >= known && item->gap.lost > end - known)
-			item->gap.lost = end - known;
+		if (end >= place->known && item->gap.lost > end - place->known)
+			item->gap.lost = end - place->known;
 	}
 	item->after = (struct persistent_position){};
 	item->gap_from += item->gap_from ? player->volume->shift : 0;
@@ -243,6 +255,7 @@ static struct item *take(struct replay *replay, struct player *player, bool gaps
 	struct ring_state *ring;
 
 	if (own == ANY_RING) {
+		memset(player->places, 0, player->file->nr_rings * sizeof(*player->places));
 		for (u32 i = 0; i < player->file->nr_events; i++)
 			add_gap_of_event(replay, player->placement.events[i], GAP_DAMAGED, UINT64_MAX);
 		return NULL;
