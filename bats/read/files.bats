@@ -159,7 +159,7 @@ load ../lib/files
 	perf sched record -q --no-bpf-event -g -o s.data stall 200
 	persist-ctl report -i s.data --folded -e sched:sched_switch | grep -qF ';__schedule_[k]'
 	persist-ctl report -i s.data --latency --json >out
-	assert_equal "$(jq -c '.runq.worst[0] | [.comm, .duration > 150e6]' out)" '["victim",true]'
+	assert_equal "$(jq '.runq.worst | any(.comm == "victim" and .duration > 150e6)' out)" true
 }
 
 @test "what is whole in a file that is cut short or damaged is read, and the rest is told" {

@@ -4,29 +4,11 @@
 #include <zlib.h>
 
 #include "saved/clocks.h"
-#include "saved/open.h"
 #include "saved/shelf.h"
 
 #define MAX_NOTES 20
 
 enum key_group { KEY_OF_BOOT, KEY_OF_EVENT, KEY_OF_SOURCE, KEY_OF_ID };
-
-struct saved_file *volume_get(struct volume *volume)
-{
-	struct saved_file *file = volume->file;
-
-	if (!file)
-		return saved_file_open(volume->path);
-	return container_reopen(&file->container, volume->path) ? file : NULL;
-}
-
-void volume_put(const struct volume *volume, struct saved_file *file)
-{
-	if (volume->file)
-		container_close(&file->container);
-	else
-		file_free(file);
-}
 
 u64 progress_pass(struct progress *progress, const struct saved_file *file,
 		  const struct file_ring *ring, u64 identity)

@@ -3,16 +3,7 @@
 #define PERSIST_IO_SAVED_SHELF_H
 
 #include "saved/boots.h"
-
-/* One file to be read. */
-struct volume {
-	char *path;
-	s64 shift;		/* puts its times on the shelf's clock */
-	u64 first_time;		/* on that clock */
-	u64 last_time;
-	bool is_left_out;	/* it could not be opened again */
-	struct saved_file *file;	/* kept if it was costly to open, or owns names; else NULL */
-};
+#include "saved/volume.h"
 
 /* How far the files so far have accounted for a ring of one event, in samples. */
 struct progress {
@@ -83,10 +74,6 @@ void shelf_free(struct shelf *shelf);
 /* Returns false, after a complaint, if the file has changed so that it no longer fits. */
 bool shelf_place(struct shelf *shelf, const struct saved_file *file, struct placement *placement);
 void placement_free(struct placement *placement);
-
-/* Opens a volume for reading, or complains. Give it back to volume_put(). */
-struct saved_file *volume_get(struct volume *volume);
-void volume_put(const struct volume *volume, struct saved_file *file);
 
 /* Moves past a file's ring, and returns how far the earlier files of that event had come; or 0. */
 u64 progress_pass(struct progress *progress, const struct saved_file *file,
