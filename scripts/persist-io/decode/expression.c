@@ -10,6 +10,9 @@
 /* Bounds the recursion, here and in the library. */
 #define MAX_DEPTH 200
 
+/* Each operation makes a new text, which may be far longer than the operation itself. */
+#define MAX_TEXTS_SIZE (16 << 20)
+
 static struct value parse_operand(struct parser *parser);
 
 static char peek(struct parser *parser)
@@ -417,7 +420,8 @@ static struct value parse_operand(struct parser *parser)
 	parser->failed |= ++parser->depth > MAX_DEPTH;
 	value = parse_bare_operand(parser);
 	parser->depth--;
-	return value;
+	parser->failed |= parser->texts->size > MAX_TEXTS_SIZE;
+	return parser->failed ? unknown : value;
 }
 
 static struct value parse_operations(struct parser *parser, int least_precedence)

@@ -5,6 +5,7 @@
 
 #include "decode/expression.h"
 #include "decode/print_format.h"
+#include "decode/vet.h"
 
 struct restating {
 	struct parser parser;
@@ -33,6 +34,25 @@ static bool add_number(struct restating *state, size_t size)
 	return value.kind == VALUE_NUMBER &&
 	       add_argument(state, size <= value.type.size ? value.text :
 						exact_text(state->parser.texts, value));
+}
+
+/* The argument of a *. Only a width can make a text longer than what the record has. */
+static bool add_star(struct restating *state, bool is_width)
+{
+	struct texts *texts = state->parser.texts;
+	struct value value;
+	const char *fits;
+
+	if (!is_width)
+		return add_number(state, sizeof(int));
+	value = c_convert(texts, next_argument(state), int_type);
+	if (value.kind != VALUE_NUMBER)
+		return false;
+	if (value.is_constant)
+		return value.constant + MAX_WIDTH <= 2 * MAX_WIDTH && add_argument(state, value.text);
+	value.text = exact_text(texts, value);
+	fits = c_join(texts, value.text, "<=", text_of(texts, "%d", MAX_WIDTH));
+	return add_argument(state, text_of(texts, "(%s ? %s : 0)", fits, value.text));
 }
 
 /* @form is what follows %p, such as I4. */
@@ -82,13 +102,14 @@ static bool add_conversion(struct restating *state, const char **at)
 	const char *star = memchr(width, '*', size - width);
 	struct value value;
 
-	if (!*letter)
+	if (!*letter || !vet_conversion(width, letter))
 		return false;
 	*at = letter + 1;
 	buf_add(state->out, start, *at - start);
 	if (*letter == '%')
 		return letter == width;
-	if (star && (memchr(star + 1, '*', size - star - 1) || !add_number(state, sizeof(int))))
+	if (star && (memchr(star + 1, '*', size - star - 1) ||
+		     !add_star(state, !(*letter == 's' && star[-1] == '.') && !value_of(letter, "ph"))))
 		return false;
 	if (strchr("diuxXo", *letter))
 		return add_number(state, strchr("lLz", *size) ? sizeof(u64) : sizeof(int));

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "decode/print_format.h"
 #include "decode/tracepoint.h"
+#include "decode/vet.h"
 
 #define PRINT_FORMAT "\nprint fmt: "
 
@@ -117,7 +118,8 @@ static void cpumasks_to_bitmasks(char *text)
 		memcpy(text, "_bitmask(", strlen("_bitmask("));
 }
 
-void tracepoint_mend_format(struct trace_format *format, struct machine *machine)
+/* The kernel's print format stays as it is, unless the library cannot parse it. */
+static void mend_own_format(struct trace_format *format, struct machine *machine)
 {
 	struct tep_event *parsed = parse(format->text, format->system);
 	char *old = strstr(format->text, PRINT_FORMAT);
@@ -141,13 +143,16 @@ void tracepoint_mend_format(struct trace_format *format, struct machine *machine
 }
 
 /* The library gets the fields alone, and then again with a print format that it can follow. */
-static struct tep_event *parse_restated(const struct trace_format *format, bool *printable)
+static struct tep_event *parse_restated(const struct trace_format *format, bool *printable,
+					struct buf *restated)
 {
 	const char *print = strstr(format->text, PRINT_FORMAT);
 	struct tep_event *fields, *whole = NULL;
 	struct buf text = {};
 	size_t head;
 
+	if (format->is_from_file && !vet_fields(format->text))
+		return NULL;
 	buf_add(&text, format->text, print ? (size_t)(print - format->text) : strlen(format->text));
 	buf_str(&text, PRINT_FORMAT);
 	head = text.length;
@@ -157,10 +162,40 @@ static struct tep_event *parse_restated(const struct trace_format *format, bool 
 	text.length = head;
 	if (fields && print && print_format_restate(&text, print + strlen(PRINT_FORMAT), fields))
 		whole = parse(buf_string(&text), format->system);
-	buf_free(&text);
 	*printable = whole && !(whole->flags & TEP_EVENT_FL_FAILED);
+	if (restated)
+		buf_add(restated, text.data, *printable ? text.length : head);
+	buf_free(&text);
 	free_parsed(*printable ? fields : whole);
 	return *printable ? whole : fields;
+}
+
+bool tracepoint_mend_format(struct trace_format *format, struct machine *machine)
+{
+	struct tep_event *parsed;
+	struct buf text = {};
+	struct fields fields;
+	bool printable;
+
+	if (!format->is_from_file) {
+		mend_own_format(format, machine);
+		return true;
+	}
+	/* Neither the library here nor perf's may see this one as it is. */
+	parsed = parse_restated(format, &printable, &text);
+	if (parsed && !printable) {
+		fields_init(&fields, parsed, machine);
+		fields_print_format(&text, &fields);
+		fields_free(&fields);
+		buf_char(&text, '\n');
+	}
+	if (parsed) {
+		free(format->text);
+		format->text = xstrdup(buf_string(&text));
+	}
+	free_parsed(parsed);
+	buf_free(&text);
+	return parsed;
 }
 
 struct tracepoint *tracepoint_load(const struct source *source)
@@ -176,7 +211,7 @@ struct tracepoint *tracepoint_load(const struct source *source)
 	symbolize_probe(format.text);
 	drop_page_address(format.text);
 
-	parsed = parse_restated(&format, &printable);
+	parsed = parse_restated(&format, &printable, NULL);
 	if (parsed) {
 		tracepoint = xcalloc(1, sizeof(*tracepoint));
 		tracepoint->name = trace_format_source_name(&format, source);
@@ -209,7 +244,6 @@ static void add_fields(struct buf *out, const struct tracepoint *tracepoint,
 {
 	static struct trace_seq text;
 	struct tep_record record = {
-		.data = (void *)sample->raw,
 		.size = sample->raw_size,
 		.cpu = sample->cpu,
 	};
@@ -221,6 +255,7 @@ static void add_fields(struct buf *out, const struct tracepoint *tracepoint,
 			trace_seq_init(&text);
 		trace_seq_reset(&text);
 		in_hand = sample;
+		record.data = vet_record(sample->raw, sample->raw_size);
 		tep_print_event(tracepoint->format->tep, &text, &record, "%s", TEP_PRINT_INFO);
 
 		/* Some faults of a format show only when it is used. */

@@ -19,8 +19,11 @@ struct tracepoint {
 struct tracepoint *tracepoint_load(const struct source *source);
 void tracepoint_free(struct tracepoint *tracepoint);
 
-/* Replaces a print format that libtraceevent cannot parse, and perf would warn of. */
-void tracepoint_mend_format(struct trace_format *format, struct machine *machine);
+/*
+ * Replaces a print format that libtraceevent cannot parse, and perf would warn of. Returns
+ * false if the whole format is unfit for it.
+ */
+bool tracepoint_mend_format(struct trace_format *format, struct machine *machine);
 
 /* The sample's fields as ftrace would print them, or else as name=value; then their meanings. */
 void tracepoint_text(struct buf *out, const struct tracepoint *tracepoint,

@@ -18,6 +18,7 @@
 const char *texts_keep(struct texts *texts, char *text)
 {
 	buf_add(&texts->pointers, &text, sizeof(text));
+	texts->size += strlen(text);
 	return text;
 }
 

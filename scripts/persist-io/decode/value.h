@@ -53,6 +53,7 @@ static const struct value unknown;
 /* Owns the texts of values. A zeroed one is empty. */
 struct texts {
 	struct buf pointers;
+	size_t size;		/* of them all */
 };
 
 const char *texts_keep(struct texts *texts, char *text);

@@ -39,7 +39,8 @@ static void add_preamble(struct buf *out, struct machine *machine)
 	add_name(out, "0.6");
 	buf_char(out, BYTE_ORDER == BIG_ENDIAN);
 	buf_char(out, sizeof(long));
-	buf_u32(out, machine->ops->facts(machine)->page_size);
+	/* A recording from a file may not know it. perf has no use for it, but refuses 0. */
+	buf_u32(out, machine->ops->facts(machine)->page_size ?: 4096);
 	add_page_layout(out);
 	buf_u32(out, 0);	/* ftrace's own formats */
 }
@@ -68,13 +69,15 @@ static bool add_format(struct buf *out, struct kind *kind)
 {
 	const struct source *source = kind->first;
 	struct trace_format format = {};
+	const bool is_loaded = trace_format_load(&format, source);
 	bool needs_strings;
 
-	if (trace_format_load(&format, source)) {
+	if (is_loaded) {
 		free(kind->name);
 		kind->name = trace_format_source_name(&format, source);
-		tracepoint_mend_format(&format, source->machine);
-	} else {
+	}
+	if (!is_loaded || !tracepoint_mend_format(&format, source->machine)) {
+		trace_format_free(&format);
 		make_stand_in(&format, source);
 	}
 

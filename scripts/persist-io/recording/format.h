@@ -8,6 +8,7 @@ struct trace_format {
 	char *system;
 	char *name;
 	char *text;		/* the format file */
+	bool is_from_file;	/* rather than from the kernel, so it may hold anything */
 };
 
 /*

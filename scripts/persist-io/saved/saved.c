@@ -89,6 +89,7 @@ static bool read_format(const struct recording *event, const struct source *sour
 		format->system = xstrdup(kept->system);
 		format->name = xstrdup(kept->format_name);
 		format->text = xstrdup(kept->format);
+		format->is_from_file = true;
 	} else if (!has_told) {
 		note("the file has no format of %s, so fields are not decoded", source->name);
 		has_told = true;
