@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
 #include "base/util.h"
 
 static void (*keep_note)(void *context, const char *text);
@@ -19,15 +20,24 @@ void divert_notes(void (*keep)(void *context, const char *text), void *context)
 	keeper = context;
 }
 
+/* A message may quote bad input, whose control characters must not reach a terminal. */
+static void make_inert(u8 *text, size_t length)
+{
+	for (size_t at = 0, size; at < length; at += size ?: 1) {
+		u32 code = text[at];
+
+		size = code < 0x80 ? 1 : decode_utf8(text + at, length - at, &code);
+		if (size == 1 ? iscntrl(code) : !size || is_control(code))
+			memset(text + at, '?', size ?: 1);
+	}
+}
+
 static void __printf(1, 0) vnote(const char *format, va_list args)
 {
 	char text[8192];
 
 	vsnprintf(text, sizeof(text), format, args);
-	/* A message may quote bad input, whose control characters must not reach a terminal. */
-	for (char *c = text; *c; c++)
-		if (iscntrl((u8)*c))
-			*c = '?';
+	make_inert((u8 *)text, strlen(text));
 	if (keep_note)
 		keep_note(keeper, text);
 	else
