@@ -182,8 +182,11 @@ static void name_item(struct foreign *foreign, struct item *item)
 	item->sample.source = foreign->recording.sources[item->sample.source->index];
 	item->event = &foreign->recording;
 	item->order = item->sample.time;
-	if (item->kind == ITEM_GAP)
+	/* A gap may be kept until its ring's next record, and so must not point to this one. */
+	if (item->kind == ITEM_GAP) {
+		item->record = NULL;
 		return;
+	}
 	item->ring = 0;
 	symbols_note(foreign->symbols, item);
 	if (item->kind == ITEM_SAMPLE) {
