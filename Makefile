@@ -42,6 +42,7 @@ jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 all: module tools
 
 include bats/programs/programs.mk
+include bats/fuzz-saved/fuzz.mk
 
 module:
 	@$(vm)/build-module kernel $(KDIR) $(module_dir)
@@ -86,6 +87,7 @@ test-all:
 	@$(MAKE) BUILD=$(out) test KERNEL=builtin
 	@$(MAKE) BUILD=$(out) test-system
 	@$(MAKE) BUILD=$(out) test-perfetto
+	@$(MAKE) BUILD=$(out) test-saved STRESS=6000
 	@$(MAKE) BUILD=$(out) stress
 
 stress_tests := $(wildcard bats/stress/*.bats) bats/module/access.bats bats/read/output-errors.bats
@@ -157,6 +159,7 @@ make test             run the tests in QEMU guests; takes
 make test-one T=FILE  run one file, as in T=read/show, on 6.12; takes the same
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
 make test-perfetto    query a timeline in Perfetto's trace processor; needs micromamba
+make test-saved       fuzz the readers of files under ASan, on the host; takes SEED=N  STRESS=SECONDS
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress
 make bench            measure the cost beside ftrace and perf, in instructions; takes

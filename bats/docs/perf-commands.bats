@@ -142,6 +142,12 @@ has_no_sums() {
 	perf report -i sched.data --header-only >ours
 	assert_equal "$(grep -vFxf ours theirs)" ''
 	assert_equal "$(jq -c "$fields | map(. != null and . != \"\") | all" sched.json)" true
+
+	# So too for a dump of perf's file, whose formats are restated.
+	persist-ctl dump -i perf.data -o again.data 2>/dev/null
+	perf script -i perf.data -F comm,event,trace -G >theirs
+	perf script -i again.data -F comm,event,trace -G | cmp - theirs
+	assert_equal "$(wc -l <theirs)" 20
 }
 
 @test "the build ids are those of perf's own file, and perf archive packs the files" {
@@ -154,7 +160,7 @@ has_no_sums() {
 	perf record -N -e cpu-clock -g -o perf.data -- './my stall' 300 >/dev/null 2>&1
 	persist-ctl dump a -o cpu.data 2>/dev/null
 	perf buildid-list -i cpu.data >ours
-	perf buildid-list -i perf.data | grep -v vdso | cut -d' ' -f1 | grep . >theirs
+	perf buildid-list -i perf.data | cut -d' ' -f1 | grep . >theirs
 	between "$(wc -l <theirs)" 2 100
 	assert_equal "$(cut -d' ' -f1 ours | grep -vFxf - theirs)" ''
 	assert_equal "$(sort ours | uniq -d)" ''
