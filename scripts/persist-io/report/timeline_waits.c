@@ -108,7 +108,7 @@ static void name_thread(struct wait_tracks *tracks, const struct count *id)
 		buf_printf(&tracks->text, "%.*s [%d]%s", COMM_SIZE, thread->comm, thread->tid,
 			   row == ROW_CALLS ? " calls" : "");
 		trace_name(tracks->json, track, buf_string(&tracks->text));
-		trace_sort(tracks->json, track, NR_ROWS * thread->tid + row);
+		trace_sort(tracks->json, track, NR_ROWS * (u32)thread->tid + row);
 		report_flush_if_full(tracks->report);
 	}
 }
