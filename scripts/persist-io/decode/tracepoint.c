@@ -62,6 +62,16 @@ static void free_parsed(struct tep_event *parsed)
 		tep_free(parsed->tep);
 }
 
+/* The library cuts quotes and a \n off the ends, and looks for them even before a short text. */
+static void tell_string(struct tep_handle *tep, const char *text, u64 address)
+{
+	char *quoted = xasprintf(strlen(text) < 4 ? "\"%s\\n\"" : "%s", text);
+
+	if (tep_register_print_string(tep, quoted, address))
+		die("out of memory");
+	free(quoted);
+}
+
 static void tell_addresses(struct tep_handle *tep, struct machine *machine, bool with_strings)
 {
 	const struct kstrings *strings = with_strings ? machine_kstrings(machine) : NULL;
@@ -69,8 +79,7 @@ static void tell_addresses(struct tep_handle *tep, struct machine *machine, bool
 	if (tep_set_function_resolver(tep, resolve_symbol, NULL))
 		die("out of memory");
 	for (size_t i = 0; strings && i < strings->count; i++)
-		if (tep_register_print_string(tep, strings->each[i].text, strings->each[i].address))
-			die("out of memory");
+		tell_string(tep, strings->each[i].text, strings->each[i].address);
 }
 
 /* ftrace prints a probe's place as a symbol, though its format asks for "(%lx <- %lx)". */
