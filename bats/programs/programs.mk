@@ -80,7 +80,10 @@ actor-mini := -fPIE -pie -DACT=act_packed
 actor-bare := -fPIE -pie -DACT=act_bare -fomit-frame-pointer
 actor-rust := -DACT=_RNvNtCs1a2B3c_4shop4cart5total
 actor-old-rust := -DACT='_ZN4shop4cart13Cart$$LT$$T$$GT$$5total17h0123456789abcdefE'
-actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so tan sky mini bare rust old-rust)
+# This one has 10^17 lifetimes, which libiberty counts one by one.
+actor-endless := -DACT=_RNvC1a1bINvC1a1bFGzzzzzzzzzz_EuE
+actors := $(addprefix $(out)/programs/actor-,red blue pie stripped plugin.so tan sky mini bare \
+	rust old-rust endless)
 programs += $(actors) $(out)/programs/actor.debug
 
 $(actors): $(out)/programs/%: $(programs_dir)/actor/actor.c $(programs_rules) | guest-packages

@@ -2,13 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # Stacks that lack their outer frames say so.
 # guest-kernel: any
+# shellcheck disable=SC2016 # The inner shell expands it.
 
 load ../lib/helpers
 load ../lib/symbols
 
 teardown() {
 	common_teardown || return
-	echo 127 >/proc/sys/kernel/perf_event_max_stack
+	wait_until 10 set_limit 127
 }
 
 # The sysctl is busy until perf has let go of the last event with call chains.
@@ -66,4 +67,26 @@ set_limit() {
 	emit 20
 	persist-ctl report whole --folded >folded 2>notes
 	assert_equal "$(<notes)" ''
+}
+
+@test "a dump keeps what is known of its stacks' ends, and its JIT names" {
+	persist-ctl create a -e "$EMIT" -g
+	actor-pie deep 300
+	sh -c 'echo 10000000 40 act_compiled >/tmp/perf-$$.map; exec actor-pie jit 0'
+	persist-ctl create profile -e cpu-clock -F 400 -g
+	actor-bare spin
+	persist-ctl stop a profile
+	persist-ctl report a profile --folded >folded 2>notes
+	persist-ctl dump a profile -o a.data
+	rm /tmp/perf-*.map
+	persist-ctl release a profile
+	wait_until 10 set_limit 50
+
+	persist-ctl report -i a.data --folded >saved 2>saved-notes
+	assert_equal "$(<saved)" "$(<folded)"
+	assert grep -q 'actor-pie;\[truncated\];down' saved
+	assert grep -q act_compiled saved
+	assert_equal "$(grep -E 'limit|end early' saved-notes)" "$(grep -E 'limit|end early' notes)"
+	noted 'limit of 127 frames'
+	noted 'end early in /usr/bin/actor-bare'
 }

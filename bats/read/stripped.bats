@@ -7,13 +7,15 @@
 load ../lib/helpers
 load ../lib/symbols
 
-@test "Rust's names are as in the source, in both of its manglings" {
+@test "Rust's names are as in the source, in both of its manglings, and an endless one stays as it is" {
 	persist-ctl create a -e "$EMIT" -g
 	actor-rust 2
 	actor-old-rust 3
+	actor-endless 4
 	persist-ctl report a --folded >folded
 	assert grep -qE ';main;shop::cart::total;syscall.* 2$' folded
 	assert grep -qE ';main;shop::cart::Cart<T>::total;syscall.* 3$' folded
+	assert grep -qE ';main;_RNvC1a1bINvC1a1bFGz+_EuE;syscall.* 4$' folded
 }
 
 @test "a stripped Go program has the names that its runtime keeps" {

@@ -67,8 +67,8 @@ static const char *path_for_perf(const struct object *object, const struct sampl
 static void add_region(struct buf *out, const struct region *region, const struct sample *sample)
 {
 	const struct object *object = region->object;
-	const struct build_id *id = object->route || object_is_vdso(object) ? &object->build_id :
-									      &object->id.build_id;
+	const struct build_id *id = object->id.build_id.size ? &object->id.build_id :
+							       &object->build_id;
 	struct mapping mapping = {
 		.pid = sample->pid,
 		.tid = sample->tid,

@@ -151,6 +151,9 @@ static void try_route(struct object *object, struct machine *machine, enum objec
 		found = match(&object->id, &file);
 		close(file.fd);
 	}
+	/* On another machine, or after a reboot, an inode's number alone says nothing. */
+	if (found == MATCH_NUMBER && !machine->ops->find_process)
+		found = MATCH_NONE;
 	/* A later way to the same file is one that lasts less long. */
 	if (found > object->match && (!object->route || file.status.st_ino != object->status.st_ino ||
 				      file.status.st_dev != object->status.st_dev)) {
@@ -237,6 +240,10 @@ struct binary *object_binary(struct object *object, struct machine *machine)
 		object->binary = binary_load_vdso(machine);
 		object->build_id = binary_own_id(object->binary);
 	}
+	/* Such a vdso is another kernel's. */
+	if (object->binary && object->id.build_id.size &&
+	    memcmp(&object->id.build_id, &object->build_id, sizeof(object->build_id)))
+		return NULL;
 	if (object->binary || !object->route)
 		return object->binary;
 
@@ -248,6 +255,7 @@ struct binary *object_binary(struct object *object, struct machine *machine)
 	} else {
 		object->route = ROUTE_NONE;
 		object->match = MATCH_NONE;
+		object->build_id = (struct build_id){};
 		object->error = ESTALE;
 		object->was_missed = true;
 		free(object->found);

@@ -4,6 +4,8 @@
 
 #include <gelf.h>
 
+struct Elf;
+
 /* The contents of the first section of that name, which last as long as @elf; or NULL. */
 const Elf_Data *section_data(Elf *elf, const char *name, GElf_Shdr *header);
 

@@ -183,6 +183,10 @@ void symbols_note_files(const struct symbols *symbols)
 	if (symbols->has_used_file)
 		symbols->recording->ops->note_names(symbols->recording, true);
 	spaces_note_files(symbols->spaces);
+}
+
+void symbols_note_truncated(const struct symbols *symbols)
+{
 	endings_note_truncated(&symbols->endings);
 }
 

@@ -24,8 +24,10 @@ struct frame symbols_ip(struct symbols *symbols, const struct item *item);
 
 /* Says on stderr what could not be named, and why. */
 void symbols_note_missing(const struct symbols *symbols);
-/* The part of that which is about files and limits, and which the user can mend. */
+/* The part of that which is about files, and which the user can mend. */
 void symbols_note_files(const struct symbols *symbols);
+/* The part that is about stacks that the kernel cut. */
+void symbols_note_truncated(const struct symbols *symbols);
 void symbols_close(struct symbols *symbols);
 
 #endif
