@@ -75,11 +75,12 @@ set_limit() {
 	sh -c 'echo 10000000 40 act_compiled >/tmp/perf-$$.map; exec actor-pie jit 0'
 	persist-ctl create profile -e cpu-clock -F 400 -g
 	actor-bare spin
-	persist-ctl stop a profile
+	persist-ctl stop profile
 	persist-ctl report a profile --folded >folded 2>notes
 	persist-ctl dump a profile -o a.data
 	rm /tmp/perf-*.map
-	persist-ctl release a profile
+	persist-ctl release a
+	persist-ctl release profile
 	wait_until 10 set_limit 50
 
 	persist-ctl report -i a.data --folded >saved 2>saved-notes
