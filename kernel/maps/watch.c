@@ -132,15 +132,12 @@ static bool request(struct persistent_lookout *lookout, const struct persistent_
 /* A sample of "current" has been stored. In any context, with preemption off. */
 void persistent_watch_sample(struct persistent_lookout *lookout, u64 time)
 {
+	struct persistent_sighting seen = { .mm = current->mm, .pid = current->tgid, .time = time };
 	struct persistent_recent *recent = rcu_dereference_sched(lookout->watch->recent);
-	struct persistent_sighting seen;
 	struct persistent_news news;
 
-	seen.mm = current->mm;
 	if (!seen.mm || current->flags & PF_KTHREAD)
 		return;
-	seen.pid = current->tgid;
-	seen.time = time;
 	/* The user's registers are still the old program's, so this counts as one of its own. */
 	seen.life = unlikely(is_loading(seen.mm)) ? 0 :
 		    current->group_leader->start_time + current->self_exec_id;

@@ -84,6 +84,7 @@ static int live_thread(int pid)
 	threads = opendir(path);
 	if (!threads)
 		return pid;
+	/* cppcheck-suppress readdirCalled */
 	while (found == pid && (entry = readdir(threads)))
 		if (atoi(entry->d_name) && stat_part(atoi(entry->d_name), "ns/mnt", &status))
 			found = atoi(entry->d_name);
@@ -225,6 +226,7 @@ void proc_load_roots(struct machine *machine, struct buf *roots)
 	(void)machine;
 	if (!processes)
 		return;
+	/* cppcheck-suppress readdirCalled */
 	while ((entry = readdir(processes)))
 		if (atoi(entry->d_name))
 			add_root(roots, &seen, live_thread(atoi(entry->d_name)));

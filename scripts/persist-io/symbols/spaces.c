@@ -490,8 +490,12 @@ const struct region *spaces_find(struct spaces *spaces, const struct item *item,
 		region = live ? regions_find(live, address) : NULL;
 	}
 	/* The module keeps no anonymous mappings, which come and go too often. */
-	if (region ? region->object->is_memory : is_known)
-		region = find_compiled(view, item, address) ?: region;
+	if (region ? region->object->is_memory : is_known) {
+		const struct region *compiled = find_compiled(view, item, address);
+
+		if (compiled)
+			return compiled;
+	}
 	if (!region && counts) {
 		view->unmapped += !is_known;
 		spaces->outside += is_known && item->sample.cpumode == PERF_RECORD_MISC_USER;
