@@ -24,6 +24,10 @@ set_limit() {
 	assert_equal "$(grep -cE '^actor-pie;\[truncated\](;down){100,};act_pie;syscall.* 1$' folded)" 1
 	assert_equal "$(grep -cE '^actor-pie;[^;]*libc[^;]*;main(;down){20};act_pie;syscall.* 1$' folded)" 1
 	noted '1 stack reached the limit of 127 frames.* kernel.perf_event_max_stack'
+	persist-ctl show a >shown 2>notes
+	assert_equal "$(grep -c ' <- \[truncated\]$' shown)" 1
+	noted '1 stack reached the limit of 127 frames'
+	assert_equal "$(persist-ctl show a --json | jq -sc 'map(.truncated)')" '[true,null]'
 	persist-ctl release a
 
 	wait_until 10 set_limit 400

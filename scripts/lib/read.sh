@@ -34,6 +34,7 @@ help_show() {
 
 		      --json        print one JSON object a line
 		  -T, --wall-clock  give the date and time of day, not seconds since boot
+		      --debuginfod  fetch symbols from the servers in DEBUGINFOD_URLS
 
 	EOF
 	help_input
@@ -74,6 +75,7 @@ help_dump() {
 		Several events are merged by time.
 
 		  -o, --output FILE  where to write; '-' is stdout, in perf's pipe format
+		      --debuginfod   fetch symbols from the servers in DEBUGINFOD_URLS
 		  -z, --compress     compress it with zstd, as 'perf record -z' does
 
 	EOF

@@ -39,6 +39,7 @@ help_report() {
 		      --diff-since TIME  the old side from this time on
 		      --diff-until TIME  and up to this time
 		      --no-idle          leave out the records of the idle tasks
+		      --debuginfod       fetch symbols from the servers in DEBUGINFOD_URLS
 
 	EOF
 	help_input

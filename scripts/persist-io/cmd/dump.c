@@ -34,6 +34,7 @@ int command_dump(const struct arguments *arguments)
 	const struct option_rule rules[] = {
 		OPTION_VALUE("output", 'o', NULL, &output),
 		OPTION_FLAG("compress", 'z', &compress),
+		OPTION_DEBUGINFOD,
 		{}
 	};
 	struct input input;

@@ -8,6 +8,7 @@
 #include "cmd/input.h"
 #include "create/uprobe.h"
 #include "definition/probe.h"
+#include "machine/debuginfod.h"
 #include "module/device.h"
 #include "module/instance.h"
 #include "recording/merge.h"
@@ -42,6 +43,12 @@ void check_input(const struct patterns *paths, const struct names *names)
 		usage_error("the event's name is missing");
 	if (names->count && paths->count)
 		usage_error("-i takes the place of an event's name, but got '%s' too", names->each[0]);
+}
+
+void input_allow_debuginfod(void *context, const char *name, const char *value)
+{
+	(void)context, (void)name, (void)value;
+	debuginfod_allow();
 }
 
 void input_parse(struct input *input, const struct arguments *arguments,

@@ -21,6 +21,10 @@ struct input {
 void add_input(void *paths, const char *option, const char *value);
 void check_input(const struct patterns *paths, const struct names *names);
 
+/* For the readers that name user-space addresses. */
+#define OPTION_DEBUGINFOD { "debuginfod", .take = input_allow_debuginfod }
+void input_allow_debuginfod(void *context, const char *name, const char *value);
+
 /* Reads the command line, of which @rules are the command's own options. */
 void input_parse(struct input *input, const struct arguments *arguments,
 		 const struct option_rule *rules);

@@ -10,7 +10,7 @@
 #include "report/sides.h"
 
 /* Those that choose no form. */
-#define NR_OPTIONS 8
+#define NR_OPTIONS 9
 
 #define FORM_ROW(option, output, function) { option, output, function },
 
@@ -95,6 +95,7 @@ static void parse(const struct arguments *arguments, struct request *request, st
 		OPTION_FLAG("off-cpu", 0, &request->off_cpu),
 		OPTION_FLAG("no-idle", 0, &request->no_idle),
 		OPTION_FLAG("by-service", 0, &request->by_service),
+		OPTION_DEBUGINFOD,
 		{ "diff", 0, true, "a file or a folder", .take = add_input, .context = &request->old.paths },
 		{ "diff-since", .takes_value = true, .take = set_old_time, .context = &request->old },
 		{ "diff-until", .takes_value = true, .take = set_old_time, .context = &request->old },

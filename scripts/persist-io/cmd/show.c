@@ -22,6 +22,7 @@ int command_show(const struct arguments *arguments)
 	const struct option_rule rules[] = {
 		OPTION_FLAG("json", 0, &json),
 		OPTION_FLAG("wall-clock", 'T', &wall_clock),
+		OPTION_DEBUGINFOD,
 		{}
 	};
 	struct renderer renderer;
@@ -47,8 +48,10 @@ int command_show(const struct arguments *arguments)
 	}
 	buf_print(&out);
 	stream_note_throttling(input.stream);
-	if (!json)
+	if (!json) {
 		symbols_note_files(renderer.symbols);
+		symbols_note_truncated(renderer.symbols);
+	}
 
 	buf_free(&out);
 	free(pauses);

@@ -31,8 +31,12 @@ static const struct item *prepare(struct renderer *renderer, const struct item *
 
 		renderer->ip = kernel_frame(&at);
 	}
-	if (renderer->symbols && item->sample.chain_length)
-		symbols_stack(renderer->symbols, item, &renderer->stack);
+	renderer->is_truncated = false;
+	if (renderer->symbols && item->sample.chain_length) {
+		const size_t depth = symbols_stack(renderer->symbols, item, &renderer->stack);
+
+		renderer->is_truncated = depth && renderer->stack[depth - 1].flags & FRAME_TRUNCATED;
+	}
 	renderer_source(renderer, item->sample.source);
 	if (renderer->wall_clock && item->sample.source->attr.sample_type & PERF_SAMPLE_TIME)
 		prepare_wall_time(renderer, item->sample.time);

@@ -28,6 +28,8 @@ static void add_chain(struct json *json, const struct renderer *renderer,
 		json_end_object(json);
 	}
 	json_end_array(json);
+	if (renderer->is_truncated)
+		json_bool(json, "truncated", true);
 }
 
 void render_json_fields(struct json *json, const struct tracepoint *tracepoint,

@@ -25,6 +25,7 @@ struct renderer {
 	/* Of the sample in hand, for its line. */
 	struct frame ip;
 	const struct frame *stack;	/* only with @symbols */
+	bool is_truncated;		/* likewise; the kernel cut @stack */
 
 	/* Of the sample in hand, with @wall_clock. */
 	u64 wall_time;

@@ -122,6 +122,8 @@ static void add_details(struct buf *out, const struct renderer *renderer,
 		buf_str(out, separator);
 		add_address(out, &frame);
 	}
+	if (renderer->is_truncated)
+		buf_str(out, " <- " TRUNCATED_NAME);
 }
 
 static void add_time(struct buf *out, const struct renderer *renderer, const struct sample *sample)
