@@ -91,6 +91,11 @@ void *xextend(void *table, u32 *count, u32 wanted, size_t size)
 	return table;
 }
 
+void *xcopy(const void *bytes, size_t size)
+{
+	return memcpy(xreallocarray(NULL, size, 1), bytes, size);
+}
+
 char *xstrdup(const char *text)
 {
 	return allocated(strdup(text));

@@ -35,6 +35,7 @@ void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 /* Lengthens a table of *@count elements to @wanted, with zeros. */
 void *xextend(void *table, u32 *count, u32 wanted, size_t size);
+void *xcopy(const void *bytes, size_t size);
 char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 

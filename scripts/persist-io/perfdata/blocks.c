@@ -41,7 +41,8 @@ void blocks_free(struct blocks *blocks)
 
 static struct note make_note(enum note_kind kind, size_t length)
 {
-	const u16 padding = -length % 8;
+	const size_t least = MIN_NOTE_SIZE - sizeof(struct note);
+	const u16 padding = length < least ? least - length : -length % 8;
 
 	return (struct note){
 		.header = { .type = RECORD_NOTE, .size = sizeof(struct note) + length + padding },

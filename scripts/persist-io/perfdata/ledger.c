@@ -62,8 +62,7 @@ static void keep_ksym(struct ledger *ledger, const struct sample *sample, u64 ad
 	if ((found ? (*found)->name : NULL) == (symbol ? symbol->name : NULL))
 		return;
 	if (!found)
-		found = tsearch(memcpy(xcalloc(1, sizeof(key)), &key, sizeof(key)),
-				&ledger->ksym_tree, compare_ksyms);
+		found = tsearch(xcopy(&key, sizeof(key)), &ledger->ksym_tree, compare_ksyms);
 	if (!found)
 		die("out of memory");
 	(*found)->name = symbol ? symbol->name : NULL;

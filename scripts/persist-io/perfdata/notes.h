@@ -14,6 +14,8 @@
 
 /* PERF_RECORD_HEADER_EVENT_TYPE. perf no longer writes it, and passes over it in silence. */
 #define RECORD_NOTE 65
+/* perf 7 warns of one that is smaller than it once was. */
+#define MIN_NOTE_SIZE 80
 #define NOTE_MAGIC 0x73726570	/* "pers" */
 
 enum note_kind {
@@ -44,11 +46,13 @@ struct block_note {
 	u32 flags;
 	u32 number;		/* from 0 */
 	u32 crc;		/* of the three above, and then the stored bytes */
+	u8 unused[MIN_NOTE_SIZE - sizeof(struct note) - 4 * sizeof(u32)];
 };
 
 struct end_note {
 	struct note note;
 	u64 tail_length;	/* of the NOTE_TAIL records just before this one */
+	u8 unused[MIN_NOTE_SIZE - sizeof(struct note) - sizeof(u64)];
 };
 
 /* In a NOTE_NAMES, which tells of the sample after it. */

@@ -18,70 +18,89 @@ static u64 time_slept(struct machine *machine)
 
 static void load_ksyms(struct machine *machine, struct ksyms *ksyms)
 {
-	(void)machine, (void)ksyms;
+	(void)machine;
+	(void)ksyms;
 }
 
 static char *printk_formats(struct machine *machine, size_t *length)
 {
-	(void)machine, (void)length;
+	(void)machine;
+	(void)length;
 	return NULL;
 }
 
 static void kernel_code(struct machine *machine, struct kernel_code *code)
 {
-	(void)machine, (void)code;
+	(void)machine;
+	(void)code;
 }
 
 static void vdso(struct machine *machine, struct buf *image)
 {
-	(void)machine, (void)image;
+	(void)machine;
+	(void)image;
 }
 
 static bool find_task(struct machine *machine, int tid, struct live_task *task)
 {
-	(void)machine, (void)tid, (void)task;
+	(void)machine;
+	(void)tid;
+	(void)task;
 	return false;
 }
 
 static void live_maps(struct machine *machine, int pid, int tid, struct live_maps *maps)
 {
-	(void)machine, (void)pid, (void)tid, (void)maps;
+	(void)machine;
+	(void)pid;
+	(void)tid;
+	(void)maps;
 }
 
 static char *process_root(struct machine *machine, int pid)
 {
-	(void)machine, (void)pid;
+	(void)machine;
+	(void)pid;
 	return NULL;
 }
 
 static char *mapped_file(struct machine *machine, int pid, u64 start, u64 end)
 {
-	(void)machine, (void)pid, (void)start, (void)end;
+	(void)machine;
+	(void)pid;
+	(void)start;
+	(void)end;
 	return NULL;
 }
 
 static bool has_other_mounts(struct machine *machine, int pid)
 {
-	(void)machine, (void)pid;
+	(void)machine;
+	(void)pid;
 	return false;
 }
 
 static int open_file(struct machine *machine, const char *path, struct stat *status)
 {
-	(void)machine, (void)path, (void)status;
+	(void)machine;
+	(void)path;
+	(void)status;
 	errno = ENOENT;
 	return -1;
 }
 
 static bool stat_file(struct machine *machine, const char *path, struct stat *status)
 {
-	(void)machine, (void)path, (void)status;
+	(void)machine;
+	(void)path;
+	(void)status;
 	return false;
 }
 
 static u64 file_birth(struct machine *machine, const char *path)
 {
-	(void)machine, (void)path;
+	(void)machine;
+	(void)path;
 	return 0;
 }
 

@@ -123,8 +123,7 @@ void boot_add_ksym(struct boot *boot, u64 address, const struct ksym *symbol, u6
 	struct buf *versions;
 
 	if (!found)
-		found = tsearch(memcpy(xcalloc(1, sizeof(key)), &key, sizeof(key)), &boot->ksyms,
-				compare_addresses);
+		found = tsearch(xcopy(&key, sizeof(key)), &boot->ksyms, compare_addresses);
 	if (!found)
 		die("out of memory");
 	versions = &(*found)->versions;

@@ -147,7 +147,7 @@ static const char *other_kind(struct container *file)
 	} kinds[] = {
 		{ "\x1f\x8b", "it is compressed with gzip; unpack it first" },
 		{ "\x28\xb5\x2f\xfd", "it is compressed with zstd; unpack it first" },
-		{ "\xfd" "7zXZ", "it is compressed with xz; unpack it first" },
+		{ "\3757zXZ", "it is compressed with xz; unpack it first" },
 		{ "BZh", "it is compressed with bzip2; unpack it first" },
 		{ "PK\x03\x04", "it is a zip file; unpack it first" },
 		{ "2ELIFREP", "it is from a big-endian machine, which these tools cannot read" },

@@ -64,9 +64,7 @@ static bool is_earlier(const struct queued *a, const struct queued *b)
 
 static void push(struct sorter *sorter, const struct perf_event_header *record, u64 time)
 {
-	const struct queued entry = {
-		time, sorter->number++, memcpy(xreallocarray(NULL, record->size, 1), record, record->size)
-	};
+	const struct queued entry = { time, sorter->number++, xcopy(record, record->size) };
 	size_t at = sorter->heap.length / sizeof(entry);
 	struct queued *heap;
 
@@ -252,7 +250,8 @@ static void look_up_source(const struct recording *recording, u32 index, struct 
 
 static bool reopen(const struct recording *recording, struct recording *second)
 {
-	(void)recording, (void)second;
+	(void)recording;
+	(void)second;
 	return false;
 }
 

@@ -60,7 +60,11 @@ static bool is_enabled(const struct recording *recording)
 static bool locate(const struct recording *recording, u32 ring, u64 time, u64 count,
 		   struct persistent_position *position)
 {
-	(void)recording, (void)ring, (void)time, (void)count, (void)position;
+	(void)recording;
+	(void)ring;
+	(void)time;
+	(void)count;
+	(void)position;
 	return false;
 }
 

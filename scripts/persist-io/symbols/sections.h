@@ -7,9 +7,9 @@
 struct Elf;
 
 /* The contents of the first section of that name, which last as long as @elf; or NULL. */
-const Elf_Data *section_data(Elf *elf, const char *name, GElf_Shdr *header);
+const Elf_Data *section_data(struct Elf *elf, const char *name, GElf_Shdr *header);
 
 /* The same section, unread; or NULL. Both fill in its @header. */
-struct Elf_Scn *section_find(Elf *elf, const char *name, GElf_Shdr *header);
+struct Elf_Scn *section_find(struct Elf *elf, const char *name, GElf_Shdr *header);
 
 #endif
