@@ -152,3 +152,24 @@ whose_is() {
 	rmdir "$TEST"/{again,"$long/$long/$long/$long","$long/$long/$long","$long/$long","$long"}
 	wait_until 30 whose_is l 'emit 1 ENOENT' "emit 2 /job/test/$long"
 }
+
+@test "a path of more than PATH_MAX is unknown, and is not cut" {
+	create p "$EMIT" cpus=0
+	printf -v long %0250d 0
+	# By short steps, as no system call takes the whole.
+	(
+		cd "$TEST"
+		for _ in {1..17}; do
+			mkdir "$long"
+			cd -P "$long" 2>/dev/null
+		done
+		unset PWD OLDPWD
+		in_cgroup . emit -c 0 1
+		whose p
+		for _ in {1..17}; do
+			cd -P .. 2>/dev/null
+			rmdir "$long"
+		done
+	) | cut -c 1-60 >found
+	assert_equal "$(<found)" 'emit 1 ENOENT'
+}

@@ -93,7 +93,8 @@ static bool get_path(struct cgroup *cgroup, char *path)
 {
 	int length = cgroup_path(cgroup, path, PATH_MAX);
 
-	return length > 0 && length < PATH_MAX;
+	/* Of a path that is too long, 6.1 returns the whole length, and 6.12 what fits. */
+	return length > 0 && length < PATH_MAX - 1;
 }
 
 static bool find_present(u32 id, char *path)
