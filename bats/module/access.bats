@@ -284,6 +284,17 @@ check_column() {
 	assert_equal "$(as_nobody tally a)" 'cpu=0 shown=3 lost=0 first=1 last=3'
 }
 
+@test "a module's addresses need CAP_SYSLOG, and its time does not" {
+	create a "$EMIT"
+	chmod o+r /dev/persistent/a
+	modprobe test_first
+	for_root=$(poke -1 open-r=/dev/persistent/a module=test_first)
+	for_reader=$(as_nobody poke -1 open-r=/dev/persistent/a module=test_first)
+	rmmod test_first
+	assert_regex "$for_root" '^ok since=[1-9][0-9]* text=0xffff'
+	assert_equal "$for_reader" "${for_root% *} text=0"
+}
+
 @test "pids are those of the initial namespace" {
 	unshare -pf sh -c "echo n $EMIT >$P/create; exec emit 1"
 	assert [ "$(attr n creator_pid)" -gt "$BASHPID" ]

@@ -213,6 +213,17 @@ static int own_module(int fd)
 	return ioctl(fd, PERSISTENT_IOC_MODULE, &arg);
 }
 
+static int module_text(int fd, const char *name)
+{
+	struct persistent_module arg = { .size = sizeof(arg) };
+	int ret;
+
+	snprintf(arg.name, sizeof(arg.name), "%s", name);
+	ret = ioctl(fd, PERSISTENT_IOC_MODULE, &arg);
+	sprintf(result, " since=%llu text=%#llx", arg.since, arg.text);
+	return ret;
+}
+
 static int request(int fd, const char *what)
 {
 	struct persistent_info flagged = { .size = sizeof(flagged), .flags = 1 };
@@ -279,6 +290,8 @@ static int request(int fd, const char *what)
 		return root_cgroup(fd);
 	if (!strcmp(what, "module"))
 		return own_module(fd);
+	if (!strncmp(what, "module=", 7))
+		return module_text(fd, what + 7);
 	errx(2, "what is %s?", what);
 }
 

@@ -75,7 +75,7 @@ static bool describe(const struct arrival *arrival, struct persistent_module *ar
 #endif
 }
 
-int persistent_modules_query(struct persistent_module *arg)
+int persistent_modules_query(struct persistent_module *arg, bool with_addresses)
 {
 	unsigned int i;
 
@@ -90,6 +90,8 @@ int persistent_modules_query(struct persistent_module *arg)
 		if (describe(&arrivals[i], arg))
 			break;
 	mutex_unlock(&arrivals_lock);
+	if (!with_addresses)
+		memset_after(arg, 0, since);
 	return 0;
 }
 

@@ -141,7 +141,7 @@ static long device_ioctl(struct file *file, unsigned int cmd, unsigned long addr
 		       persistent_arg_put(user, &arg, sizeof(arg.cgroup));
 	case PERSISTENT_IOC_MODULE:
 		return persistent_arg_get(&arg, sizeof(arg.module), user) ?:
-		       persistent_modules_query(&arg.module) ?:
+		       persistent_modules_query(&arg.module, persistent_may_see_layout(file)) ?:
 		       persistent_arg_put(user, &arg, sizeof(arg.module));
 	default:
 		return -ENOTTY;

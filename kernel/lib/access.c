@@ -33,3 +33,9 @@ int persistent_may_change(const struct file *file, struct persistent_refusal *wh
 					 "needs CAP_SYS_ADMIN in the initial user namespace");
 	return persistent_may_record(why);
 }
+
+/* Where modules lie. /proc/modules asks this of its opener too, unless the sysctls waive it. */
+bool persistent_may_see_layout(const struct file *file)
+{
+	return file_ns_capable(file, &init_user_ns, CAP_SYSLOG);
+}

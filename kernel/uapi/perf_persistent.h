@@ -514,7 +514,8 @@ struct persistent_cgroup {
  *
  * Loads are noted from that of perf_persistent on, for 1024 modules at a time.
  * For any other name, @since holds if /proc/modules has it as live before the
- * call and after.
+ * call and after. Addresses and sizes are 0 unless the device's opener had
+ * CAP_SYSLOG.
  */
 struct persistent_module {
 	__u32	size;
