@@ -295,6 +295,19 @@ check_column() {
 	assert_equal "$for_reader" "${for_root% *} text=0"
 }
 
+@test "a process that is sampled in overlayfs keeps its own user, not the mounter's" {
+	modprobe -q overlay || grep -qw overlay /proc/filesystems || skip 'requires overlayfs'
+	mkdir one two merged
+	echo text >one/file
+	chmod a+rx . one two
+	chmod a+r one/file
+	create o kprobe:vfs_iter_read callchain cpus=0
+	# shellcheck disable=SC2016 # The inner shell expands it.
+	pid=$(taskset 1 unshare -m dash -c 'mount -t overlay -o lowerdir=one:two none merged && exec "$@"' sh \
+		setpriv --reuid=4321 dash -c 'read -r line <merged/file && echo $$')
+	assert_equal "$(poke 0 "user=$pid" </dev/persistent/o)" 'ok uid=4321'
+}
+
 @test "pids are those of the initial namespace" {
 	unshare -pf sh -c "echo n $EMIT >$P/create; exec emit 1"
 	assert [ "$(attr n creator_pid)" -gt "$BASHPID" ]

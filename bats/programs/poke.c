@@ -112,7 +112,7 @@ static int query(int fd, unsigned long command, __u32 size)
 }
 
 /* At the first ring's newest sample. */
-static int process_maps(int fd, __u32 pid)
+static int process_maps(int fd, __u32 pid, bool with_user)
 {
 	struct persistent_ring_info ring = { .size = sizeof(ring), .flags = PERSISTENT_RING_STATS };
 	struct persistent_maps arg = { .size = sizeof(arg), .pid = pid };
@@ -120,7 +120,11 @@ static int process_maps(int fd, __u32 pid)
 	if (ioctl(fd, PERSISTENT_IOC_RING, &ring))
 		return -1;
 	arg.time = ring.last_time;
-	return ioctl(fd, PERSISTENT_IOC_MAPS, &arg);
+	if (ioctl(fd, PERSISTENT_IOC_MAPS, &arg))
+		return -1;
+	if (with_user)
+		sprintf(result, " uid=%u", arg.process.uid);
+	return 0;
 }
 
 static int map_header(int fd)
@@ -261,7 +265,9 @@ static int request(int fd, const char *what)
 	if (!strcmp(what, "ring"))
 		return query(fd, PERSISTENT_IOC_RING, sizeof(struct persistent_ring_info));
 	if (sscanf(what, "maps=%d", &n) == 1)
-		return process_maps(fd, n);
+		return process_maps(fd, n, false);
+	if (sscanf(what, "user=%d", &n) == 1)
+		return process_maps(fd, n, true);
 	if (!strcmp(what, "format"))
 		return query(fd, PERSISTENT_IOC_FORMAT, sizeof(struct persistent_trace_format));
 	if (!strcmp(what, "mmap"))

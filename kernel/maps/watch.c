@@ -92,7 +92,8 @@ static struct persistent_process describe_current(void)
 		.started = current->group_leader->start_boottime,
 		.own_pid = own ? task_tgid_nr_ns(current, own) : 0,
 		.pid_namespace = own ? own->ns.inum : 0,
-		.uid = from_kuid(&init_user_ns, current_euid()),
+		/* Not current_euid(): in overlayfs, for one, a task acts as somebody else. */
+		.uid = from_kuid(&init_user_ns, current_real_cred()->euid),
 		.flags = is_loading(current->mm) ? PERSISTENT_PROCESS_LOADING : 0,
 	};
 }
