@@ -54,7 +54,7 @@ numbers() {
 	persist-ctl clear a
 	batch 2001 2
 	run -0 story -i ar
-	assert_output --regexp '-1015 lost=0 2001-2002$'
+	assert_output --regexp '-1015 2001-2002$'
 }
 
 @test "no record is saved twice when files or the bookmark have gone, and a missing file counts as lost" {
@@ -172,7 +172,8 @@ numbers() {
 		move_clock $((day ? DAY : 0))
 		batch $((10 * day + 1)) 3
 	done
-	told '1-3 11-13 21-23' -i ar
+	told '1-3 lost=0 11-13 lost=0 21-23' -i ar
+	grep -q '"date_set":true' records
 	second=$(echo ar/*-2.data)
 	chmod 755 . ar
 	chmod 644 "$second"
@@ -185,6 +186,40 @@ numbers() {
 	told 21-23 -i ar --last 1h
 	told '' -i ar --until -3d
 	err_has 'no record is selected; those of'
+}
+
+@test "a date that is set back changes no order, and a pause is told once" {
+	create a "$EMIT" cpus=0
+	batch 1 3
+	stop a
+	persist-ctl start a
+	batch 4 3
+	move_clock -5
+	batch 7 3
+	move_clock $((-DAY))
+	batch 10 3
+	move_clock $((2 * DAY))
+	batch 13 3
+	told '1-12 lost=0 13-15' -i ar
+	assert_equal "$(grep -c '"pauses"' records)" 1
+	assert_equal "$(persist-ctl status -i ar --json | jq -c '[.records, .lost]')" '[15,0]'
+}
+
+@test "an adopted event's later files have the names from its earlier records" {
+	persist-ctl record a -- -e "$EMIT" -g --no-bpf-event
+	emit -c 0 -n steady -d 20000 0 >count &
+	has_more() { (($(attr a count) > $1)); }
+	wait_until 30 has_more 2
+	persist-ctl archive a -d ar >/dev/null
+	wait_until 30 has_more "$(attr a count)"
+	kill $!
+	wait $!
+	persist-ctl archive a -d ar >/dev/null
+	persist-ctl archive a -d ar >out
+	assert [ ! -s out ]
+	told "1-$(<count)" -i ar
+	run -0 persist-ctl report -i ar --folded
+	assert_line --regexp "^steady;.*;emit_one $(<count)\$"
 }
 
 @test "waits are measured across the files of an archive as they are live" {

@@ -180,6 +180,9 @@ load ../lib/files
 	done
 
 	size=$(stat -c %s plain.data)
+	head -c $((size - 10)) plain.data >cut.data
+	run -1 story -i cut.data
+	assert_output 1-5000
 	printf 'bad!' | dd of=plain.data bs=1 seek=$((size / 2)) conv=notrunc 2>/dev/null
 	run -1 story -i plain.data
 	assert_output --regexp '^1-2[0-9]{3} lost=null 2[0-9]{3}-5000$'

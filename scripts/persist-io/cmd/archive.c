@@ -20,12 +20,17 @@ static u64 second_of(const struct recording *event, u64 time)
 static void open_from(struct input *input, const struct dump_folder *folder, struct bookmark *bookmark)
 {
 	struct recording *event = &input->recording, *opened = input_open_each(input);
+	struct persistent_position *from;
 
 	*event = *opened;
 	free(opened);
 	bookmark_init(bookmark, event);
 	archive_recall(folder->path, event->info.name, bookmark);
-	input->stream = stream_open_at(event, bookmark->rings);
+	from = xcopy(bookmark->rings, bookmark->nr_rings * sizeof(*from));
+	for (u32 i = 0; recording_is_adopted(event) && i < bookmark->nr_rings; i++)
+		from[i].next = 0;
+	input->stream = stream_open_at(event, from);
+	free(from);
 	if (!input->stream)
 		die("the archive in %s is ahead of '%s'; it is damaged, or from another event",
 		    folder->path, event->info.name);

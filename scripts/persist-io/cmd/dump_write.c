@@ -79,6 +79,8 @@ static void add_gap(struct dump *dump, const struct item *item)
 	introduce(dump, item);
 	told_names_add(&dump->names, &dump->data.out, item, NULL);
 	run_times_note(&dump->run_times, &dump->data.out, item);
+	if (item->cpu < 0)
+		run_times_pause(&dump->run_times, item->event);
 	if (item->is_unselected)
 		return;
 	count_in(dump, item);
@@ -135,18 +137,41 @@ static void add_record(struct dump *dump, const struct item *item)
 	}
 }
 
+/* An adopted ring is read from its start, for the side-band records that name its later samples. */
+static bool is_archived(const struct item *item, const struct persistent_position *saved)
+{
+	return recording_is_adopted(item->event) && item->after.clears == saved->clears &&
+	       item->after.next <= saved->next && item->after.dropped <= saved->dropped;
+}
+
+static void add_to_archive(struct dump *dump, const struct item *item, struct persistent_position *saved)
+{
+	struct item copy = *item;
+
+	copy.is_unselected = is_archived(item, saved);
+	if (!copy.is_unselected)
+		*saved = item->after;
+	/* A clear that took nothing is no news to the archive's reader. */
+	if (item->kind == ITEM_GAP && !item->gap.lost && item->gap.flags == PERSISTENT_FRAME_CLEARED)
+		copy.is_unselected = true;
+	if (item->kind == ITEM_GAP)
+		add_gap(dump, &copy);
+	else if (item->kind == ITEM_SIDEBAND || !copy.is_unselected)
+		add_record(dump, item);
+}
+
 static void add_items(struct dump *dump, struct stream *stream)
 {
 	struct bookmark *bookmark = dump->job->bookmark;
 	const struct item *item;
 
 	while ((item = stream_next(stream))) {
-		if (item->kind == ITEM_GAP)
+		if (bookmark && stream_can_resume(stream, item->ring))
+			add_to_archive(dump, item, &bookmark->rings[item->ring]);
+		else if (item->kind == ITEM_GAP)
 			add_gap(dump, item);
 		else
 			add_record(dump, item);
-		if (bookmark && stream_can_resume(stream, item->ring))
-			bookmark->rings[item->ring] = item->after;
 		if (dump->data.out.length >= blocks_round_size(&dump->data.blocks) &&
 		    !tasks_hold_round(&dump->tasks) && perfdata_end_round(&dump->data))
 			told_names_forget(&dump->names);
@@ -208,12 +233,20 @@ static u32 narrowed(const struct source *source, const void *context)
 	return (is_filtered ? NARROWED_FILTER : 0) | (is_scoped ? NARROWED_SCOPE : 0);
 }
 
+static bool spans_boots(const struct recording *recording)
+{
+	for (u32 i = 1; i < recording->nr_kinds; i++)
+		if (recording->kinds[i]->first->machine != recording->kinds[0]->first->machine)
+			return true;
+	return false;
+}
+
 /* A sum would be too short if any of a thread's switches were left out. */
 static const struct made_source *start_run_times(struct dump *dump, const struct selection *selection)
 {
 	const struct source *teller = run_times_find_teller(&dump->sched, dump->recording);
 
-	if (!teller || narrowed(teller, selection))
+	if (!teller || narrowed(teller, selection) || spans_boots(dump->recording))
 		return NULL;
 	return run_times_init(&dump->run_times, &dump->sched, teller);
 }
@@ -328,6 +361,8 @@ void dump_write(struct input *input, const char *output, struct dump_job *job)
 		stream_note_throttling(input->stream);
 		note_missing_names(&dump, false);
 	}
+	if (spans_boots(dump.recording))
+		note("the dump spans several boots, whose processes perf will confuse; for perf, select the time of one");
 	if (dump.too_large)
 		note("left out %llu record%s with no room for the id or address that perf needs; open the events with PERF_SAMPLE_IDENTIFIER and PERF_SAMPLE_IP",
 		     dump.too_large, plural(dump.too_large));

@@ -111,6 +111,8 @@ void render_json_gap_flags(struct json *json, const struct gap *gap)
 		json_bool(json, "restarted", true);
 	if (gap->flags & GAP_NO_FILE)
 		json_bool(json, "file_missing", true);
+	if (gap->flags & GAP_DATE_SET)
+		json_bool(json, "date_set", true);
 }
 
 void render_json_gap(struct json *json, const struct gap *gap, int cpu)

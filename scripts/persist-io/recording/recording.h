@@ -164,7 +164,7 @@ struct recording {
 	/* Only of files, and of each event in them. */
 	struct shelf *shelf;
 	bool is_undated;		/* all that is known is that the records are older than @info */
-	u64 unread_from;		/* the span of the files that the window does not need; or 0 */
+	u64 unread_from;		/* since 1970: the span of the files that are not read; or 0 */
 	u64 unread_to;
 
 	/* Only of a merged recording. */

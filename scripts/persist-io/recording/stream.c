@@ -598,5 +598,7 @@ void gap_describe(struct buf *out, const struct gap *gap, int cpu)
 	if (gap->flags & GAP_RESTARTED)
 		buf_str(out, "; the event was made anew, as after a reboot");
 	if (gap->flags & GAP_NO_FILE)
-		buf_str(out, "; none of the files has them");
+		buf_str(out, "; they are in no file that was read");
+	if (gap->flags & GAP_DATE_SET)
+		buf_str(out, "; the date was set forward");
 }

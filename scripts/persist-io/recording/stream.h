@@ -17,6 +17,7 @@ enum item_kind {
 #define GAP_DAMAGED (1U << 16)
 #define GAP_RESTARTED (1U << 17)	/* between two events of one name */
 #define GAP_NO_FILE (1U << 18)
+#define GAP_DATE_SET (1U << 19)		/* nothing is lost, but the times jump */
 
 struct gap {
 	u64 lost;		/* or PERSISTENT_UNKNOWN */

@@ -2,7 +2,7 @@
 /*
  * Puts files on one clock. Those of one boot keep their own times, so that they read as the
  * live event did. Across a reboot, another machine or a change of the date, only the time of
- * day is common to all.
+ * day is common to all. But no date may change the order of one boot's files.
  */
 #include <stdlib.h>
 #include <time.h>
@@ -16,13 +16,17 @@
 
 /* What a volume's shift is made from, once all are known. */
 struct reading {
+	struct volume *volume;
+	u32 boot;		/* from 1; or 0 if the file does not tell */
+	u64 saved;		/* since that boot */
 	s64 to_boot;
-	s64 to_real;
+	s64 start;		/* of that boot, since 1970 */
 };
 
 struct survey {
 	struct shelf *shelf;
 	struct reading *readings;
+	struct counts boots;
 	char *arch;
 	u64 start;		/* of the first file's boot, since 1970 */
 	bool is_one_boot;
@@ -70,7 +74,12 @@ static void meet(struct survey *survey, struct saved_file *file, char *path)
 	shelf->is_undated = file->is_undated;
 
 	survey->readings[shelf->nr_volumes] = (struct reading){
-		clocks->now_boot - clocks->now, clocks->now_real - clocks->now
+		.volume = &shelf->volumes[shelf->nr_volumes],
+		.boot = *file->boots->id && clocks->clockid != CLOCK_REALTIME ?
+			counts_get(&survey->boots, 0, 0, file->boots->id)->index + 1 : 0,
+		.saved = clocks->now_boot,
+		.to_boot = clocks->now_boot - clocks->now,
+		.start = start,
 	};
 	shelf->volumes[shelf->nr_volumes++] = (struct volume){
 		.path = path,
@@ -92,16 +101,40 @@ static int compare_volumes(const void *left, const void *right)
 	return strverscmp(a->path, b->path);
 }
 
+static int compare_readings(const void *left, const void *right)
+{
+	const struct reading *a = left, *b = right;
+
+	if (a->boot != b->boot)
+		return a->boot > b->boot ? 1 : -1;
+	return (a->saved > b->saved) - (a->saved < b->saved);
+}
+
+/* Where the date was set back, the older records move with it, as those of a live event do. */
+static void keep_order(struct reading *readings, size_t count)
+{
+	qsort(readings, count, sizeof(*readings), compare_readings);
+	for (size_t i = count; i-- > 1;) {
+		struct reading *older = &readings[i - 1];
+
+		if (older->boot && older->boot == readings[i].boot &&
+		    older->start > readings[i].start - (s64)SAME_START)
+			older->start = readings[i].start;
+	}
+}
+
 static void shift_all(const struct survey *survey)
 {
 	struct shelf *shelf = survey->shelf;
 	struct persistent_info *clocks = &shelf->clocks;
 
+	keep_order(survey->readings, shelf->nr_volumes);
 	for (size_t i = 0; i < shelf->nr_volumes; i++) {
-		struct volume *volume = &shelf->volumes[i];
+		const struct reading *reading = &survey->readings[i];
+		struct volume *volume = reading->volume;
 
-		volume->shift = survey->is_one_boot ? survey->readings[i].to_boot :
-						      survey->readings[i].to_real;
+		volume->start = survey->is_one_boot ? 0 : reading->start;
+		volume->shift = (u64)reading->to_boot + volume->start;
 		volume->first_time += volume->shift;
 		volume->last_time += volume->shift;
 	}
@@ -135,5 +168,6 @@ void clocks_line_up(struct shelf *shelf, char **paths, size_t count)
 		shift_all(&survey);
 	qsort(shelf->volumes, shelf->nr_volumes, sizeof(*shelf->volumes), compare_volumes);
 	free(survey.readings);
+	counts_free(&survey.boots);
 	free(survey.arch);
 }

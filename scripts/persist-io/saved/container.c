@@ -8,28 +8,32 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/counts.h"
 #include "saved/container.h"
 
 #define FIRST_WINDOW (8 * 1024)
 #define LARGE_WINDOW (128 * 1024)
 
-static bool has_complained;
+/* A file is opened more than once. */
+static struct counts complaints;
 
 void saved_complain(const char *path, const char *format, ...)
 {
-	char text[1024];
+	char text[1024], *whole;
 	va_list args;
 
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	note("%s %s", path, text);
-	has_complained = true;
+	whole = xasprintf("%s %s", path, text);
+	if (!counts_get(&complaints, 0, 0, whole)->value++)
+		note("%s", whole);
+	free(whole);
 }
 
 bool saved_has_complained(void)
 {
-	return has_complained;
+	return complaints.length;
 }
 
 /* A reader goes over a file more than once, and starts with its end. */
@@ -204,6 +208,15 @@ bool container_open(struct container *file, const char *path)
 		return true;
 	container_close(file);
 	return false;
+}
+
+bool container_has_its_features(struct container *file)
+{
+	const int count = __builtin_popcountll(file->header.features[0]);
+	struct section last;
+
+	return !count || (container_copy(file, file->end + (count - 1) * sizeof(last), &last, sizeof(last)) &&
+			  last.offset <= file->size && last.size <= file->size - last.offset);
 }
 
 bool container_reopen(struct container *file, const char *path)

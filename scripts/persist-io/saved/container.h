@@ -28,6 +28,9 @@ bool saved_has_complained(void);
 /* Returns false after a complaint. @path must outlast it; "-" is standard input. */
 bool container_open(struct container *file, const char *path);
 
+/* Whether the last of the features after the records is whole. */
+bool container_has_its_features(struct container *file);
+
 /* After container_close(), which keeps what is known of the file. */
 bool container_reopen(struct container *file, const char *path);
 void container_close(struct container *file);

@@ -56,6 +56,9 @@ static bool read_file_of_any_kind(struct saved_file *file)
 	file->ops = &noted_ops;
 	if (file->was_scanned)
 		count_records(file);
+	else if (!container_has_its_features(&file->container))
+		saved_complain(file->container.path,
+			       "is cut short after its records, which are whole; for perf, mend it with 'dump -i'");
 	return true;
 }
 

@@ -32,6 +32,12 @@ struct ring_state {
 	struct item waiting;	/* a gap that is to lead the ring's next record; or an empty one */
 };
 
+/* Of an event's latest file. */
+struct life {
+	u64 identity;		/* or 0 */
+	s64 start;
+};
+
 struct replay {
 	struct shelf *shelf;
 	const struct recording *recording;
@@ -41,7 +47,7 @@ struct replay {
 	u32 nr_players;
 	struct player *spent;	/* its item has been given */
 	struct ring_state *rings;
-	u64 *identities;	/* by event: of the latest file; or 0 */
+	struct life *lives;	/* by event */
 	u64 now;
 
 	struct buf gaps;	/* of struct item: to be given before all else */
@@ -83,7 +89,8 @@ static void add_gap_of_event(struct replay *replay, u32 index, u32 flags, u64 to
 	for (u32 i = 1; i < event->info.nr_rings; i++)
 		if (event->rings[i].info.records > event->rings[busiest].info.records)
 			busiest = i;
-	add_gap(replay, event->first_ring + busiest, -1, (struct gap){ PERSISTENT_UNKNOWN, flags }, to);
+	add_gap(replay, event->first_ring + busiest, -1,
+		(struct gap){ flags == GAP_DATE_SET ? 0 : PERSISTENT_UNKNOWN, flags }, to);
 }
 
 static void meet_rings(struct replay *replay, struct player *player)
@@ -94,10 +101,13 @@ static void meet_rings(struct replay *replay, struct player *player)
 	for (u32 i = 0; i < file->nr_events; i++) {
 		const u32 event = player->placement.events[i];
 		const u64 identity = player->placement.identities[i];
+		struct life *life = &replay->lives[event];
 
-		if (replay->identities[event] && replay->identities[event] != identity)
+		if (life->identity && life->identity != identity)
 			add_gap_of_event(replay, event, GAP_RESTARTED, start);
-		replay->identities[event] = identity;
+		else if (life->identity && life->start != player->volume->start)
+			add_gap_of_event(replay, event, GAP_DATE_SET, start);
+		*life = (struct life){ identity, player->volume->start };
 	}
 	player->places = xcalloc(file->nr_rings, sizeof(*player->places));
 	for (u32 i = 0; i < file->nr_rings; i++) {
@@ -221,10 +231,13 @@ static void release_waiting(struct replay *replay, struct ring_state *ring)
 }
 
 /* Returns false if it is not to be given now. */
-static bool take_gap(const struct player *player, struct item *item, u32 own, struct ring_state *ring,
-		     bool gaps_early)
+static bool take_gap(const struct replay *replay, const struct player *player, struct item *item,
+		     u32 own, bool gaps_early)
 {
+	const struct shelf *shelf = replay->shelf;
+	struct ring_state *ring = &replay->rings[item->ring];
 	struct place *place = &player->places[own];
+	const bool is_open = item->gap_to == UINT64_MAX;
 	const u64 end = item->after.next;
 
 	/* What a later dump counts as lost, an earlier one may have. */
@@ -239,10 +252,12 @@ static bool take_gap(const struct player *player, struct item *item, u32 own, st
 	}
 	item->after = (struct persistent_position){};
 	item->gap_from += item->gap_from ? player->volume->shift : 0;
-	item->gap_to += item->gap_to != UINT64_MAX ? player->volume->shift : 0;
-	item->order = item->gap_to != UINT64_MAX ? item->gap_to : ring->last_time;
-	if (gaps_early || !item->gap_from || item->gap_to == UINT64_MAX ||
-	    !gap_is_empty(&ring->waiting.gap))
+	if (!is_open)
+		item->gap_to += player->volume->shift;
+	else if (player->volume != &shelf->volumes[shelf->nr_volumes - 1])
+		item->gap_to = player->file->clocks.now + player->volume->shift;
+	item->order = is_open ? ring->last_time : item->gap_to;
+	if (gaps_early || !item->gap_from || is_open || !gap_is_empty(&ring->waiting.gap))
 		return !gap_is_empty(&item->gap);
 	ring->waiting = *item;
 	return false;
@@ -265,7 +280,7 @@ static struct item *take(struct replay *replay, struct player *player, bool gaps
 				      player->placement.events[player->file->rings[own].event]);
 	ring = &replay->rings[item->ring];
 	if (item->kind == ITEM_GAP)
-		return take_gap(player, item, own, ring, gaps_early) ? item : NULL;
+		return take_gap(replay, player, item, own, gaps_early) ? item : NULL;
 	recast(replay, player, item);
 	item->order = item->sample.time;
 	if (item->kind == ITEM_SIDEBAND)
@@ -327,7 +342,7 @@ void replay_open(struct shelf *shelf, const struct recording *recording, bool wi
 	replay->recording = recording;
 	replay->with_sideband = with_sideband;
 	replay->rings = xcalloc(recording->info.nr_rings, sizeof(*replay->rings));
-	replay->identities = xcalloc(shelf->nr_events, sizeof(*replay->identities));
+	replay->lives = xcalloc(shelf->nr_events, sizeof(*replay->lives));
 	shelf->replay = replay;
 }
 
@@ -339,6 +354,6 @@ void replay_close(struct shelf *shelf)
 		stop(replay, &replay->players[replay->nr_players - 1]);
 	buf_free(&replay->gaps);
 	free(replay->rings);
-	free(replay->identities);
+	free(replay->lives);
 	free(replay);
 }

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Files as a recording, so that no reader can tell them from a live event. */
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "perfdata/notes.h"
 #include "recording/format.h"
 #include "saved/replay.h"
 #include "saved/saved.h"
@@ -111,8 +113,14 @@ static void note_names(const struct recording *recording, bool only_files)
 	const struct shelf *shelf = recording->shelf;
 	const struct counts *notes = &shelf->notes[only_files];
 
-	for (size_t i = 0; i < notes->length; i++)
-		note("%s%s", shelf->nr_volumes > 1 ? "in some file: " : "", notes->all[i]->name);
+	for (size_t i = 0; i < notes->length; i++) {
+		const struct volume *volume = (const void *)(uintptr_t)notes->all[i]->value;
+
+		if (shelf->nr_volumes > 1)
+			note("%s: %s", basename(volume->path), notes->all[i]->name);
+		else
+			note("%s", notes->all[i]->name);
+	}
 	for (size_t i = 0; i < shelf->nr_volumes; i++) {
 		struct saved_file *file = shelf->volumes[i].file;
 
@@ -189,13 +197,6 @@ static void anchor(struct moment *moment)
 		*moment = (struct moment){ MOMENT_WALL, (s64)clock_now(CLOCK_REALTIME) - moment->time };
 }
 
-static u64 on_own_clock(const struct recording *recording, u64 real_time)
-{
-	const s64 time = real_time - (recording->info.now_real - recording->info.now);
-
-	return !real_time ? 0 : time > 0 ? time : 1;
-}
-
 void saved_open(struct recording *recording, const struct patterns *paths,
 		struct selection *selection, bool with_sideband)
 {
@@ -216,8 +217,8 @@ void saved_open(struct recording *recording, const struct patterns *paths,
 	if (shelf->nr_events > 1)
 		make_parts(recording);
 	recording->info.nr_sources = shelf->nr_sources;
-	recording->unread_from = on_own_clock(recording, found.unread_from);
-	recording->unread_to = on_own_clock(recording, found.unread_to);
+	recording->unread_from = found.unread_from;
+	recording->unread_to = found.unread_to;
 	replay_open(shelf, recording, with_sideband);
 }
 
@@ -229,6 +230,7 @@ struct saved_event saved_describe(const struct recording *event)
 		.facts = &kept->boot->facts,
 		.saved = event->is_undated || !kept->is_ours ? 0 : kept->saved,
 		.nr_files = kept->nr_files,
+		.nr_restarts = kept->nr_restarts,
 		.is_partial = kept->is_partial,
 		.status = unpack_of(kept->status.data, kept->status.length),
 	};
@@ -236,5 +238,6 @@ struct saved_event saved_describe(const struct recording *event)
 
 u32 saved_narrowed(const struct source *source)
 {
-	return source->event->shelf->sources[source->index].narrowed;
+	return source->event->shelf->sources[source->index].narrowed |
+	       (event_of(source->event)->is_tangled ? NARROWED_FILTER : 0);
 }

@@ -18,6 +18,7 @@ struct saved_event {
 	const struct machine_facts *facts;
 	u64 saved;		/* when the newest file was made, since 1970; or 0 */
 	u32 nr_files;
+	u32 nr_restarts;	/* how often it was made anew between them */
 	bool is_partial;	/* they hold only a selection of its records */
 	struct unpack status;	/* as the dump was given it; may be empty */
 };

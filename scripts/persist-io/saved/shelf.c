@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gathers the events and sources of many files. Its memory grows with those, not with the files. */
+#include <stdint.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 #include "saved/clocks.h"
 #include "saved/shelf.h"
 
-#define MAX_NOTES 20
+/* An archive may have thousands, much alike. */
+#define MAX_NOTES 12
 
-enum key_group { KEY_OF_BOOT, KEY_OF_EVENT, KEY_OF_SOURCE, KEY_OF_ID };
+enum key_group { KEY_OF_BOOT, KEY_OF_EVENT, KEY_OF_SOURCE, KEY_OF_PAUSE, KEY_OF_ID };
 
 u64 progress_pass(struct progress *progress, const struct saved_file *file,
 		  const struct file_ring *ring, u64 identity)
@@ -181,7 +183,17 @@ void placement_free(struct placement *placement)
 	free(placement->identities);
 }
 
-/* Each file tells the same old pauses again. As in the module, the oldest are joined. */
+/* Each file tells the same old pauses again. */
+static bool is_news(struct shelf *shelf, u64 identity, const struct persistent_pause *pause)
+{
+	char *key = xasprintf("%llx %llx", identity, pause->to);
+	const bool is_new = !counts_get(&shelf->keys, KEY_OF_PAUSE, 0, key)->value++;
+
+	free(key);
+	return is_new;
+}
+
+/* As in the module, the oldest are joined. */
 static void add_pause(struct buf *all, struct persistent_pause pause)
 {
 	struct persistent_pause *each = (void *)all->data;
@@ -243,16 +255,24 @@ static void add_event(struct shelf *shelf, const struct volume *volume, const st
 		add_account(&event->rings[i], file, &file->rings[own->first_ring + i], identity,
 			    volume->shift);
 	for (size_t left = own->pauses.length / sizeof(*pause); left--; pause++)
-		add_pause(&event->pauses, (struct persistent_pause){
-			pause->from + volume->shift, pause->to + volume->shift, pause->flags, 0
-		});
+		if (is_news(shelf, identity, pause))
+			add_pause(&event->pauses, (struct persistent_pause){
+				pause->from + volume->shift, pause->to + volume->shift, pause->flags, 0
+			});
 
-	event->nr_files++;
+	if (event->nr_files++ && event->identity != identity) {
+		event->nr_restarts++;
+		event->is_tangled |= volume->first_time < event->last_time;
+	}
+	event->identity = identity;
+	if (volume->last_time > event->last_time)
+		event->last_time = volume->last_time;
 	event->is_ours = file->is_ours;
 	event->is_partial |= file->is_ours && !file->is_whole;
-	if (file->clocks.now_real >= event->saved) {
+	if (file->clocks.now + volume->shift >= event->saved_at) {
 		const u32 boot = place_boot(shelf, file, 0);
 
+		event->saved_at = file->clocks.now + volume->shift;
 		event->saved = file->clocks.now_real;
 		event->info = own->info;
 		event->boot = shelf->boots[boot];
@@ -282,14 +302,14 @@ static void add_ksyms(struct shelf *shelf, const struct volume *volume, const st
 	}
 }
 
-static void add_notes(struct counts *notes, struct unpack lines)
+static void add_notes(struct counts *notes, struct unpack lines, const struct volume *volume)
 {
 	char *text = xasprintf("%.*s", (int)unpack_left(&lines), lines.at ? (const char *)lines.at : "");
 	char *rest = text;
 	const char *line;
 
 	while ((line = next_line(&rest)) && notes->length < MAX_NOTES)
-		counts_get(notes, 0, 0, line);
+		counts_get(notes, 0, 0, line)->value = (uintptr_t)volume;
 	free(text);
 }
 
@@ -321,8 +341,8 @@ static void add_volume(struct shelf *shelf, struct volume *volume)
 		source->source.changed = kind->changed ? kind->changed + volume->shift : 0;
 	}
 	add_ksyms(shelf, volume, file, &placement);
-	add_notes(&shelf->notes[false], file->all_notes);
-	add_notes(&shelf->notes[true], file->file_notes);
+	add_notes(&shelf->notes[false], file->all_notes, volume);
+	add_notes(&shelf->notes[true], file->file_notes, volume);
 	placement_free(&placement);
 	volume_put(volume, file);
 }

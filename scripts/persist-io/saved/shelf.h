@@ -28,7 +28,12 @@ struct shelf_event {
 	struct buf pauses;	/* of struct persistent_pause, oldest first */
 	struct buf status;	/* the newest */
 	u64 saved;		/* since 1970 */
+	u64 saved_at;		/* the same on the shelf's clock */
+	u64 last_time;
+	u64 identity;		/* of the latest file */
 	u32 nr_files;
+	u32 nr_restarts;
+	bool is_tangled;	/* two boots cover one time, so some clock was wrong */
 	bool is_ours;
 	bool is_partial;	/* some file had only a selection */
 };
@@ -56,7 +61,7 @@ struct shelf {
 	u32 nr_events;
 	struct shelf_source *sources;
 	u32 nr_sources;
-	struct counts notes[2];		/* about missing names: all, and those about files */
+	struct counts notes[2];		/* about missing names: all, and those about files; by volume */
 	struct replay *replay;
 };
 

@@ -94,7 +94,7 @@ static void scan(struct saved_file *file, struct perf_records *records)
 	else if (records->is_cut || file->container.is_cut)
 		saved_complain(path, "is cut short, or was never finished; its last records may be missing");
 	if (bad_samples)
-		saved_complain(path, "has %llu damaged sample%s, which count as lost", bad_samples,
+		saved_complain(path, "has %llu damaged sample%s, counted as lost", bad_samples,
 			       plural(bad_samples));
 }
 

@@ -8,6 +8,7 @@
 struct volume {
 	char *path;
 	s64 shift;		/* puts its times on the shelf's clock */
+	s64 start;		/* the part of that which dates its boot; or 0 */
 	u64 first_time;		/* on that clock */
 	u64 last_time;
 	bool is_left_out;	/* it could not be opened again */

@@ -59,8 +59,6 @@ void window_init(struct window *window, const struct selection *selection,
 	};
 	timebase_init(&window->time, recording);
 	window->slept = timebase_slept(&window->time);
-	window_count_in(window, recording->unread_from);
-	window_count_in(window, recording->unread_to);
 
 	if (selection->until.base) {
 		window->until = place(&selection->until, info, WALL_SLACK);
@@ -133,12 +131,38 @@ void window_note_doubt(const struct window *window)
 		     recording_name(window->time.recording));
 }
 
+/* The files that were not read may be from other boots, so only the time of day means anything. */
+static void note_among_files(struct window *window, bool any_selected)
+{
+	const struct recording *recording = window->time.recording;
+	const u64 shift = recording->info.now_real - recording->info.now;
+	u64 oldest = recording->unread_from, newest = recording->unread_to;
+	struct buf text = {};
+
+	if (window->oldest && window->oldest + shift < oldest)
+		oldest = window->oldest + shift;
+	if (window->oldest && window->newest + shift > newest)
+		newest = window->newest + shift;
+	add_wall_time(&text, oldest, false);
+	if (!any_selected) {
+		buf_str(&text, " to ");
+		add_wall_time(&text, newest, false);
+		note("no record is selected; those of the files run from %s", buf_string(&text));
+	} else if (window->has_start && (s64)(window->since + shift) + 2 * WALL_SLACK < (s64)oldest) {
+		note("the window starts before the oldest record of the files, which is from %s",
+		     buf_string(&text));
+	}
+	buf_free(&text);
+}
+
 void window_note(struct window *window, bool any_selected)
 {
 	const char *name = recording_name(window->time.recording);
 	struct buf text = {};
 
-	if (!any_selected && window->oldest) {
+	if (window->time.recording->unread_from) {
+		note_among_files(window, any_selected);
+	} else if (!any_selected && window->oldest) {
 		add_both_times(&text, window, window->oldest);
 		buf_str(&text, " to ");
 		add_both_times(&text, window, window->newest);

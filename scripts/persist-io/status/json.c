@@ -201,6 +201,7 @@ static void add_saved(struct json *json, const struct instance *instance)
 	json_string(json, "kernel", saved->facts->release);
 	json_string(json, "arch", saved->facts->arch);
 	json_number(json, "files", saved->nr_files);
+	json_number(json, "restarts", saved->nr_restarts);
 	json_bool(json, "partial", saved->is_partial);
 	json_string(json, "parent_definition", instance->parent_definition);
 	json_end_object(json);

@@ -373,6 +373,9 @@ static void add_records(struct buf *out, const struct instance *instance)
 	add_lost_count(out, activity->lost);
 	if (activity->lost == PERSISTENT_UNKNOWN && !instance->saved)
 		buf_str(out, "; perf does not count what it overwrites, nor what a lost CPU misses");
+	if (instance->saved && instance->saved->nr_restarts && activity->lost != PERSISTENT_UNKNOWN)
+		buf_printf(out, ", and an unknown number at %u restart%s", instance->saved->nr_restarts,
+			   plural(instance->saved->nr_restarts));
 	if (activity->throttled) {
 		add_label(out, "throttled:");
 		buf_printf(out, "%llu time%s; perf took no samples meanwhile", activity->throttled,
@@ -581,7 +584,8 @@ static void add_saved(struct buf *out, const struct saved_event *saved)
 		text_string(out, saved->facts->arch);
 	}
 	if (saved->nr_files > 1)
-		buf_printf(out, "; that is the newest of %u files", saved->nr_files);
+		buf_printf(out, "; the newest of %u files. Only records, losses and spans are of them all",
+			   saved->nr_files);
 	if (saved->is_partial)
 		buf_str(out, "; only a selection of the records");
 }
