@@ -1,16 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # For the tests of dumps and archives as input, through 'load ../lib/files'.
 
-load ../lib/ctl
-
-# stop NAME...
-stop() {
-	local name
-
-	for name; do
-		echo 0 >"$P/instances/$name/enable"
-	done
-}
+load ../lib/latency
 
 # Two readings of the clocks differ a little, so a time of day may fall in the next second.
 undated() {

@@ -245,11 +245,11 @@ killed_midway() {
 	assert_equal "$(head -c 8 real)" PERFILE2
 
 	mkfifo fifo
-	wc -c <fifo >piped &
+	cat <fifo >piped &
 	quietly persist-ctl dump a -o fifo
 	wait
 	assert [ -p fifo ]
-	assert_equal "$(<piped)" "$(persist-ctl dump a -o - | wc -c)"
+	assert_equal "$(persist-ctl show -i piped | wc -l)" 2000
 
 	mknod null c 1 3
 	quietly persist-ctl dump a -o null

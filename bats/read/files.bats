@@ -124,7 +124,7 @@ load ../lib/files
 	local form
 
 	perf record -q --no-bpf-event -a -g --all-cgroups -k mono -e "$EMIT" -e "$RETURN" -o plain.data emit -d 20000 5
-	perf record -q --no-bpf-event -z -g -e "$EMIT" -o packed.data emit 3000
+	perf record -q --no-bpf-event -m 2M -z -g -e "$EMIT" -o packed.data emit 3000
 	perf record -q --no-bpf-event -g -e "$EMIT" -o - emit 7 >pipe.data
 	for form in plain packed pipe; do
 		perf script -i $form.data -G --ns -F comm,tid,time | awk '{ sub(/\./, "", $3); print $1, $2, $3 + 0 }' >wanted
@@ -170,7 +170,8 @@ load ../lib/files
 	persist-ctl dump a -o plain.data
 	persist-ctl dump a -z -o packed.data
 	persist-ctl dump a -o - >pipe.data
-	perf record -q --no-bpf-event -e "$EMIT" -o - emit 5000 >perf.data
+	# perf may write a record twice if it has to read its ring in several passes.
+	perf record -q --no-bpf-event -m 2M -e "$EMIT" -o - emit 5000 >perf.data
 	for form in plain packed pipe perf; do
 		size=$(stat -c %s $form.data)
 		head -c $((size * 3 / 4)) $form.data >cut.data

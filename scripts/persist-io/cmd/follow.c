@@ -27,6 +27,7 @@ static void start(void *context)
 	for (int i = 0; i < count; i++) {
 		renderer_init(&printer->renderers[i], &printer->events[i], printer->json,
 			      printer->wall_clock);
+		printer->renderers[i].tells_cgroup = printer->input.selection.cgroups.count;
 		renderer_tell_events(&printer->renderers[i], printer->events, count);
 	}
 	if (printer->cursor)

@@ -35,6 +35,7 @@ int command_show(const struct arguments *arguments)
 	input_open(&input);
 	pauses = pauses_open(&input.recording);
 	renderer_init(&renderer, &input.recording, json, wall_clock);
+	renderer.tells_cgroup = input.selection.cgroups.count;
 	renderer.symbols = symbols_open(&input.recording);
 
 	while ((item = stream_next(input.stream))) {

@@ -72,7 +72,7 @@ static void add_sample(struct json *json, const struct renderer *renderer, const
 	const struct sample *sample = &item->sample;
 	const struct rendered_source *source = &renderer->sources[sample->source->kind->index];
 	bool has_time = sample->source->attr.sample_type & PERF_SAMPLE_TIME;
-	const char *cgroup = item_cgroup(item);
+	const char *cgroup = renderer->tells_cgroup ? item_cgroup(item) : NULL;
 
 	json_known(json, "time", sample->time, has_time);
 	if (renderer->wall_clock) {

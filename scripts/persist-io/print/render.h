@@ -14,6 +14,7 @@ struct renderer {
 	const struct recording *recording;
 	bool json;
 	bool wall_clock;
+	bool tells_cgroup;	/* the caller may set it */
 	int event_width;	/* of the longest name, if lines tell their event; or 0 */
 	struct rendered_source *sources;	/* by kind */
 	u32 nr_sources;
