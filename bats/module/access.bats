@@ -147,6 +147,7 @@ check_command() {
 	wait) words='a --timeout 0' good=124 ;;
 	follow) words='a --once' ;;
 	dump) words='a -o -' ;;
+	archive) words="a -d $(mktemp -u /tmp/archive.XXXXXX)" ;;
 	ras) words=--once ;;
 	create) words='b -e cs' ;;
 	record) words='b -- -e cs -m 1 --synth=no' ;;
@@ -160,7 +161,7 @@ check_command() {
 	"${@:3}" persist-ctl "$1" $words >out 2>err || status=$?
 	said=$(<err)
 	case $2 in
-	yes) [[ $status == "$good" && $said != *'counts and losses'* && ($1 == @(wait|ras) || -s out) ]] ;;
+	yes) [[ $status == "$good" && $said != *'counts and losses'* && ($1 == @(wait|ras|archive) || -s out) ]] ;;
 	'no counts') [[ $status == 0 && $said == *'counts and losses are left out'* && -s out ]] ;;
 	no) [[ $status == 1 && $said =~ $remedy && ! -s out ]] ;;
 	*) false ;;
