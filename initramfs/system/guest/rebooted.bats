@@ -17,7 +17,8 @@ load system
 }
 
 @test "the archive has both boots, up to the shutdown" {
-	systemctl is-active perf-persistent-archive@prof.timer
+	# This system masks timers.target.
+	systemctl is-enabled perf-persistent-archive@prof.timer
 	systemctl start perf-persistent-archive@prof.service
 	run -0 persist-ctl show -i /var/log/perf-persistent/prof -T
 	assert_output --regexp 'persistent:mark: last words.*made anew, as after a reboot.*cpu-clock'
