@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names of an archive's files. They are a stored format. */
-#include <stdio.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "saved/archive_name.h"
 
 #define DATE_SIZE sizeof("20260105T120000Z")
+/* Between the event and the number: '#' is a digit, and 'x' a hexadecimal one. */
+#define MIDDLE ".########T######Z-########T######Z.xxxxxxxx-"
+/* In 2106. Nanoseconds fit with room to spare. */
+#define LAST_SECOND 0xffffffffULL
 
 static const char *print_date(char text[DATE_SIZE], u64 seconds)
 {
@@ -25,37 +29,47 @@ char *archive_name_print(const struct archive_name *name)
 			 print_date(to, name->to), name->stamp, name->number);
 }
 
-static bool take_date(const char **text, u64 *seconds)
+static int number_at(const char *text, int digits)
 {
-	struct tm utc = {};
-	int length = 0;
+	int number = 0;
 
-	if (sscanf(*text, "%*1[.-]%4d%2d%2dT%2d%2d%2dZ%n", &utc.tm_year, &utc.tm_mon, &utc.tm_mday,
-		   &utc.tm_hour, &utc.tm_min, &utc.tm_sec, &length) != 6 || !length ||
-	    utc.tm_year < 1970 || utc.tm_year > 2100)
-		return false;
-	utc.tm_year -= 1900;
-	utc.tm_mon--;
-	*seconds = timegm(&utc);
-	*text += length;
-	return true;
+	while (digits--)
+		number = 10 * number + *text++ - '0';
+	return number;
 }
 
+static s64 date_at(const char *text)
+{
+	struct tm utc = {
+		.tm_year = number_at(text, 4) - 1900,
+		.tm_mon = number_at(text + 4, 2) - 1,
+		.tm_mday = number_at(text + 6, 2),
+		.tm_hour = number_at(text + 9, 2),
+		.tm_min = number_at(text + 11, 2),
+		.tm_sec = number_at(text + 13, 2),
+	};
+
+	return timegm(&utc);
+}
+
+/* Not sscanf(), which would be most of the time that a short window takes among many files. */
 bool archive_name_parse(struct archive_name *name, const char *text)
 {
-	const char *at = strchrnul(text, '.');
-	char *again;
-	bool is_same;
+	const char *middle = strchrnul(text, '.'), *at = middle;
+	char *end;
 
-	*name = (struct archive_name){};
-	if (at - text >= (long)sizeof(name->event))
+	if (middle - text >= (long)sizeof(name->event))
 		return false;
-	memcpy(name->event, text, at - text);
-	if (!take_date(&at, &name->from) || !take_date(&at, &name->to) ||
-	    sscanf(at, ".%8x-%19llu", &name->stamp, &name->number) != 2)
-		return false;
-	again = archive_name_print(name);
-	is_same = !strcmp(again, text);
-	free(again);
-	return is_same;
+	for (const char *form = MIDDLE; *form; form++, at++)
+		if (*form == '#' ? !isdigit((u8)*at) : *form == 'x' ? !isxdigit((u8)*at) : *at != *form)
+			return false;
+	*name = (struct archive_name){
+		.from = date_at(middle + 1),
+		.to = date_at(middle + 1 + DATE_SIZE),
+		.stamp = strtoul(middle + 1 + 2 * DATE_SIZE, NULL, 16),
+		.number = strtoull(at, &end, 10),
+	};
+	memcpy(name->event, text, middle - text);
+	return *at >= '1' && *at <= '9' && !strcmp(end, ".data") && name->from <= LAST_SECOND &&
+	       name->to <= LAST_SECOND;
 }

@@ -21,7 +21,7 @@ struct archive_name {
 /* To be freed. */
 char *archive_name_print(const struct archive_name *name);
 
-/* Returns false unless archive_name_print() could have given @text. */
+/* Returns false unless @text has that form. */
 bool archive_name_parse(struct archive_name *name, const char *text);
 
 #endif
