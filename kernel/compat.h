@@ -38,6 +38,7 @@
 #include <linux/device.h>
 #include <linux/fs.h>
 #include <linux/hrtimer.h>
+#include <linux/kmsg_dump.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched/user.h>
@@ -417,6 +418,35 @@ static inline unsigned long module_text(const struct module *module, bool init, 
 #endif
 	return (unsigned long)part->base;
 }
+#endif
+
+#if defined(CONFIG_MODULES) && defined(CONFIG_KALLSYMS)
+#define HAVE_MODULE_SYMBOLS
+#endif
+
+/* memmap=SIZE$ADDRESS */
+#define HAVE_MEMMAP_OPTION	IS_ENABLED(CONFIG_X86)
+
+/* The range that reserve_mem= has given that name. */
+static inline bool find_boot_reservation(const char *name, phys_addr_t *start, phys_addr_t *size)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+	return reserve_mem_find_by_name(name, start, size);
+#else
+	return false;
+#endif
+}
+
+/* Until then printk:console was one for the idle loop, and those warn in an NMI. */
+#define CONSOLE_TRACEPOINT_TAKES_NMI	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0))
+
+/* What a struct kmsg_dumper's callback is given, and the reason in that. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#define KMSG_DUMP_ARG(name)	struct kmsg_dump_detail *name
+#define kmsg_dump_why(detail)	((detail)->reason)
+#else
+#define KMSG_DUMP_ARG(name)	enum kmsg_dump_reason name
+#define kmsg_dump_why(detail)	(detail)
 #endif
 
 /* Is PERF_SAMPLE_CGROUP an id in the version-2 hierarchy? It follows perf's controller. */

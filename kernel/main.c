@@ -10,14 +10,17 @@
 #include "core/budget.h"
 #include "core/cgroups.h"
 #include "core/hotplug.h"
-#include "core/modules.h"
+#include "core/logbook.h"
 #include "core/registry.h"
+#include "crash/crash.h"
 #include "defined/boot.h"
 #include "fs/commands.h"
 #include "fs/control.h"
 #include "fs/device.h"
 #include "fs/files.h"
+#include "fs/reserved.h"
 #include "fs/transfer.h"
+#include "lib/modules.h"
 #include "lib/work.h"
 #include "pmu/pmu.h"
 #include "source/source.h"
@@ -67,9 +70,12 @@ static int __init init_files(void)
 {
 	int err;
 
-	err = persistent_source_init();
+	err = persistent_crash_init();
 	if (err)
 		return err;
+	err = persistent_source_init();
+	if (err)
+		goto out_crash;
 	err = persistent_device_init();
 	if (err)
 		goto out_source;
@@ -83,8 +89,12 @@ static int __init init_files(void)
 	if (err)
 		goto out_control;
 
+	persistent_logbooks_start();
 	persistent_registry_start_publishing(&persistent_files_ops);
 	persistent_control_start();
+	err = persistent_reserved_init();
+	if (err)
+		pr_err("cannot make /dev/persistent-reserved (%pe)\n", ERR_PTR(err));
 	persistent_boot_create(true);
 	return 0;
 
@@ -97,6 +107,8 @@ out_device:
 	persistent_transfer_exit();
 out_source:
 	persistent_source_exit();
+out_crash:
+	persistent_crash_exit();
 	return err;
 }
 
@@ -148,11 +160,13 @@ device_initcall_sync(persistent_files_init);
 
 static void __exit persistent_exit(void)
 {
+	persistent_reserved_exit();
 	persistent_commands_exit(persistent_pmu_kobj());
 	persistent_control_exit();
 	persistent_pmu_exit();
 	persistent_device_exit();
 	persistent_source_exit();
+	persistent_crash_exit();
 	exit_recording();
 	persistent_transfer_exit();
 	persistent_registry_exit();
@@ -160,5 +174,5 @@ static void __exit persistent_exit(void)
 module_exit(persistent_exit);
 
 MODULE_DESCRIPTION("Persistent perf events");
-MODULE_VERSION("0.3.0");
+MODULE_VERSION("0.4.0");
 MODULE_LICENSE("GPL");

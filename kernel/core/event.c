@@ -7,6 +7,7 @@
 
 #include "core/event.h"
 #include "core/hotplug.h"
+#include "crash/crash.h"
 #include "lib/error.h"
 #include "ring/ring.h"
 
@@ -35,6 +36,7 @@ struct persistent_event *persistent_event_alloc(const char *name, enum persisten
 	raw_spin_lock_init(&event->count_lock);
 	persistent_notify_init(&event->notify);
 	persistent_freeze_init(&event->freeze);
+	persistent_logbook_init(&event->logbook);
 	return event;
 }
 
@@ -55,7 +57,7 @@ int persistent_event_setup(struct persistent_event *event, struct persistent_ref
 		return persistent_refuse(why, err, event->name, "cannot watch CPU hotplug");
 
 	mutex_lock(&event->lock);
-	err = event->producer->setup(event, why);
+	err = event->producer->setup(event, why) ?: persistent_logbook_begin(event, why);
 	/* A hotplug callback may be waiting for the lock. Leave it nothing to do. */
 	if (err)
 		cpumask_clear(&event->cpus);
@@ -69,6 +71,7 @@ void persistent_event_teardown(struct persistent_event *event)
 	unsigned int i;
 
 	persistent_hotplug_remove(event);
+	persistent_logbook_free(&event->logbook);
 	/* The timer looks at what the producer holds; the writers queue the wakeup. */
 	persistent_notify_stop(&event->notify);
 	event->producer->destroy(event);
@@ -82,6 +85,8 @@ void persistent_event_teardown(struct persistent_event *event)
 			ring->ops->free(ring);
 	}
 	kvfree(event->rings);
+	if (event->logbook.survives)
+		persistent_crash_put_slot();
 }
 
 /* A snapshot is not to be started. */
@@ -99,6 +104,7 @@ void persistent_event_set_enabled(struct persistent_event *event, bool enabled)
 	event->producer->set_enabled(event, enabled);
 	if (enabled)
 		persistent_pause_end(&event->pauses, event->clock());
+	persistent_logbook_note_state(event);
 	mutex_unlock(&event->lock);
 }
 
@@ -120,6 +126,7 @@ void persistent_event_clear(struct persistent_event *event)
 	persistent_freeze_settle(event);
 	event->producer->clear(event);
 	event->pauses.nr = 0;
+	persistent_logbook_note_state(event);
 	mutex_unlock(&event->lock);
 	persistent_notify_now(&event->notify);
 }

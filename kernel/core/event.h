@@ -12,6 +12,7 @@
 
 #include "core/creator.h"
 #include "core/freeze.h"
+#include "core/logbook.h"
 #include "core/meter.h"
 #include "core/notify.h"
 #include "core/pauses.h"
@@ -159,6 +160,7 @@ struct persistent_hold {
  * @notify: wakes the readers
  * @freeze: stops it on a trigger
  * @pauses: when it has been stopped or frozen
+ * @logbook: describes it, for after a crash
  * @by_name: in the registry
  * @children: its snapshots, oldest first, from their making to their end
  * @sibling: in its parent's list of those
@@ -215,6 +217,7 @@ struct persistent_event {
 	struct persistent_notify notify;
 	struct persistent_freeze freeze;
 	struct persistent_pause_log pauses;
+	struct persistent_logbook logbook;
 
 	struct hlist_node by_name;
 	struct list_head children;

@@ -93,6 +93,7 @@ void persistent_freeze_settle(struct persistent_event *event)
 		/* Pairs with persistent_freeze_peek(). */
 		smp_store_release(&freeze->frozen, true);
 		freeze->announced = false;
+		persistent_logbook_note_state(event);
 	}
 	if (persistent_event_has_files(event) && !freeze->announced) {
 		freeze->announced = true;

@@ -123,6 +123,7 @@ static int add_files(struct persistent_event *event)
 	/* Pairs with persistent_event_has_files(). */
 	smp_store_release(&event->has_files, true);
 	persistent_freeze_published(event);
+	persistent_logbook_published(event);
 	return 0;
 }
 

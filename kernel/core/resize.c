@@ -78,15 +78,12 @@ static int alloc_rings(struct persistent_resize *resize, struct persistent_refus
 		return err;
 
 	for (i = 0; i < event->nr_rings; i++) {
-		const struct persistent_compact *old = in_slot(event, i);
-
-		if (!old)
+		if (!in_slot(event, i))
 			continue;
-		resize->spare[i] = persistent_compact_alloc(old->ring.cpu, resize->size, old->keep,
-							    old->wakeup, old->fired);
+		resize->spare[i] = persistent_ring_make(event, i, resize->size);
 		if (!resize->spare[i]) {
 			persistent_budget_refund(event, nr * cost);
-			return persistent_refuse_nomem(why, resize->word);
+			return persistent_rings_refuse(event, nr, resize->size, resize->word, why);
 		}
 		cpumask_set_cpu(i, &resize->cpus);
 		nr--;

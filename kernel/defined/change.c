@@ -180,6 +180,22 @@ static int prepare_steps(struct change *change)
 	return 0;
 }
 
+/* A new event has its description written as a last step, which may refuse it. */
+static int prepare_logbook(struct change *change)
+{
+	struct persistent_step *step;
+	size_t size = 0;
+
+	if (!change->nr_old || !change->event->logbook.survives)
+		return 0;
+	for_each_step(step, change)
+		if (step->tap->index >= change->nr_old)
+			size += persistent_logbook_source_size(step->tap->source->format,
+							       persistent_tap_tracepoint(step->tap));
+	return size ? persistent_logbook_make_room(change->event, size, change->def->size_word,
+						   change->why) : 0;
+}
+
 /* The old rings pass on what they are given until persistent_resize_finish(). */
 static void follow_rings(struct change *change)
 {
@@ -304,7 +320,8 @@ int persistent_change_apply(struct persistent_event *event, struct persistent_de
 	if (IS_ERR(change.plan))
 		return PTR_ERR(change.plan);
 
-	err = prepare_room(&change) ?: prepare_places(&change) ?: prepare_steps(&change);
+	err = prepare_room(&change) ?: prepare_places(&change) ?: prepare_steps(&change) ?:
+	      prepare_logbook(&change);
 	if (!err && !only_try && change.resize)
 		err = persistent_resize_commit(change.resize, why);
 	if (!err && !only_try)

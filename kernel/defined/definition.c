@@ -33,7 +33,7 @@ const char *const persistent_use_prefixes[] = {
 };
 
 enum option { OPT_SIZE, OPT_MODE, OPT_PERIOD, OPT_FREQ, OPT_CPUS, OPT_CGROUP, OPT_PID,
-	      OPT_AFTER, OPT_SNAPSHOTS, OPT_CALLCHAIN, OPT_DISABLED, NR_OPTIONS };
+	      OPT_AFTER, OPT_SNAPSHOTS, OPT_CALLCHAIN, OPT_SURVIVE, OPT_DISABLED, NR_OPTIONS };
 
 static const char *const option_names[NR_OPTIONS] = {
 	[OPT_SIZE]	= "size=",
@@ -46,6 +46,7 @@ static const char *const option_names[NR_OPTIONS] = {
 	[OPT_AFTER]	= "after=",
 	[OPT_SNAPSHOTS]	= "snapshots=",
 	[OPT_CALLCHAIN]	= "callchain",
+	[OPT_SURVIVE]	= "survive",
 	[OPT_DISABLED]	= "disabled",
 };
 
@@ -417,11 +418,12 @@ static int parse(struct parser *p)
 		return persistent_refuse(p->why, -EINVAL, def->name, "the event has no source");
 
 	def->callchain = p->seen[OPT_CALLCHAIN];
+	def->survive = p->seen[OPT_SURVIVE];
 	def->disabled = p->seen[OPT_DISABLED];
 	if (def->mode == PERSISTENT_MODE_COUNT) {
 		const char *clash = p->seen[OPT_CALLCHAIN] ?: p->seen[OPT_PERIOD] ?:
 				    p->seen[OPT_FREQ] ?: p->seen[OPT_AFTER] ?:
-				    p->seen[OPT_SNAPSHOTS] ?: p->trigger;
+				    p->seen[OPT_SNAPSHOTS] ?: p->seen[OPT_SURVIVE] ?: p->trigger;
 
 		if (clash)
 			return persistent_refuse(p->why, -EINVAL, clash,

@@ -50,6 +50,7 @@ struct persistent_mention {
  * @snapshots: how many to keep, or 0 if not given
  * @mode: what a full ring does
  * @callchain: record call chains
+ * @survive: put the rings in reserved memory
  * @disabled: do not start at once
  * @has_attr: kernel code has told more of the first source than text can
  * @cpus: where to record; empty for all CPUs
@@ -74,6 +75,7 @@ struct persistent_definition {
 	unsigned int snapshots;
 	enum persistent_mode mode;
 	bool callchain;
+	bool survive;
 	bool disabled;
 	bool has_attr;
 	cpumask_var_t cpus;

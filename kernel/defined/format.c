@@ -130,8 +130,8 @@ static void put_options(struct line *line)
 		put(line, " snapshots=%u", defined->snapshots);
 	if (after)
 		put(line, " after=%llu%s", after, unit);
-	put(line, "%s%s", defined->callchain ? " callchain" : "",
-	    defined->disabled ? " disabled" : "");
+	put(line, "%s%s%s", defined->callchain ? " callchain" : "",
+	    event->logbook.survives ? " survive" : "", defined->disabled ? " disabled" : "");
 }
 
 static void put_triggers(struct line *line, enum persistent_use use)

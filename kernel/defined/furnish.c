@@ -5,9 +5,12 @@
 #include <linux/trace_events.h>
 
 #include "core/budget.h"
+#include "core/rings.h"
+#include "crash/crash.h"
 #include "defined/furnish.h"
 #include "defined/tap.h"
 #include "lib/error.h"
+#include "maps/mirror.h"
 #include "maps/watch.h"
 #include "ring/compact.h"
 
@@ -39,12 +42,13 @@ int persistent_furnish_cpu(struct persistent_event *event, unsigned int cpu, con
 
 	for (i = 0; !err && i < event->nr_sources; i++)
 		err = persistent_tap_install(defined->taps[i], cpu);
-	if (!err && event->buffer_size)
-		ring = persistent_compact_alloc(cpu, event->buffer_size,
-						event->mode == PERSISTENT_MODE_KEEP,
-						&event->notify.wakeup, &event->freeze.fired);
-	if (err || (event->buffer_size && !ring))
+	if (err)
 		return persistent_refuse_nomem(why, word);
+	if (event->buffer_size) {
+		ring = persistent_ring_make(event, cpu, event->buffer_size);
+		if (!ring)
+			return persistent_rings_refuse(event, 1, event->buffer_size, word, why);
+	}
 
 	for (i = 0; i < event->nr_sources; i++) {
 		struct persistent_tap *tap = defined->taps[i];
@@ -55,6 +59,7 @@ int persistent_furnish_cpu(struct persistent_event *event, unsigned int cpu, con
 	if (ring)
 		rcu_assign_pointer(event->rings[cpu], &ring->ring);
 	cpumask_set_cpu(cpu, &defined->furnished);
+	persistent_logbook_note_state(event);
 	return 0;
 }
 
@@ -86,6 +91,32 @@ static u64 lookouts_cost(const struct persistent_defined *defined)
 	return cpumask_weight(&defined->furnished) * persistent_watch_cpu_cost();
 }
 
+/* What a copy of a store of @size takes, which only a machine that expects to read it has. */
+u64 persistent_mirror_size(const struct persistent_event *event, u64 size)
+{
+	if (!defined_of(event)->survive && !persistent_crash_expects_vmcore())
+		return 0;
+	return ALIGN(size, 2 * PAGE_SIZE);
+}
+
+/* It keeps its first size, whatever becomes of the rings. */
+static int add_mirror(struct persistent_event *event, u64 size, const char *word,
+		      struct persistent_refusal *why)
+{
+	struct persistent_defined *defined = defined_of(event);
+	int err = persistent_budget_charge(event, size, word, why);
+	struct persistent_mirror *mirror;
+
+	if (err)
+		return err;
+	defined->mirror_size = size;
+	mirror = persistent_mirror_alloc(event->logbook.serial, event->logbook.survives, size);
+	if (!mirror)
+		return persistent_logbook_refuse(event, size, word, why);
+	persistent_watch_set_mirror(defined->watch, mirror);
+	return 0;
+}
+
 /* Get ready to keep @size bytes of maps. Follow this with a commit or a discard. */
 int persistent_maps_prepare(struct persistent_event *event, u64 size, const char *word,
 			    struct persistent_refusal *why)
@@ -107,7 +138,8 @@ int persistent_maps_prepare(struct persistent_event *event, u64 size, const char
 	for_each_furnished_cpu(cpu, event)
 		if (add_lookout(defined, cpu))
 			return persistent_refuse_nomem(why, word);
-	return 0;
+	size = event->watch ? 0 : persistent_mirror_size(event, size);
+	return size ? add_mirror(event, size, word, why) : 0;
 }
 
 void persistent_maps_commit(struct persistent_event *event, u64 size)
@@ -135,5 +167,6 @@ void persistent_maps_discard(struct persistent_event *event)
 	persistent_watch_free(defined->watch);
 	defined->watch = NULL;
 	memset(defined->lookouts, 0, nr_cpu_ids * sizeof(*defined->lookouts));
-	persistent_budget_refund(event, lookouts_cost(defined));
+	persistent_budget_refund(event, lookouts_cost(defined) + defined->mirror_size);
+	defined->mirror_size = 0;
 }

@@ -30,14 +30,19 @@ static int add_tap(struct persistent_event *event, struct persistent_refusal *wh
 	struct persistent_source *source = persistent_source_get_mark(why);
 	struct persistent_table *table;
 	struct persistent_tap *tap;
+	size_t size;
 	u64 cost;
 	int err;
 
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 	cost = persistent_tap_cost(source, cpumask_weight(&defined->furnished));
+	size = persistent_logbook_source_size(source->format, NULL);
 	table = persistent_table_prepare(event, event->nr_sources + 1, event->name, why);
-	err = PTR_ERR_OR_ZERO(table) ?: persistent_budget_charge(event, cost, event->name, why);
+	err = PTR_ERR_OR_ZERO(table);
+	if (!err && event->logbook.survives)
+		err = persistent_logbook_make_room(event, size, event->name, why);
+	err = err ?: persistent_budget_charge(event, cost, event->name, why);
 	if (err)
 		goto out_table;
 	tap = persistent_tap_alloc(event, source, event->nr_sources);
@@ -50,11 +55,13 @@ static int add_tap(struct persistent_event *event, struct persistent_refusal *wh
 	persistent_table_commit(event, table);
 	persistent_table_append(tap);
 	defined->mark = tap;
+	persistent_logbook_revise(event);
 	return 0;
 
 out_charge:
 	persistent_budget_refund(event, cost);
 out_table:
+	persistent_logbook_drop_room(event);
 	persistent_table_discard(event, table);
 	persistent_source_put(source);
 	return err;

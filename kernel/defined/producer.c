@@ -7,6 +7,8 @@
 
 #include "core/budget.h"
 #include "core/registry.h"
+#include "core/rings.h"
+#include "crash/crash.h"
 #include "defined/change.h"
 #include "defined/counter.h"
 #include "defined/definition.h"
@@ -223,27 +225,52 @@ static bool layout(const struct persistent_event *event, unsigned int ring,
 	return true;
 }
 
+/* The store of process maps that the definition will need, or 0. */
+static u64 maps_size(const struct persistent_event *event, unsigned int nr_cpus)
+{
+	const struct persistent_definition *def = defined_of(event)->def;
+	unsigned int i;
+
+	for (i = 0; i < def->nr_mentions; i++)
+		if (persistent_needs_maps(event, def->mentions[i].source))
+			return persistent_maps_size(event->buffer_size, nr_cpus);
+	return 0;
+}
+
 /* So that a refusal comes before the rings are taken, and tells of nearly all that is needed. */
 static u64 sources_cost(const struct persistent_event *event, unsigned int nr_cpus)
 {
 	const struct persistent_definition *def = defined_of(event)->def;
-	bool needs_maps = false, reserves = def->snapshots;
-	u64 cost = 0, maps = 0;
+	u64 cost = 0, maps = maps_size(event, nr_cpus);
+	bool reserves = def->snapshots;
 	unsigned int i;
 
 	for (i = 0; i < def->nr_mentions; i++) {
 		cost += persistent_tap_cost(def->mentions[i].source, nr_cpus);
-		needs_maps |= persistent_needs_maps(event, def->mentions[i].source);
 		reserves |= !!def->mentions[i].given[PERSISTENT_SNAPS];
 	}
-	if (needs_maps) {
-		maps = persistent_maps_size(event->buffer_size, nr_cpus);
-		cost += maps + nr_cpus * persistent_watch_cpu_cost();
-	}
+	if (maps)
+		cost += maps + persistent_mirror_size(event, maps) +
+			nr_cpus * persistent_watch_cpu_cost();
 	if (reserves)
 		cost += event->snapshots->limit *
 			(maps + nr_cpus * persistent_compact_cost(event->buffer_size));
 	return cost;
+}
+
+static int get_slot(struct persistent_event *event, unsigned int nr_cpus,
+		    struct persistent_refusal *why)
+{
+	const struct persistent_definition *def = defined_of(event)->def;
+	/* Its logbook, with a guess at the formats. */
+	u64 needed = 2 * PAGE_SIZE + def->nr_mentions * SZ_1K;
+	int err;
+
+	needed += persistent_rings_extent(nr_cpus, event->buffer_size) +
+		  persistent_mirror_size(event, maps_size(event, nr_cpus));
+	err = persistent_crash_get_slot(needed, def->size_word, why);
+	event->logbook.survives = !err;
+	return err;
 }
 
 /*
@@ -268,6 +295,8 @@ static int furnish_present(struct persistent_event *event, struct persistent_ref
 	err = persistent_budget_charge(event, now + later, def->size_word, why);
 	if (!err)
 		persistent_budget_refund(event, later);
+	if (!err && def->survive)
+		err = get_slot(event, cpumask_weight(present), why);
 	for_each_cpu(cpu, present)
 		err = err ?: persistent_furnish_cpu(event, cpu, def->size_word, why);
 	free_cpumask_var(present);
@@ -376,6 +405,10 @@ static int change(struct persistent_event *event, const char *text, bool only_tr
 	mutex_lock(&event->lock);
 	persistent_freeze_settle(event);
 	err = persistent_change_apply(event, def, only_try, why);
+	if (err || only_try)
+		persistent_logbook_drop_room(event);
+	else
+		persistent_logbook_revise(event);
 	mutex_unlock(&event->lock);
 	persistent_definition_free(def);
 	return err;
@@ -423,6 +456,7 @@ static int define(struct persistent_definition *def, bool from_user, enum persis
 	defined->period = def->period;
 	defined->freq = def->freq;
 	defined->callchain = def->callchain;
+	defined->survive = def->survive;
 	defined->disabled = def->disabled;
 	defined->has_attr = def->has_attr;
 	defined->snapshots = def->snapshots;

@@ -101,6 +101,7 @@ struct persistent_tap {
  * @period: as in the definition
  * @freq: likewise
  * @callchain: likewise
+ * @survive: likewise
  * @disabled: likewise
  * @has_attr: likewise
  * @snapshots: likewise
@@ -115,6 +116,7 @@ struct persistent_tap {
  * @watch: the event's, or that which a change is about to give it
  * @maps_size: what has been charged for its store
  * @maps_extra: and what a change has, beyond that
+ * @mirror_size: what has been charged for the copy of that store
  * @lookouts: each furnished CPU's part of it
  *
  * The fields from @enabled on are guarded by the event's lock. The rest are constant.
@@ -125,6 +127,7 @@ struct persistent_defined {
 	u64 period;
 	u64 freq;
 	bool callchain;
+	bool survive;
 	bool disabled;
 	bool has_attr;
 	unsigned int snapshots;
@@ -140,6 +143,7 @@ struct persistent_defined {
 	struct persistent_watch *watch;
 	u64 maps_size;
 	u64 maps_extra;
+	u64 mirror_size;
 	struct persistent_lookout *lookouts[];
 };
 

@@ -66,7 +66,8 @@ static ssize_t features_read(struct file *file, struct kobject *kobj,
 			     char *buf, loff_t pos, size_t count)
 {
 	static const char text[] = "filter\ncgroup\npid\npmu\nprobes\nchange\nmark\n"
-				   "slow\nsnapshots\nlocate\npauses\nsample-cgroups\nmodules\n";
+				   "slow\nsnapshots\nlocate\npauses\nsample-cgroups\nmodules\n"
+				   "survive\n";
 
 	return memory_read_from_buffer(buf, count, &pos, text, strlen(text));
 }

@@ -8,7 +8,7 @@
 #include <linux/slab.h>
 
 #include "core/cgroups.h"
-#include "core/modules.h"
+#include "lib/modules.h"
 #include "core/registry.h"
 #include "fs/device.h"
 #include "fs/ioctl.h"

@@ -13,8 +13,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "maps/build_id.h"
-#include "maps/images.h"
+#include "maps/image.h"
+#include "maps/mirror.h"
 #include "uapi/perf_persistent.h"
 
 /* A profile is not worth an OOM kill. */
@@ -27,65 +27,11 @@
 /* How far an answer looks ahead among the images of one process. */
 #define MANY_IMAGES	256
 
-struct object_id {
-	u64 dev;
-	u64 inode;
-	u64 size;
-	u64 mtime;
-	u64 ctime;
-};
-
-/* A file as it was, shared by all the ranges that show it. */
-struct object {
-	struct hlist_node node;
-	unsigned int users;
-	struct object_id id;
-	struct persistent_build_id build_id;
-	char path[];
-};
-
-struct code_range {
-	u64 start;
-	u64 end;
-	u64 offset;
-	struct object *object;
-};
-
-/**
- * struct image - the code of one process for a while
- * @node: in the tree, by pid and then @since
- * @age: in its list, by when it was last reported
- * @seen: the sighting for which @ranges were read
- * @since: the time of the first sample that it is good for
- * @until: and of the last, unless the pid's next image begins before
- * @read: when @ranges were read; 0 if they could not be, and the image only
- *	keeps an earlier program from answering for this one
- * @tried: when the process's mappings were last walked, with or without success
- * @no_room: that was for want of memory
- * @bytes: what it is charged
- * @hot: it has had many samples
- * @nr: how many @ranges there are
- * @ranges: in order of address
- */
-struct image {
-	struct rb_node node;
-	struct list_head age;
-	struct persistent_sighting seen;
-	u64 since;
-	u64 until;
-	u64 read;
-	u64 tried;
-	size_t bytes;
-	bool no_room;
-	bool hot;
-	unsigned int nr;
-	struct code_range ranges[];
-};
-
 struct persistent_images {
 	struct mutex lock; /* guards all of it */
 	size_t budget;
 	size_t used;
+	struct persistent_mirror *mirror;
 	struct rb_root tree;
 	/* Indexed by "hot", so that a storm of brief processes pushes out only its like. */
 	struct list_head by_age[2];
@@ -298,6 +244,7 @@ static void renew(struct persistent_images *images, struct image *image, u64 tim
 	image->hot |= hot;
 	images->listed[image->hot]++;
 	list_move_tail(&image->age, &images->by_age[image->hot]);
+	persistent_mirror_image(images->mirror, image);
 }
 
 static void insert(struct persistent_images *images, struct image *image,
@@ -352,14 +299,14 @@ static void note_failure(struct persistent_images *images, struct image *last,
 
 	if (!image)
 		return;
-	if (last)
-		renew(images, image, seen->time, hot);
-	else
-		insert(images, image, seen, seen->time, hot);
 	if (err == -ENOMEM) {
 		image->tried = ktime_get_boot_fast_ns();
 		image->no_room = !image->read;
 	}
+	if (last)
+		renew(images, image, seen->time, hot);
+	else
+		insert(images, image, seen, seen->time, hot);
 }
 
 static int add(struct persistent_images *images, const struct persistent_sighting *seen, bool hot)
@@ -582,6 +529,13 @@ struct persistent_images *persistent_images_alloc(size_t budget)
 	return images;
 }
 
+/* Before the first image. It takes over @mirror. */
+void persistent_images_set_mirror(struct persistent_images *images,
+				  struct persistent_mirror *mirror)
+{
+	images->mirror = mirror;
+}
+
 void persistent_images_resize(struct persistent_images *images, size_t budget)
 {
 	mutex_lock(&images->lock);
@@ -652,5 +606,6 @@ void persistent_images_free(struct persistent_images *images)
 		remove_image(images, rb_entry(images->tree.rb_node, struct image, node));
 		cond_resched();
 	}
+	persistent_mirror_free(images->mirror);
 	kfree(images);
 }

@@ -9,6 +9,7 @@
 
 struct mm_struct;
 struct persistent_images;
+struct persistent_mirror;
 
 /* How long one look at a process is trusted, if nothing shows that it has changed. */
 #define PERSISTENT_IMAGE_TTL	(5 * NSEC_PER_SEC)
@@ -41,6 +42,8 @@ static inline bool persistent_same_program(const struct persistent_sighting *a,
 #define PERSISTENT_IMAGE_SHRANK	1
 
 struct persistent_images *persistent_images_alloc(size_t budget);
+void persistent_images_set_mirror(struct persistent_images *images,
+				  struct persistent_mirror *mirror);
 void persistent_images_resize(struct persistent_images *images, size_t budget);
 int persistent_images_add(struct persistent_images *images, const struct persistent_sighting *seen,
 			  bool hot);

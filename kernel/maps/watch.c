@@ -358,6 +358,12 @@ struct persistent_watch *persistent_watch_alloc(size_t budget)
 	return watch;
 }
 
+/* Before the first sample. It takes over @mirror. */
+void persistent_watch_set_mirror(struct persistent_watch *watch, struct persistent_mirror *mirror)
+{
+	persistent_images_set_mirror(watch->images, mirror);
+}
+
 /* One that only answers, for the samples so far. It takes no more memory than @from may. */
 struct persistent_watch *persistent_watch_copy(struct persistent_watch *from)
 {

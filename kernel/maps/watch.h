@@ -6,10 +6,12 @@
 
 struct persistent_lookout;
 struct persistent_maps;
+struct persistent_mirror;
 struct persistent_watch;
 
 size_t persistent_watch_cpu_cost(void);
 struct persistent_watch *persistent_watch_alloc(size_t budget);
+void persistent_watch_set_mirror(struct persistent_watch *watch, struct persistent_mirror *mirror);
 void persistent_watch_resize(struct persistent_watch *watch, u64 bytes);
 struct persistent_lookout *persistent_watch_add_cpu(struct persistent_watch *watch,
 						    unsigned int cpu);

@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "book/slot.h"
 #include "lib/spare.h"
 #include "ring/compact.h"
 #include "ring/landmarks.h"
@@ -19,14 +20,9 @@ static_assert(sizeof(struct perf_event_mmap_page) <= PERSISTENT_STATE_OFFSET);
 static_assert(sizeof(struct persistent_compact) <= SZ_1K);
 static_assert(sizeof(struct persistent_record) + sizeof(struct persistent_task) > PERSISTENT_GRAIN);
 
-static u64 cgroups_size(u64 size)
-{
-	return size / PERSISTENT_GRAIN * sizeof(u32);
-}
-
 u64 persistent_compact_cost(u64 size)
 {
-	return persistent_ring_cost(size) + cgroups_size(size);
+	return persistent_ring_cost(size) + persistent_cgroups_size(size);
 }
 
 /*
@@ -98,7 +94,10 @@ static void free_ring(struct persistent_ring *ring)
 {
 	persistent_ring_release(ring);
 	kvfree(to_compact(ring)->landmarks);
-	kvfree(to_compact(ring)->cgroups);
+	if (ring->reserved)
+		persistent_slot_free(ring->reserved, persistent_compact_extent(ring->size));
+	else
+		kvfree(to_compact(ring)->cgroups);
 	kfree(to_compact(ring));
 }
 
@@ -109,13 +108,48 @@ static const struct persistent_ring_ops ops = {
 	.free		= free_ring,
 };
 
-struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep,
+static int get_free_memory(struct persistent_compact *compact, int node)
+{
+	struct persistent_ring *ring = &compact->ring;
+	unsigned long i;
+
+	compact->cgroups = kvzalloc_node(persistent_cgroups_size(ring->size), RING_GFP, node);
+	if (!compact->cgroups)
+		return -ENOMEM;
+	for (i = 0; i < persistent_ring_nr_pages(ring); i++) {
+		if (!(i % PAGES_PER_LOOK) &&
+		    persistent_spare_memory() < ring->size - min_t(u64, ring->size, i * PAGE_SIZE))
+			return -ENOMEM;
+		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
+		if (!ring->pages[i] || fatal_signal_pending(current))
+			return -ENOMEM;
+		cond_resched();
+	}
+	return 0;
+}
+
+/* The writer cannot tell these pages from others, so a record costs the same. */
+static int get_reserved_memory(struct persistent_compact *compact)
+{
+	struct persistent_ring *ring = &compact->ring;
+	void *memory = persistent_slot_alloc(persistent_compact_extent(ring->size));
+	unsigned long i;
+
+	if (!memory)
+		return -ENOMEM;
+	ring->reserved = memory;
+	for (i = 0; i < persistent_ring_nr_pages(ring); i++)
+		ring->pages[i] = vmalloc_to_page(memory + i * PAGE_SIZE);
+	compact->cgroups = memory + PAGE_SIZE + ring->size;
+	return 0;
+}
+
+struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep, bool survives,
 						    struct irq_work *wakeup, const atomic_t *fired)
 {
 	struct persistent_compact *compact;
 	struct persistent_ring *ring;
 	int node = cpu_to_node(cpu);
-	unsigned long i;
 
 	compact = kzalloc_node(sizeof(*compact), GFP_KERNEL, node);
 	if (!compact)
@@ -133,19 +167,9 @@ struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep
 	ring->cpu = cpu;
 	compact->landmarks = kvzalloc_node(persistent_nr_landmarks(size) * sizeof(u64), RING_GFP,
 					   node);
-	compact->cgroups = kvzalloc_node(cgroups_size(size), RING_GFP, node);
-	if (!compact->landmarks || !compact->cgroups || persistent_ring_init(ring, size))
-		goto fail;
-	for (i = 0; i < persistent_ring_nr_pages(ring); i++) {
-		if (!(i % PAGES_PER_LOOK) &&
-		    persistent_spare_memory() < size - min_t(u64, size, i * PAGE_SIZE))
-			goto fail;
-		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
-		if (!ring->pages[i] || fatal_signal_pending(current))
-			goto fail;
-		cond_resched();
-	}
-	if (persistent_ring_map(ring))
+	if (!compact->landmarks || persistent_ring_init(ring, size) ||
+	    (survives ? get_reserved_memory(compact) : get_free_memory(compact, node)) ||
+	    persistent_ring_map(ring))
 		goto fail;
 
 	ring->page->data_offset = PAGE_SIZE;

@@ -153,8 +153,19 @@ static inline u64 persistent_compact_dropped_before(const struct persistent_comp
 	return i ? compact->holes[i - 1].dropped : 0;
 }
 
+static inline u64 persistent_cgroups_size(u64 size)
+{
+	return size / PERSISTENT_GRAIN * sizeof(u32);
+}
+
+/* What a ring that survives takes of the reserved memory, without its book. */
+static inline u64 persistent_compact_extent(u64 size)
+{
+	return PAGE_SIZE + size + PAGE_ALIGN(persistent_cgroups_size(size));
+}
+
 u64 persistent_compact_cost(u64 size);
-struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep,
+struct persistent_compact *persistent_compact_alloc(int cpu, u64 size, bool keep, bool survives,
 						    struct irq_work *wakeup, const atomic_t *fired);
 void persistent_compact_clear(struct persistent_compact *compact);
 

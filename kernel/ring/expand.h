@@ -2,7 +2,7 @@
 #ifndef _PERSISTENT_RING_EXPAND_H
 #define _PERSISTENT_RING_EXPAND_H
 
-#include <uapi/linux/perf_event.h>
+#include <linux/perf_event.h>
 
 #include "uapi/perf_persistent.h"
 

@@ -15,8 +15,11 @@ static unsigned long nr_slots(u64 size)
 
 u64 persistent_ring_cost(u64 size)
 {
+	/* Its book has an extent for each page at worst, and those of its cgroups. */
+	u64 book = PAGE_ALIGN(SZ_256 + (size >> PAGE_SHIFT) * 24);
+
 	/* A slot takes a pointer and a page table entry. The last part is for landmarks. */
-	return SZ_1K + PAGE_SIZE + size +
+	return SZ_1K + PAGE_SIZE + size + book +
 	       nr_slots(size) * (sizeof(struct page *) + sizeof(pte_t)) + size / SZ_8K;
 }
 
@@ -45,10 +48,12 @@ int persistent_ring_map(struct persistent_ring *ring)
 /* Undo as much of the above as was done. */
 void persistent_ring_release(struct persistent_ring *ring)
 {
+	unsigned long nr_held = ring->pages && !ring->reserved ? persistent_ring_nr_pages(ring) : 0;
 	unsigned long i;
 
+	persistent_book_free(&ring->book);
 	vunmap(ring->page);
-	for (i = 0; ring->pages && i < persistent_ring_nr_pages(ring) && ring->pages[i]; i++) {
+	for (i = 0; i < nr_held && ring->pages[i]; i++) {
 		put_page(ring->pages[i]);
 		cond_resched();
 	}

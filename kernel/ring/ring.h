@@ -5,6 +5,7 @@
 #include <linux/perf_event.h>
 #include <linux/refcount.h>
 
+#include "book/book.h"
 #include "uapi/perf_persistent.h"
 
 /*
@@ -48,6 +49,8 @@ struct persistent_ring_ops {
  * @pages: the header page, the data pages, and the data pages again
  * @refs: one for its slot in the event, and one for each mapping and running read
  * @payer: once it is in no slot, the event that it is still charged to
+ * @reserved: the reserved memory that it lies in; or NULL, and it holds its @pages
+ * @book: tells where it lies; see core/logbook.c
  */
 struct persistent_ring {
 	const struct persistent_ring_ops *ops;
@@ -61,6 +64,8 @@ struct persistent_ring {
 	struct page **pages;
 	refcount_t refs;
 	struct persistent_event *payer;
+	void *reserved;
+	struct persistent_book book;
 };
 
 /**

@@ -237,8 +237,13 @@ static void destroy(struct persistent_event *event)
 	unsigned int i;
 
 	/* The rings are the place's, and are not to be freed with the event. */
-	for (i = 0; i < event->nr_rings; i++)
+	for (i = 0; i < event->nr_rings; i++) {
+		struct persistent_ring *ring = unrcu_pointer(event->rings[i]);
+
+		if (ring)
+			persistent_book_free(&ring->book);
 		RCU_INIT_POINTER(event->rings[i], NULL);
+	}
 	persistent_watch_free(event->watch);
 
 	mutex_lock(&live->lock);

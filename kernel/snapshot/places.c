@@ -9,11 +9,11 @@
 #include "lib/error.h"
 #include "snapshot/places.h"
 
-/* A place, and the event that it is lent to. */
+/* A place, and the event that it is lent to, with its logbook. */
 static u64 base_cost(const struct persistent_event *event)
 {
 	return sizeof(struct persistent_place) + 2 * event->nr_rings * sizeof(void *) +
-	       PERSISTENT_EVENT_COST;
+	       PERSISTENT_EVENT_COST + PAGE_SIZE;
 }
 
 static void free_place(struct persistent_event *event, struct persistent_place *place)
@@ -81,7 +81,7 @@ static int furnish(struct persistent_event *event, struct persistent_place *plac
 			continue;
 		place->rings[i] = persistent_compact_alloc(i, place->size,
 							   event->mode == PERSISTENT_MODE_KEEP,
-							   NULL, NULL);
+							   false, NULL, NULL);
 		if (!place->rings[i]) {
 			persistent_budget_refund(event, shortfall(event, place, place->size, 0));
 			return persistent_refuse_nomem(why, word);

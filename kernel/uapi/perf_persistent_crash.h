@@ -3,7 +3,7 @@
  * What the module leaves in memory for after a crash, and /dev/persistent-reserved.
  *
  * This is a stored format, in the machine's byte order. Add kinds of entry, and
- * add to the end of those that have no text; never renumber or move anything.
+ * add to the end of those that nothing follows; never renumber or move anything.
  *
  * Nothing runs at a crash that could write an index. So each page of metadata, a
  * "sheet", says what it is, and a reader finds them all by looking at every
@@ -118,7 +118,7 @@ struct persistent_lost_boot {
  * @names_until: from this time on, no PERSISTENT_ENTRY_GONE had room; or 0
  * @nr_oopses: how often the kernel has oopsed
  * @nr_cpus: the possible ones
- * @nr_online_cpus: the others
+ * @nr_online_cpus: the most that have been online
  * @reserved: zero
  * @hostname: as from uname(), with a terminator
  * @release: likewise
@@ -230,12 +230,13 @@ struct persistent_cgroup_name {
  * @nr_used_rings: how many of the rings' numbers have one
  * @slept: the time spent suspended before @created
  * @flags: PERSISTENT_EVENT_*
- * @nr_pauses: how many of @pauses are in use
+ * @nr_pauses: how many pauses it has had
  * @frozen_time: if it is frozen: when
  * @frozen_cpu: and where
  * @frozen_source: and by which source; all ones if by hand
  * @name: with a terminator
- * @pauses: oldest first
+ *
+ * PERSISTENT_PAUSES_MAX struct persistent_pause follow, oldest first.
  */
 struct persistent_event_entry {
 	__u64	version;
@@ -254,7 +255,6 @@ struct persistent_event_entry {
 	__u32	frozen_cpu;
 	__u32	frozen_source;
 	char	name[PERSISTENT_NAME_SIZE];
-	struct persistent_pause pauses[PERSISTENT_PAUSES_MAX];
 };
 
 /*
@@ -342,7 +342,7 @@ enum persistent_text {
 	PERSISTENT_TEXT_NOTES		= 1,	/* 0: /sys/kernel/notes */
 	PERSISTENT_TEXT_STRINGS		= 2,	/* 0: tracefs's printk_formats */
 	PERSISTENT_TEXT_DEFINITION	= 3,	/* 0 */
-	PERSISTENT_TEXT_FORMAT		= 4,	/* a source's index */
+	PERSISTENT_TEXT_FORMAT		= 4,	/* the config in a source's attribute */
 	PERSISTENT_TEXT_EXTENTS		= 5,	/* 0: an array of struct persistent_extent */
 	PERSISTENT_TEXT_PATH		= 6,	/* an object's serial number */
 	PERSISTENT_TEXT_RANGES		= 7,	/* an image's: an array of struct persistent_range */

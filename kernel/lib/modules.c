@@ -7,7 +7,7 @@
 #include <linux/mutex.h>
 #include <linux/timekeeping.h>
 
-#include "core/modules.h"
+#include "lib/modules.h"
 #include "uapi/perf_persistent.h"
 
 #define MAX_MODULES	1024

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef _PERSISTENT_CORE_MODULES_H
-#define _PERSISTENT_CORE_MODULES_H
+#ifndef _PERSISTENT_LIB_MODULES_H
+#define _PERSISTENT_LIB_MODULES_H
 
 #include <linux/types.h>
 
@@ -10,4 +10,4 @@ int persistent_modules_query(struct persistent_module *arg, bool with_addresses)
 int persistent_modules_init(void);
 void persistent_modules_exit(void);
 
-#endif /* _PERSISTENT_CORE_MODULES_H */
+#endif /* _PERSISTENT_LIB_MODULES_H */
