@@ -32,16 +32,20 @@ ldflags := -static -Wl,--wrap=dlopen -Wl,--gc-sections
 
 # --where runs the module's own filters. The two files that are left out need the kernel.
 language := $(filter-out filter.c host.c,$(notdir $(sort $(wildcard ../../kernel/filter/*.c))))
-objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)) $(language:%=select/language-%))
+objects := $(patsubst %.c,$(O)/%.o,$(sort $(wildcard */*.c)) $(language:%=select/language-%) crash/expand.c)
 
-all: $(O)/persist-io
+all: $(O)/persist-io $(O)/persist-vmcore
+
+# libkdumpfile is a shared library only, so this is a program apart. An initramfs does without it.
+$(O)/persist-vmcore: ../persist-vmcore/main.c crash/vmcore_protocol.h $(wildcard ../../kernel/uapi/*.h) Makefile
+	$(CC) $(cppflags) $(CPPFLAGS) $(cflags) $(CFLAGS) $(LDFLAGS) -o $@ $< -lkdumpfile
 
 $(O)/persist-io: $(objects)
 	$(CC) $(CFLAGS) $(ldflags) $(LDFLAGS) -o $@ $^ $(tep_libs) $(symbol_libs) $(elf_libs) \
 		$(seccomp_libs) $(zstd_libs) $(LDLIBS)
 
 # None of these runs for each of many records, and every command pays for their size in resident memory.
-cold := create/% symbols/lookup.o definition/% ras/% status/json.o status/scope.o report/summary_%
+cold := create/% symbols/lookup.o definition/% ras/% crash/old_% cmd/recover% status/json.o status/scope.o report/summary_%
 $(addprefix $(O)/,$(cold)): tuning = -Os
 
 $(O)/%.o: %.c Makefile $(wildcard */*.js)
@@ -53,14 +57,19 @@ $(O)/select/language-%.o: ../../kernel/filter/%.c Makefile
 	$(CC) $(cppflags) -include select/where_host.h $(CPPFLAGS) $(cflags) $(kernel_style) $(CFLAGS) \
 		-MMD -MP -c -o $@ $<
 
+# The module's own way from a compact record to perf's.
+$(O)/crash/expand.o: ../../kernel/ring/expand.c Makefile
+	@mkdir -p $(@D)
+	$(CC) $(cppflags) -include base/util.h $(CPPFLAGS) $(cflags) $(kernel_style) $(CFLAGS) -MMD -MP -c -o $@ $<
+
 install: all
 	install -d '$(DESTDIR)$(bindir)' '$(DESTDIR)$(partdir)/sets'
 	install -m 644 ../sets/*.set '$(DESTDIR)$(partdir)/sets'
 	install -m 644 ../lib/*.sh ../config/*.conf '$(DESTDIR)$(partdir)'
-	install -m 755 ../persist-ctl $(O)/persist-io '$(DESTDIR)$(bindir)'
+	install -m 755 ../persist-ctl $(O)/persist-io $(O)/persist-vmcore '$(DESTDIR)$(bindir)'
 
 clean:
-	rm -f $(O)/persist-io $(objects) $(objects:.o=.d)
+	rm -f $(O)/persist-io $(O)/persist-vmcore $(objects) $(objects:.o=.d)
 
 .PHONY: all install clean
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes a stream as a dump, for the commands dump and archive. */
+/* Writes a stream as a dump, for the commands dump, archive and recover. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -306,7 +306,7 @@ static void close_ledger(struct dump *dump)
 
 		if (unpack_left(&kept))
 			buf_add(&postscript.statuses[i], kept.at, unpack_left(&kept));
-		else if (!event->shelf)
+		else if (!event->shelf && !event->old)
 			status_pack(&postscript.statuses[i], event->info.name);
 	}
 	divert_notes(keep_line, &postscript.file_notes);

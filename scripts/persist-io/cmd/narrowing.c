@@ -19,11 +19,11 @@ static const struct definition *definition_of(const struct recording *event)
 		return &def;
 	known = event;
 	definition_free(&def);
-	text = instance_definition(event->info.name);
+	text = event->old ? xstrdup(event->ops->definition(event)) : instance_definition(event->info.name);
 	if (!text)
 		die("cannot read the definition of '%s': %m", event->info.name);
 	/* A snapshot has none of its own. */
-	if (!*text) {
+	if (!*text && !event->old) {
 		char *path = xasprintf(INSTANCES "/%s/snapshot_of", event->info.name);
 		char *parent = sysfs_line(AT_FDCWD, path);
 
@@ -51,6 +51,8 @@ struct narrowing narrowing_of_source(const struct source *source)
 	/* Only the process that opened them knew. */
 	if (recording_is_adopted(source->event))
 		return narrowing;
+	if (source->event->old && !source->event->ops->definition(source->event))
+		return (struct narrowing){ .is_filtered = true, .is_scoped = true };
 	def = definition_of(source->event);
 	narrowing.is_scoped = def->given[KEY_PID] || def->given[KEY_CGROUP];
 	mention = definition_find_source(def, source->name);

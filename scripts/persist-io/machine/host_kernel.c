@@ -54,12 +54,12 @@ static size_t note_padded(u32 size)
 	return ((size_t)size + 3) / 4 * 4;
 }
 
-static void read_build_id(struct build_id *id, const char *notes_path)
+struct build_id build_id_in_notes(const char *notes, size_t size)
 {
-	size_t size = 0, at = 0;
-	char *notes = read_file(AT_FDCWD, notes_path, &size);
+	struct build_id id = {};
+	size_t at = 0;
 
-	while (!id->size && at + sizeof(Elf32_Nhdr) <= size) {
+	while (!id.size && at + sizeof(Elf32_Nhdr) <= size) {
 		const char *name = notes + at + sizeof(Elf32_Nhdr);
 		Elf32_Nhdr header;
 
@@ -67,12 +67,27 @@ static void read_build_id(struct build_id *id, const char *notes_path)
 		at += sizeof(header) + note_padded(header.n_namesz) + note_padded(header.n_descsz);
 		if (at <= size && header.n_type == NT_GNU_BUILD_ID &&
 		    header.n_namesz == sizeof("GNU") && !memcmp(name, "GNU", sizeof("GNU")) &&
-		    header.n_descsz <= sizeof(id->bytes)) {
-			id->size = header.n_descsz;
-			memcpy(id->bytes, name + sizeof("GNU"), header.n_descsz);
+		    header.n_descsz <= sizeof(id.bytes)) {
+			id.size = header.n_descsz;
+			memcpy(id.bytes, name + sizeof("GNU"), header.n_descsz);
 		}
 	}
+	return id;
+}
+
+static struct build_id read_build_id(const char *notes_path)
+{
+	size_t size = 0;
+	char *notes = read_file(AT_FDCWD, notes_path, &size);
+	const struct build_id id = build_id_in_notes(notes, size);
+
 	free(notes);
+	return id;
+}
+
+struct build_id host_kernel_id(void)
+{
+	return read_build_id("/sys/kernel/notes");
 }
 
 static int compare_names(const void *left, const void *right)
@@ -86,7 +101,7 @@ static void read_module_id(struct kernel_module *module)
 {
 	char *path = xasprintf("/sys/module/%s/notes/.note.gnu.build-id", module->name);
 
-	read_build_id(&module->build_id, path);
+	module->build_id = read_build_id(path);
 	free(path);
 }
 
@@ -148,7 +163,7 @@ void host_kernel_code(struct machine *machine, struct kernel_code *code)
 {
 	(void)machine;
 	code->start = text_start(&code->first_symbol);
-	read_build_id(&code->build_id, "/sys/kernel/notes");
+	code->build_id = host_kernel_id();
 	read_modules(code);
 	if (code->nr_modules)
 		find_module_files(code);

@@ -113,6 +113,10 @@ void render_json_gap_flags(struct json *json, const struct gap *gap)
 		json_bool(json, "file_missing", true);
 	if (gap->flags & GAP_DATE_SET)
 		json_bool(json, "date_set", true);
+	if (gap->flags & GAP_BAD_MEMORY)
+		json_bool(json, "bad_memory", true);
+	if (gap->flags & GAP_UNFINISHED)
+		json_bool(json, "unfinished", true);
 }
 
 void render_json_gap(struct json *json, const struct gap *gap, int cpu)

@@ -139,6 +139,12 @@ struct recording_ops {
 	/* Returns false unless ksym() knows what the kernel had loaded there. It may be NULL. */
 	bool (*kernel_place)(const struct sample *sample, u64 address, struct kernel_place *place);
 
+	/*
+	 * Only of an earlier boot's event, of which the module knows nothing: its definition, or
+	 * NULL if that is lost.
+	 */
+	const char *(*definition)(const struct recording *recording);
+
 	/* Opens @second on the same records, with its own place in each ring; or returns false. */
 	bool (*reopen)(const struct recording *recording, struct recording *second);
 };
@@ -160,6 +166,9 @@ struct recording {
 	u32 nr_kinds;
 	const struct source **by_id;
 	const struct source **by_ring;
+
+	/* Only of an earlier boot's event. */
+	struct old_reading *old;
 
 	/* Only of files, and of each event in them. */
 	struct shelf *shelf;

@@ -601,4 +601,8 @@ void gap_describe(struct buf *out, const struct gap *gap, int cpu)
 		buf_str(out, "; they are in no file that was read");
 	if (gap->flags & GAP_DATE_SET)
 		buf_str(out, "; the date was set forward");
+	if (gap->flags & GAP_BAD_MEMORY)
+		buf_str(out, "; the memory was damaged");
+	if (gap->flags & GAP_UNFINISHED)
+		buf_str(out, "; the machine stopped in the middle of one");
 }

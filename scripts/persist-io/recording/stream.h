@@ -18,6 +18,8 @@ enum item_kind {
 #define GAP_RESTARTED (1U << 17)	/* between two events of one name */
 #define GAP_NO_FILE (1U << 18)
 #define GAP_DATE_SET (1U << 19)		/* nothing is lost, but the times jump */
+#define GAP_BAD_MEMORY (1U << 20)	/* these two are from a crash */
+#define GAP_UNFINISHED (1U << 21)
 
 struct gap {
 	u64 lost;		/* or PERSISTENT_UNKNOWN */
