@@ -67,4 +67,10 @@ enum output { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_JSON_LINES, OUTPUT_SVG, OUTPUT_BI
 const char *judge_output(const char *bytes, size_t length, enum output form);
 const char *judge_messages(const char *bytes, size_t length);
 
+/* try.c: returns the exit status, and leaves the outputs in @said. Words have one blank between them. */
+int try_command(const char *command, enum output form);
+
+/* crash.c */
+int fuzz_crash(unsigned long rounds, const char *image);
+
 #endif

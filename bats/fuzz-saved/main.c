@@ -6,29 +6,13 @@
  * which are perf.data files, and gives it to every reader in a forked child. A seed that is named
  * as an archive's file is read with the rest of its folder. The mutant is left in "mutant/".
  */
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <locale.h>
-#include <sanitizer/asan_interface.h>
 #include <stdio.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "fuzz-saved.h"
 #include "saved/archive_name.h"
-
-/* A seed is read in a hundredth of these. */
-#define MAX_CPU_SECONDS 20
-#define MAX_MEMORY (1UL << 30)
-#define MAX_OUTPUT (512UL << 20)
-
-/* For a reader that waits for something. */
-#define MAX_SECONDS 600
-
-#define MAX_WORDS 16
 
 struct seed {
 	const char *path;
@@ -72,70 +56,10 @@ static const struct reader {
 static struct seed *seeds;
 static u32 nr_seeds;
 
-/* persist-io leaves its memory to the kernel when it ends. */
-const char *__asan_default_options(void)
-{
-	return "detect_leaks=0:exitcode=99:max_allocation_size_mb=1024:quarantine_size_mb=4:handle_abort=1";
-}
-
-const char *__ubsan_default_options(void)
-{
-	return "print_stacktrace=1:exitcode=99";
-}
-
-static size_t memory_limit;
-
-static void allocated(const void *where, size_t size)
-{
-	static size_t since;
-
-	(void)where;
-	since += size;
-	if (since < MAX_MEMORY / 16)
-		return;
-	since = 0;
-	if (__sanitizer_get_current_allocated_bytes() > memory_limit) {
-		dprintf(STDERR_FILENO, "runaway memory\n");
-		abort();
-	}
-}
-
-static void freed(const void *where)
-{
-	(void)where;
-}
-
-static void __noreturn run_reader(char *command)
-{
-	const struct rlimit cpu = { MAX_CPU_SECONDS, MAX_CPU_SECONDS + 1 };
-	const struct rlimit output = { MAX_OUTPUT, MAX_OUTPUT };
-	char *words[MAX_WORDS] = { program_invocation_name };
-	int count = 1;
-
-	while ((words[count] = take_word(&command, " ")))
-		count++;
-	if (!freopen("/dev/null", "r", stdin) || !freopen("out", "w", stdout) ||
-	    dup2(open("err", O_WRONLY | O_CREAT | O_TRUNC, 0600), STDERR_FILENO) < 0)
-		abort();
-	setlocale(LC_CTYPE, "C");
-	setrlimit(RLIMIT_CPU, &cpu);
-	setrlimit(RLIMIT_FSIZE, &output);
-	alarm(MAX_SECONDS);
-	memory_limit = __sanitizer_get_current_allocated_bytes() + MAX_MEMORY;
-	__sanitizer_install_malloc_and_free_hooks(allocated, freed);
-	count = __real_main(count, words);
-	fflush(stdout);
-	_exit(count);
-}
-
-/* Returns the exit status, and leaves the outputs in @said. */
 static int try_reader(const struct reader *reader, const char *input)
 {
-	const char *fault = NULL;
 	struct buf command = {};
-	size_t err_length;
 	int status;
-	pid_t pid;
 
 	for (const char *at = reader->words; *at; at++)
 		if (*at == '%')
@@ -143,29 +67,9 @@ static int try_reader(const struct reader *reader, const char *input)
 		else
 			buf_char(&command, *at);
 	buf_printf(&command, " -i %s", input);
-	fflush(stdout);
-	pid = fork();
-	if (!pid)
-		run_reader((char *)buf_string(&command));
-	check(pid > 0 && waitpid(pid, &status, 0) == pid, "cannot fork: %m");
-
-	free(said.out);
-	free(said.err);
-	said.out = slurp("out", &said.out_length);
-	said.err = slurp("err", &err_length);
-	if (!WIFEXITED(status))
-		fault = strsignal(WTERMSIG(status));
-	else if (WEXITSTATUS(status) > EXIT_USAGE)
-		fault = "a sanitizer's report";
-	else if (WEXITSTATUS(status) && !err_length)
-		fault = "a failure with no message";
-	else if (said.out_length >= MAX_OUTPUT)
-		fault = "runaway output";
-	fault = fault ?: judge_messages(said.err, err_length);
-	fault = fault ?: judge_output(said.out, said.out_length, reader->form);
-	check(!fault, "%s, from 'persist-io %s'\n%.6000s", fault, buf_string(&command), said.err);
+	status = try_command(buf_string(&command), reader->form);
 	buf_free(&command);
-	return WEXITSTATUS(status);
+	return status;
 }
 
 static char *place_in_mutant(const struct seed *seed)
@@ -286,9 +190,11 @@ static void load_seed(struct seed *seed, const char *path)
 
 int __wrap_main(int argc, char **argv)
 {
-	if (argc < 4 || strcmp(argv[1], "fuzz"))
+	if (argc < 4 || !value_of(argv[1], "fuzz"))
 		return __real_main(argc, argv);
 	check(setlocale(LC_CTYPE, "C.UTF-8"), "there is no locale C.UTF-8");
+	if (!strcmp(argv[1], "fuzz-crash"))
+		return fuzz_crash(atol(argv[2]), argv[3]);
 	mkdir("mutant", 0700);
 	nr_seeds = argc - 3;
 	seeds = xcalloc(nr_seeds, sizeof(*seeds));

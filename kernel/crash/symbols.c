@@ -121,7 +121,7 @@ static void begin_listed_module(const char *name)
 }
 
 /* "ADDRESS TYPE NAME", and a tab and "[MODULE]" if it is in one. */
-static void add_listed(char *line, bool *past_text)
+static void add_listed(char *line)
 {
 	char *hex = strsep(&line, " "), *type = strsep(&line, " "), *name = strsep(&line, "\t");
 	char *module = line ? strsep(&line, "]") + 1 : "";
@@ -134,17 +134,13 @@ static void add_listed(char *line, bool *past_text)
 		return;
 	if (strcmp(module, table.head.module))
 		begin_listed_module(module);
-	/* The kernel's init code was freed long ago. */
-	if (*module || !*past_text)
-		add_symbol(address, name);
-	*past_text |= !*module && !strcmp(name, "_etext");
+	add_symbol(address, name);
 }
 
 static int add_kallsyms(void)
 {
 	struct file *file = persistent_kfile_open("proc", "kallsyms");
 	char *text, *rest, *end;
-	bool past_text = false;
 	size_t kept = 0;
 	ssize_t got;
 
@@ -160,7 +156,7 @@ static int add_kallsyms(void)
 		text[kept + got] = '\0';
 		for (rest = text; (end = strchr(rest, '\n')); rest = end + 1) {
 			*end = '\0';
-			add_listed(rest, &past_text);
+			add_listed(rest);
 		}
 		kept = strlen(rest);
 		memmove(text, rest, kept);

@@ -96,7 +96,7 @@ static void add_pauses(struct dump *dump, const struct item *item)
 
 	for (u32 i = 0; i < list.count; i++) {
 		run_times_pause(&dump->run_times, item->event);
-		if (dump->recording->nr_parts)
+		if (dump->recording->nr_parts || dump->recording->old)
 			buf_printf(&dump->paused, "%s: ", item->event->info.name);
 		pause_describe(&dump->paused, &list.each[i], 0);
 		buf_char(&dump->paused, '\n');
@@ -212,7 +212,7 @@ static void report_losses(const struct dump *dump, struct buf *command)
 		if (gap_is_empty(&loss->gap))
 			continue;
 		words.length = 0;
-		if (dump->recording->nr_parts)
+		if (dump->recording->nr_parts || dump->recording->old)
 			buf_printf(&words, "%s: ", recording_ring_event(dump->recording, i)->info.name);
 		gap_describe(&words, &loss->gap, loss->cpu);
 		remark(command, buf_string(&words));

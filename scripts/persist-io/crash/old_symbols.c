@@ -78,6 +78,14 @@ static void take_core_symbols(struct old_symbols *symbols, struct ksym_table *pa
 			symbols->first_symbol = symbol->name[1] == 't' ? "_text" : "_stext";
 			symbols->start = symbol->address;
 		}
+		/* Data lies between the kernel's code and its init code. */
+		if (symbols->text_end && symbol->address > symbols->text_end) {
+			buf_add(&symbols->holes, &(struct persistent_gone){ symbols->text_end, symbol->address, 0 },
+				sizeof(struct persistent_gone));
+			symbols->text_end = 0;
+		}
+		if (!strcmp(symbol->name, "_etext") || !strcmp(symbol->name, "_einittext"))
+			symbols->text_end = symbol->address;
 		if (core->count && symbol->address <= core->symbols[core->count - 1].address)
 			continue;
 		ksym_table_add(core, symbol);

@@ -8,9 +8,10 @@
 /* The functions of an earlier boot's kernel. They last until the program exits. */
 struct old_symbols {
 	struct ksyms ksyms;	/* only its core */
-	struct buf holes;	/* of struct persistent_gone: where the core's table is missing */
+	struct buf holes;	/* of struct persistent_gone: where the core has no functions, or has lost them */
 	const char *first_symbol;
 	u64 start;		/* that symbol's address, or 0 */
+	u64 text_end;		/* while they are loaded: the end of a section, until a function follows */
 	bool is_partial;	/* some are missing, for want of room or by damage */
 	struct buf modules;
 	struct entries gone;
