@@ -28,7 +28,8 @@ static void make_file(char **seeds, int nr_seeds)
 		"@", "@../sets/io", "!callchain", "callchain", "mode=count", "size=8k", "cpus=0,1",
 		"1", "--help", "-n", "%s%n", "cs", "freeze_on=warn", BYTE_ORDER_MARK,
 		"(", ")", "/", "filter=(", "filter=(cpu == 0)", "filter=(comm ~ \"#*)\")", "cgroup=a",
-		"cgroup=\"a #b\"", "pid=1", "?no/such,x=1/", "?uprobe:/no/such:f(a, b)", NULL
+		"cgroup=\"a #b\"", "pid=1", "?no/such,x=1/", "?uprobe:/no/such:f(a, b)",
+		"survive", "?survive", NULL
 	};
 	const bool only_cr = one_in(4);
 	static struct text line;

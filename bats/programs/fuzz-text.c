@@ -31,7 +31,7 @@ static struct text input;
 static const char *const known_words[] = {
 	"size=4k", "size=1MiB", "size=", "size=17179869184G", "mode=keep", "mode=count",
 	"period=3", "freq=10", "cpus=0", "cpus=0-1,1", "cpus=1-0", "1", "callchain",
-	"disabled", "freeze_on=warn", "freeze_on=", "freeze_on=1:3", "cs", "1:0x3", "faults",
+	"survive", "disabled", "freeze_on=warn", "freeze_on=", "freeze_on=1:3", "cs", "1:0x3", "faults",
 	"LLC-load-misses", "4294967296:1", ":", "sched:", "%s%n",
 	"filter=(cpu == 1)", "filter=(comm ~ \"a,[b)]*\")", "filter=(", "filter=()", "filter=", "(",
 	")", "\"", "'", "&&", "||", "cgroup=/a//b/", "cgroup=\"a b\"", "cgroup=..", "cgroup=", "pid=1",

@@ -248,8 +248,8 @@ static void add_word(void)
 		add_trigger();
 	} else {
 		add("%s", goes_wrong() ? ONE_OF("=", "Size=4K", "size", "callchain=1", "Pid=1",
-						"filter", "cgroups=a/b") :
-					 ONE_OF("callchain", "disabled"));
+						"filter", "cgroups=a/b", "survive=1", "?survive") :
+					 ONE_OF("callchain", "survive", "disabled"));
 	}
 }
 
@@ -272,6 +272,11 @@ static char *make_definition(void)
 	return strdup(line.bytes);
 }
 
+static bool lacks_memory(int error)
+{
+	return error == ENOMEM || error == ENXIO || error == ENOBUFS;
+}
+
 /* Returns false if the module got past parsing, but had no room for the rings. */
 static bool compare(const char *text, const char *ours)
 {
@@ -286,7 +291,7 @@ static bool compare(const char *text, const char *ours)
 	if (error) {
 		check(!ioctl(control, PERSISTENT_IOC_REFUSAL, &why), "the module gives no reason");
 		/* The module asks for memory before it looks at the name of a snapshot. */
-		check(we_refuse == (error != ENOMEM) || strstr(ours, "--snapN"),
+		check(we_refuse == !lacks_memory(error) || strstr(ours, "--snapN"),
 		      "the module: %s: %s\npersist-io: %s", why.word, why.cause, ours);
 	} else {
 		char path[256], *theirs;
@@ -302,7 +307,7 @@ static bool compare(const char *text, const char *ours)
 	close(control);
 	fuzz.accepted += !error;
 	fuzz.refused += we_refuse;
-	return error != ENOMEM;
+	return !lacks_memory(error);
 }
 
 int main(int argc, char **argv)

@@ -22,11 +22,12 @@ help_apply() {
 		                 discard its records and create it anew
 
 		A line is NAME SOURCE... [size=S] [mode=M] [period=N] [freq=N] [cpus=LIST]
-		[cgroup=PATH] [callchain] [disabled] [freeze_on=TRIGGER]...
+		[cgroup=PATH] [callchain] [survive] [disabled] [freeze_on=TRIGGER]...
 		[snapshot_on=TRIGGER]... [snapshots=N] [after=DURATION]. A SOURCE may be a glob
 		or a set such as @sched, and is optional after a '?'. filter=(EXPR) follows its
 		source or trigger. Without --update, sources that appear after NAME was created
 		go to the event NAME--late1. A frozen event is never replaced.
+		'?survive' is 'survive' if reserved memory has room, and otherwise nothing.
 
 		example:
 		  disks block:block_rq_error ?nvme:* size=1M mode=keep  # a comment

@@ -38,6 +38,8 @@ help_create() {
 		                      power of two, and at most 1G (default 512K, or a set's)
 		      --mode MODE     overwrite: keep the newest records (default)
 		                      keep: keep the oldest; count: only count
+		      --survive       put the rings in reserved memory, which outlasts a
+		                      crash; see 'persist-ctl reserve' and 'recover'
 		      --disabled      wait for 'persist-ctl start NAME'
 
 		Without -F or -c, clocks and hardware events are sampled at 997 Hz, and
@@ -86,8 +88,8 @@ help_change() {
 
 		If two options name one source, the later holds. To give a probe other
 		arguments, --remove it and then add it. The mode, rate, CPUs, call chains,
-		cgroup, pid, --snapshots and --after are fixed, and so is all of an adopted
-		event or a snapshot.
+		cgroup, pid, --snapshots, --after and --survive are fixed, and so is all of an
+		adopted event or a snapshot.
 
 		examples:
 		  persist-ctl change sched --size 8M -e sched:sched_migrate_task

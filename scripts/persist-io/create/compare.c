@@ -78,7 +78,7 @@ static void compare_settings(struct comparison *cmp)
 	if (!roomy_allows(cmp->wanted, cmp->present.size) && mean_otherwise(cmp, KEY_SIZE, NULL))
 		cmp->todo->size = definition_spell(cmp->wanted, KEY_SIZE);
 	for (enum key key = KEY_CPUS; key < NR_KEYS; key++)
-		if (!(keywords[key].flags & (STATE | LIVE)))
+		if (!(keywords[key].flags & (STATE | LIVE)) && !cmp->wanted->optional[key])
 			mean_otherwise(cmp, key, NULL);
 	if (cmp->present.unknown.length)
 		differ(cmp, false, NULL, buf_string(&cmp->present.unknown) + 1);

@@ -97,6 +97,8 @@ static void check_adoptable(const struct definition *def, const char *reason)
 		refuse_adopted(def->given[KEY_SNAPSHOTS], "snapshot", reason);
 	if (def->given[KEY_AFTER])
 		refuse_adopted(def->given[KEY_AFTER], "trigger", reason);
+	if (def->given[KEY_SURVIVE])
+		refuse_adopted(def->given[KEY_SURVIVE], "ring in reserved memory", reason);
 }
 
 static void produce(void *context)

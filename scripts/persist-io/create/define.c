@@ -34,6 +34,8 @@ static void need_features(const struct definition *def)
 		need_feature("pid", def->given[KEY_PID]);
 	if (def->given[KEY_SNAPSHOTS] || def->given[KEY_AFTER])
 		need_feature("snapshots", def->given[KEY_SNAPSHOTS] ?: def->given[KEY_AFTER]);
+	if (def->given[KEY_SURVIVE])
+		need_feature("survive", def->given[KEY_SURVIVE]);
 	for (size_t i = 0; i < def->nr_mentions; i++) {
 		const char *name = def->mentions[i].name;
 

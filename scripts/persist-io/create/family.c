@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "create/family.h"
+#include "definition/definition.h"
 #include "module/device.h"
 
 size_t family_name_length(const char *name)
@@ -105,4 +106,13 @@ bool event_attribute_is(const char *name, const char *file, const char *value)
 
 	free(text);
 	return same;
+}
+
+bool event_survives(const char *event)
+{
+	char *text = event_attribute(event, "definition");
+	const bool survives = text && shown_survives(text);
+
+	free(text);
+	return survives;
 }

@@ -40,4 +40,7 @@ bool family_has_snapshots(const struct family *family);
 char *event_attribute(const char *name, const char *file);
 bool event_attribute_is(const char *name, const char *file, const char *value);
 
+/* Whether its rings are in reserved memory. */
+bool event_survives(const char *event);
+
 #endif

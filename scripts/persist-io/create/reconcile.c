@@ -19,6 +19,7 @@
 #include "definition/names.h"
 #include "definition/probe.h"
 #include "module/request.h"
+#include "module/reserved.h"
 
 struct line {
 	struct apply *apply;
@@ -34,6 +35,7 @@ struct line {
 	/* What submit() is asking for. */
 	const char *target;
 	bool trial;
+	struct refusal unmet;		/* why it went without its ?survive, if that is news */
 	struct amendment *amendments;	/* for an update: one for each member */
 };
 
@@ -108,11 +110,38 @@ static void settle(void *context)
 		roomy_choose(line->def);
 }
 
-static void request(void *context)
+static void request_as_given(void *context)
 {
 	const struct line *line = context;
 
 	(line->trial ? try_event : define_event)(line->def, line->target);
+}
+
+/* The line keeps its ?survive: a trial may lack the room that the event it replaces will free. */
+static void request(void *context)
+{
+	struct line *line = context, plain = *line;
+	struct definition ordinary = *line->def;
+	struct refusal why = {};
+	char *option;
+
+	line->unmet = why;
+	if (!line->def->optional[KEY_SURVIVE]) {
+		request_as_given(line);
+		return;
+	}
+	/* Where nobody has reserved memory, a note for each line would be noise. */
+	option = reserved_option();
+	if (option) {
+		free(option);
+		if (attempt(request_as_given, line, &why))
+			return;
+	}
+	/* If reserved memory was not at fault, this is refused for the same cause. */
+	ordinary.given[KEY_SURVIVE] = NULL;
+	plain.def = &ordinary;
+	request_as_given(&plain);
+	line->unmet = why;
 }
 
 /* A line may have only triggers, but one that has lost all its sources is not that. */
@@ -235,6 +264,8 @@ static bool add_event(struct line *line, const char *name, const char *model)
 		announce(line, "create", name);
 		plan_growth(line, name, model);
 	}
+	if (outcome == MADE && *line->unmet.cause)
+		note("%s'%s' will not survive a reboot: %s", line->place, name, line->unmet.cause);
 	if (outcome == MADE && line->def->cgroup && cgroup_is_absent(line->def->cgroup))
 		note("%sthe cgroup %s does not exist at present; '%s' waits for it", line->place,
 		     line->def->cgroup, name);
@@ -256,6 +287,11 @@ static void extend_family(struct line *line)
 	}
 	line->def->given[KEY_DISABLED] =
 		event_attribute_is(first, "enable", "0") ? keywords[KEY_DISABLED].word : NULL;
+	/* save prints a family as one line, so its members need the same settings. */
+	if (line->def->optional[KEY_SURVIVE] && !event_survives(first)) {
+		line->def->optional[KEY_SURVIVE] = false;
+		line->def->given[KEY_SURVIVE] = NULL;
+	}
 	if (!is_name(target)) {
 		const enum outcome outcome = submit_trial(line);
 

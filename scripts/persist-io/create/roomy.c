@@ -8,23 +8,36 @@
 #include "create/roomy.h"
 #include "definition/print.h"
 #include "machine/host.h"
+#include "module/reserved.h"
 
-static u64 count_rings(const struct definition *def)
+static u64 count_cpus(const struct definition *def)
 {
 	struct cpulist *present = host_cpus("present");
-	u64 cpus = 0, copies = def->snapshots;
+	u64 cpus = 0;
 
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
 		cpus += present->has[cpu] && (!def->cpus || def->cpus->has[cpu]);
 	free(present);
+	return cpus;
+}
+
+static u64 count_rings(const struct definition *def)
+{
+	u64 copies = def->snapshots;
+
 	if (!copies && def->given[KEY_SNAPSHOT_ON])
 		copies = DEFAULT_SNAPSHOTS;
-	return cpus * (1 + copies);
+	return count_cpus(def) * (1 + copies);
 }
 
 /* A size that nobody asked for must not take the memory that later events need. */
-static u64 size_that_fits(u64 size, u64 rings)
+static u64 size_that_fits(u64 size, u64 rings, u64 surviving)
 {
+	struct persistent_reserved reserved;
+
+	if (surviving && reserved_describe(&reserved) && reserved.length)
+		while (size > DEFAULT_SIZE && surviving * (size + size / 8) > reserved.room / 2)
+			size /= 2;
 	while (size > DEFAULT_SIZE &&
 	       !ample_room_for(&(struct demand){ .rings = rings, .ring_size = size }))
 		size /= 2;
@@ -41,15 +54,17 @@ static void note_smaller(const char *place, const char *event, u64 size, u64 wis
 	char *got = size_word(size), *wished = size_word(wish);
 
 	if (size < wish)
-		note("%s'%s' has %s a CPU, not its set's %s, to keep half of max_memory free; %s overrides that",
-		     place, event, word_value(got), word_value(wished), *place ? "size=" : "--size");
+		note("%s'%s' has %s a CPU, not its set's %s, to keep half of max_memory%s free; %s overrides that",
+		     place, event, word_value(got), word_value(wished),
+		     event_survives(event) ? " and of the reserved room" : "", *place ? "size=" : "--size");
 	free(got);
 	free(wished);
 }
 
 void roomy_choose(struct definition *def)
 {
-	def->size = size_that_fits(def->roomy, count_rings(def));
+	def->size = size_that_fits(def->roomy, count_rings(def),
+				   def->given[KEY_SURVIVE] ? count_cpus(def) : 0);
 }
 
 static void define_sized(void *context)
@@ -81,6 +96,7 @@ void growth_plan(struct growth *growth, const struct definition *def, const char
 		.place = xstrdup(place),
 		.size = def->roomy,
 		.rings = count_rings(def),
+		.surviving = event_survives(event) ? count_cpus(def) : 0,
 		.model = model ? xstrdup(model) : NULL,
 	};
 }
@@ -103,7 +119,7 @@ static u64 size_of_model(const struct growth *growth)
 void growth_carry_out(struct growth *growth)
 {
 	const u64 size = growth->model ? size_of_model(growth) :
-					 size_that_fits(growth->size, growth->rings);
+					 size_that_fits(growth->size, growth->rings, growth->surviving);
 	char *word = size_word(size);
 	struct amendment todo = { .event = growth->event, .size = word };
 	struct refusal why;

@@ -25,6 +25,7 @@ struct growth {
 	char *place;
 	u64 size;	/* the wish */
 	u64 rings;	/* with those of its snapshots */
+	u64 surviving;	/* how many of them are in reserved memory */
 	char *model;	/* for a companion: the event whose size it takes; or NULL */
 };
 

@@ -408,6 +408,9 @@ const struct keyword keywords[NR_KEYS] = {
 		.word = "callchain", .option = "callchain", .letter = 'g',
 		.flags = IN_SETS | NEGATABLE | SAMPLING,
 	},
+	[KEY_SURVIVE] = {
+		.word = "survive", .option = "survive", .flags = SAMPLING | OPTIONAL,
+	},
 	[KEY_DISABLED] = {
 		.word = "disabled", .option = "disabled", .flags = STATE,
 	},
@@ -448,6 +451,13 @@ enum key negated_key_of(const char *word)
 	const enum key key = *word == '!' ? key_of(word + 1) : NR_KEYS;
 
 	return key != NR_KEYS && keywords[key].flags & NEGATABLE ? key : NR_KEYS;
+}
+
+static enum key optional_key_of(const char *word)
+{
+	const enum key key = *word == '?' ? key_of(word + 1) : NR_KEYS;
+
+	return key != NR_KEYS && keywords[key].flags & OPTIONAL ? key : NR_KEYS;
 }
 
 enum use use_of(const char *word)
@@ -543,6 +553,12 @@ static enum key parse_word(struct definition *def, const char *word, enum key pr
 		if (keywords[key].flags & TRIGGER)
 			def->group = def->nr_mentions;
 		definition_give(def, key, word);
+		def->optional[key] = false;
+	} else if (dialect == AS_CONFIG && optional_key_of(word) != NR_KEYS) {
+		const enum key wished = optional_key_of(word);
+
+		def->optional[wished] |= !def->given[wished];
+		definition_give(def, wished, word + 1);
 	} else if (dialect == AS_CONFIG && negated_key_of(word) != NR_KEYS) {
 		def->negated[negated_key_of(word)] = true;
 	} else if (!is_option(word) || (dialect == AS_CONFIG && *word == '?')) {
@@ -715,6 +731,17 @@ bool shown_has_trigger(const char *text)
 
 	definition_parse(&def, text, AS_SHOWN);
 	found = definition_count_sources(&def) < def.nr_mentions;
+	definition_free(&def);
+	return found;
+}
+
+bool shown_survives(const char *text)
+{
+	struct definition def;
+	bool found;
+
+	definition_parse(&def, text, AS_SHOWN);
+	found = def.given[KEY_SURVIVE];
 	definition_free(&def);
 	return found;
 }

@@ -26,6 +26,7 @@ enum key {
 	KEY_SNAPSHOTS,
 	KEY_AFTER,
 	KEY_CALLCHAIN,
+	KEY_SURVIVE,
 	KEY_DISABLED,
 	KEY_FREEZE_ON,
 	KEY_SNAPSHOT_ON,
@@ -60,6 +61,7 @@ struct definition {
 	const char *given[NR_KEYS];	/* each key's word; the last, if it may repeat */
 	bool negated[NR_KEYS];		/* a set must not give it */
 	bool from_set[NR_KEYS];
+	bool optional[NR_KEYS];		/* it was given only as ?WORD */
 	u64 roomy;			/* its sets' default_size=, if nothing gives a size; or 0 */
 	struct buf more_cpus;		/* ",2,4-5": the words that continued cpus= */
 	struct buf unknown;		/* " WORD WORD": options of a newer module */
@@ -84,6 +86,7 @@ enum keyword_flag {
 	LISTED = 1 << 4,	/* its option takes several values, between commas */
 	LIVE = 1 << 5,		/* an event that exists can change it */
 	TRIGGER = 1 << 6,	/* its value names a source */
+	OPTIONAL = 1 << 7,	/* ?WORD in a config asks for it only where it can be had */
 };
 
 struct keyword {
@@ -185,6 +188,9 @@ char *cgroup_of_word(const char *word);
 
 /* Whether the text of an event's "definition" file has a trigger. */
 bool shown_has_trigger(const char *text);
+
+/* The same for the word "survive". */
+bool shown_survives(const char *text);
 
 /* Whether the module has refused, as unknown, a word that we know. */
 bool module_is_older(const char *word, const char *cause);

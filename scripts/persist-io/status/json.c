@@ -269,6 +269,7 @@ void instance_json(struct json *json, const struct instance *instance, bool deta
 	json_number(json, "lost_tasks", instance->lost_tasks);
 	json_number(json, "buffer_size", instance->buffer_size);
 	json_number(json, "memory", instance->memory);
+	json_bool(json, "survives", shown_survives(instance->definition));
 	add_scope(json, instance);
 	add_freeze(json, instance);
 	add_snapshots(json, instance);

@@ -632,6 +632,8 @@ void instance_text(struct buf *out, const struct instance *instance)
 						     ", with a ring of ");
 		add_size(out, instance->buffer_size);
 		buf_str(out, instance_is_adopted(instance) ? " at most" : " a CPU");
+		if (shown_survives(instance->definition))
+			buf_str(out, " in reserved memory, which survives a reboot");
 	}
 	if (!instance->activity) {
 		buf_char(out, '\n');
