@@ -163,7 +163,7 @@ make test-saved       fuzz the readers of files under ASan, on the host; takes S
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
 make test-all         run every test on every kernel, the system test and the stress
 make bench            measure the cost beside ftrace and perf, in instructions; takes
-                        KERNEL=  PARTS="writer filters latency readers files archive processes size status events cpus"
+                        KERNEL=  PARTS="writer survive filters latency readers files archive processes size status events cpus"
 make bench-here       the same in nanoseconds on this machine, as root with the module loaded
 make blind-time       measure how much of a boot passes unrecorded
 make shell            get a prompt in a guest; takes KERNEL=

@@ -79,7 +79,8 @@ static char *recover(void)
 {
 	empty_folder();
 	check(!put_file("memory", (char *)memory, seed.size), "memory: %m");
-	++*(try_command("recover --image memory -d boots", OUTPUT_TEXT) ? &fuzz.refused : &fuzz.accepted);
+	try_command("recover --image memory -d boots", OUTPUT_TEXT);
+	++*(strstr(said.err, "damaged") ? &fuzz.refused : &fuzz.accepted);
 	check(!strstr(said.err, "killed by signal"), "%s", said.err);
 	return xstrdup(said.err);
 }
@@ -219,7 +220,7 @@ int fuzz_crash(unsigned long rounds, const char *image)
 	check(seed.written && !strstr(told, "damaged"), "%s does not give its records: %s", image, told);
 	free(told);
 
-	while (next_round(rounds, "recovered", "refused")) {
+	while (next_round(rounds, "recovered", "found damaged")) {
 		memcpy(memory, seed.bytes, seed.size);
 		if (one_in(2))
 			harm_as_hardware();
