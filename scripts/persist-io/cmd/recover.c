@@ -68,7 +68,7 @@ static int open_device(void)
 	if (fd < 0 && errno == ENOENT)
 		die("there is no " DEVICE "; the loaded module is older than these tools, or /dev is not devtmpfs");
 	if (fd < 0 && is_denied(errno))
-		die("no permission to read " DEVICE ": it takes root, with CAP_SYS_ADMIN, and a kernel that is not in confidentiality lockdown");
+		die("no permission to read " DEVICE "; run it as root, with CAP_SYS_ADMIN, on a kernel that is not locked down for confidentiality");
 	if (fd < 0 || ioctl(fd, PERSISTENT_IOC_RESERVED, &reserved))
 		die("cannot open " DEVICE ": %m");
 	if (!reserved.length)
