@@ -20,7 +20,7 @@ misused() {
 
 	run -0 --separate-stderr persist-ctl --help
 	for command in create change adopt record detach release list status start stop clear show dump wait mark \
-		freeze snapshot archive; do
+		freeze snapshot archive reserve recover; do
 		assert_output --partial "  $command "
 		assert_regex "$(persist-ctl "$command" --help)" "^usage: persist-ctl $command"
 	done

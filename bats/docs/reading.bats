@@ -182,6 +182,12 @@ assert_both() {
 	assert grep -q "$count" "$folder/perf.prom"
 }
 
+@test "reserve --help" {
+	requires /sys/firmware/memmap
+	run_block help/reserve
+	assert_line --regexp '^  memmap=32M.* perf_persistent.reserved=32M@'
+}
+
 @test "hardware errors: the ready config, and the line that the page shows; ras --help" {
 	local -r shown=$(block user/hardware-errors:2)
 

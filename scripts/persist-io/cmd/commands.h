@@ -27,6 +27,7 @@ int command_ras(const struct arguments *arguments);
 int command_record(const struct arguments *arguments);
 int command_recover(const struct arguments *arguments);
 int command_report(const struct arguments *arguments);
+int command_reserve(const struct arguments *arguments);
 int command_save(const struct arguments *arguments);
 int command_show(const struct arguments *arguments);
 int command_snapshot(const struct arguments *arguments);

@@ -41,6 +41,7 @@ static const struct command {
 	{ "ras", AS_GIVEN, command_ras },
 	{ "dump", AS_GIVEN, command_dump },
 	{ "archive", AS_GIVEN, command_archive },
+	{ "reserve", AS_GIVEN, command_reserve },
 	{ "recover", AS_GIVEN, command_recover },
 	{ "report", AS_GIVEN, command_report },
 	{ "metrics", AS_GIVEN, command_metrics },

@@ -120,8 +120,13 @@ static void add_name(struct names *names, const char *name)
 	names->each[names->count++] = name;
 }
 
-struct names options_parse(const struct arguments *arguments, const struct option_rule *rules,
-			   const struct option_rule *more)
+static void add_word(struct names *words, const char *word)
+{
+	words->each[words->count++] = word;
+}
+
+static struct names parse(const struct arguments *arguments, const struct option_rule *rules,
+			  const struct option_rule *more, void (*add)(struct names *, const char *))
 {
 	static const struct option_rule help[] = { { "help", 'h', .take = show_help }, {} };
 	struct names names = { .each = xcalloc(arguments->count, sizeof(*names.each)) };
@@ -143,17 +148,34 @@ struct names options_parse(const struct arguments *arguments, const struct optio
 		if (found == -1)
 			break;
 		if (found == OPERAND)
-			add_name(&names, optarg);
+			add(&names, optarg);
 		else
 			take_option(&table, word, found);
 	}
 	while (optind < argc)
-		add_name(&names, argv[optind++]);
+		add(&names, argv[optind++]);
 
 	buf_free(&table.letters);
 	free(table.options);
 	free(table.rules);
 	return names;
+}
+
+struct names options_parse(const struct arguments *arguments, const struct option_rule *rules,
+			   const struct option_rule *more)
+{
+	return parse(arguments, rules, more, add_name);
+}
+
+const char *options_parse_word(const struct arguments *arguments, const char *what, const char *example)
+{
+	const struct names words = parse(arguments, NULL, NULL, add_word);
+	const char *word = words.count == 1 ? words.each[0] : NULL;
+
+	free(words.each);
+	if (!word)
+		usage_error("%s takes one %s, such as %s", command, what, example);
+	return word;
 }
 
 const char *only_name(struct names names)

@@ -38,6 +38,9 @@ struct names options_parse(const struct arguments *arguments, const struct optio
 const char *options_parse_one(const struct arguments *arguments, const struct option_rule *rules,
 			      const struct option_rule *more);
 
+/* For a command that takes no option, and one word that is no name. */
+const char *options_parse_word(const struct arguments *arguments, const char *what, const char *example);
+
 /* That one name, from what options_parse() gave, which it frees. */
 const char *only_name(struct names names);
 

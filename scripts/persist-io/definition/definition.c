@@ -55,8 +55,7 @@ static const char *take_decimal(const char *text, u64 *value)
 	return end;
 }
 
-/* The power of two that a size's unit stands for, or -1. */
-static int size_shift(const char *size)
+int size_shift(const char *size)
 {
 	static const char *const units[] = { "", "B", "K", "KB", "KiB", "M", "MB", "MiB", "G", "GB",
 					     "GiB" };

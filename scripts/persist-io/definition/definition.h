@@ -139,6 +139,9 @@ void definition_settle(struct definition *def);
 void definition_check_mentions(const struct definition *def);
 void definition_free(struct definition *def);
 
+/* The power of two that a size's unit stands for, or -1 if @size is none. */
+int size_shift(const char *size);
+
 /* NR_KEYS if @word is not one of a key. */
 enum key key_of(const char *word);
 /* The same for "!WORD". */
