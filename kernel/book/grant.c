@@ -18,6 +18,7 @@
 #include "lib/kfile.h"
 
 #define NODE_PREFIX	"persist"
+#define FREE_NODE	"named " NODE_PREFIX "*, no-map and no driver's"
 #define MAX_CMDLINE	SZ_64K
 
 /* SIZE, @mark and ADDRESS, and nothing after them. */
@@ -37,50 +38,67 @@ static bool same_range(const struct persistent_grant *a, const struct persistent
 	return a->address == b->address && a->size == b->size;
 }
 
-/* A node with a driver, or that a device points to, is somebody else's whatever its name. */
-static bool find_node(struct persistent_grant *grant, const char *name)
+static bool overlap(const struct persistent_grant *a, const struct persistent_grant *b)
 {
-	struct device_node *parent = of_find_node_by_path("/reserved-memory"), *node;
-	bool found = false;
-
-	if (!parent)
-		return false;
-	for_each_available_child_of_node(parent, node) {
-		const struct reserved_mem *memory = of_reserved_mem_lookup(node);
-		struct persistent_grant own;
-
-		if (found || !memory || !of_node_name_prefix(node, NODE_PREFIX) || node->phandle ||
-		    of_property_read_bool(node, "reusable") ||
-		    of_find_property(node, "compatible", NULL))
-			continue;
-		own = (struct persistent_grant) { memory->base, memory->size };
-		found = name ? of_node_name_eq(node, name) : same_range(&own, grant);
-		if (found)
-			*grant = own;
-	}
-	of_node_put(parent);
-	return found;
+	return a->address - b->address < b->size || b->address - a->address < a->size;
 }
 
-/* Is @text, up to a ':' or a ',', the range's name or an address in it? */
-static bool points_at(const char *text, const struct persistent_grant *grant, const char *name)
+/*
+ * A node with a driver, or that a device points to, is somebody else's whatever its name.
+ * And only with no-map does the kernel refuse one that lies over what it has taken already.
+ */
+static bool is_free_node(const struct device_node *node)
 {
-	if (isdigit(*text))
-		return memparse(text, NULL) - grant->address < grant->size;
+	return of_node_name_prefix(node, NODE_PREFIX) && !node->phandle &&
+	       of_find_property(node, "no-map", NULL) && !of_find_property(node, "compatible", NULL);
+}
+
+/* By @name, or else by the range in @grant. Returns how many nodes have a part of it, or 0. */
+static unsigned int find_node(struct persistent_grant *grant, const char *name)
+{
+	struct device_node *parent = of_find_node_by_path("/reserved-memory"), *node;
+	unsigned int pass, nr = 0;
+	bool found = false;
+
+	for (pass = 0; parent && pass <= found; pass++) {
+		for_each_available_child_of_node(parent, node) {
+			const struct reserved_mem *memory = of_reserved_mem_lookup(node);
+			struct persistent_grant own;
+
+			if (!memory)
+				continue;
+			own = (struct persistent_grant) { memory->base, memory->size };
+			if (pass) {
+				nr += overlap(&own, grant);
+			} else if (!found && is_free_node(node) &&
+				   (name ? of_node_name_eq(node, name) : same_range(&own, grant))) {
+				*grant = own;
+				found = true;
+			}
+		}
+	}
+	of_node_put(parent);
+	return nr;
+}
+
+static bool is_named(const char *text, const char *name)
+{
 	return name && str_has_prefix(text, name) && strchr(":,^", text[strlen(name)]);
 }
 
-/* These two take memory from the command line, and leave no trace of that in /proc/iomem. */
-static bool is_rival(const char *key, const char *value, const struct persistent_grant *grant,
-		     const char *name)
+/* "INSTANCE@NAME" or "INSTANCE@ADDRESS:SIZE", with more after it. */
+static bool is_traced_into(const char *value, const struct persistent_grant *grant,
+			   const char *name)
 {
-	if (sysfs_streq(key, "ramoops.mem_address") || sysfs_streq(key, "ramoops.mem_name"))
-		return points_at(value, grant, name);
-	if (strcmp(key, "trace_instance"))
-		return false;
-	while ((value = strchr(value, '@')))
-		if (points_at(++value, grant, name))
+	while ((value = strchr(value, '@'))) {
+		struct persistent_grant range;
+		char *end;
+
+		range.address = memparse(++value, &end);
+		range.size = *end == ':' ? memparse(end + 1, NULL) : 0;
+		if (isdigit(*value) ? overlap(&range, grant) : is_named(value, name))
 			return true;
+	}
 	return false;
 }
 
@@ -100,25 +118,38 @@ static int read_cmdline(const struct persistent_grant *grant, const char *name, 
 {
 	char *line = persistent_kfile_take(persistent_kfile_open("proc", "cmdline"), MAX_CMDLINE,
 					   NULL);
+	struct persistent_grant ramoops = {};
+	const char *rival = NULL;
 	char *rest, *key, *value;
-	int err = 0;
 
 	if (IS_ERR(line))
 		return persistent_refuse(why, PTR_ERR(line), NULL,
 					 "cannot read /proc/cmdline to check the range (%pe)", line);
-	for (rest = skip_spaces(line); *rest && !err;) {
+	for (rest = skip_spaces(line); *rest;) {
 		rest = next_arg(rest, &key, &value);
 		if (!value && !strcmp(key, "--"))
 			break;
 		strreplace(key, '-', '_');
-		if (value && is_rival(key, value, grant, name))
-			err = persistent_refuse(why, -EBUSY, NULL,
-						"the range is given to %s= too", key);
-		else if (value && !strcmp(key, "memmap"))
+		if (!value)
+			continue;
+		if (!strcmp(key, "memmap"))
 			*is_memmap |= has_memmap(value, grant);
+		/* These two take memory from here, and leave no trace of that in /proc/iomem. */
+		if (!strcmp(key, "trace_instance") && is_traced_into(value, grant, name))
+			rival = "trace_instance";
+		if (!strcmp(key, "ramoops.mem_name") && is_named(value, name))
+			rival = "ramoops.mem_name";
+		if (!strcmp(key, "ramoops.mem_address"))
+			ramoops.address = memparse(value, NULL);
+		if (!strcmp(key, "ramoops.mem_size"))
+			ramoops.size = memparse(value, NULL);
 	}
 	kvfree(line);
-	return err;
+	if (ramoops.address && overlap(&ramoops, grant))
+		rival = "ramoops.mem_address";
+	if (rival)
+		return persistent_refuse(why, -EBUSY, NULL, "the range is given to %s= too", rival);
+	return 0;
 }
 
 static char *firmware_says(unsigned int index, const char *what)
@@ -167,35 +198,47 @@ static int check_firmware(const struct persistent_grant *grant, struct persisten
 	return 0;
 }
 
+static int check_memmap(const struct persistent_grant *grant, bool is_memmap,
+			struct persistent_refusal *why)
+{
+	if (!HAVE_MEMMAP_OPTION)
+		return persistent_refuse(why, -ENOENT, NULL,
+					 "no device-tree node has that very range, and is %s",
+					 FREE_NODE);
+	if (!is_memmap)
+		return persistent_refuse(why, -EBUSY, NULL,
+					 "the kernel may be using the range: its command line lacks memmap=%lluK$%#llx (GRUB eats an unescaped $)",
+					 (u64)grant->size / SZ_1K, (u64)grant->address);
+	return check_firmware(grant, why);
+}
+
 /* @option is SIZE@ADDRESS or a name. */
 int __init persistent_grant_find(struct persistent_grant *grant, const char *option,
 				 struct persistent_refusal *why)
 {
 	const char *name = strchr(option, '@') || isdigit(*option) ? NULL : option;
-	bool is_memmap = false;
+	bool is_memmap = false, is_allocated;
+	unsigned int nr_nodes;
 	int err;
 
 	if (!name && !parse_range(option, '@', grant))
 		return persistent_refuse(why, -EINVAL, NULL,
 					 "it must be SIZE@ADDRESS, such as 16M@0x20000000, or a name");
-	if (name && !find_boot_reservation(name, &grant->address, &grant->size) &&
-	    !find_node(grant, name))
+	is_allocated = name && find_boot_reservation(name, &grant->address, &grant->size);
+	nr_nodes = is_allocated ? 0 : find_node(grant, name);
+	if (name && !is_allocated && !nr_nodes)
 		return persistent_refuse(why, -ENOENT, NULL,
-					 "no reserve_mem= has that name, and no free device-tree node that starts with '%s'",
-					 NODE_PREFIX);
+					 "no reserve_mem= has that name, and no device-tree node that is %s",
+					 FREE_NODE);
+	if (nr_nodes > 1)
+		return persistent_refuse(why, -EBUSY, NULL,
+					 "another device-tree node has a part of the range");
 
 	err = read_cmdline(grant, name, &is_memmap, why);
-	if (err || name || find_node(grant, NULL))
+	/* The kernel has found the room for reserve_mem= itself, and it stays System RAM. */
+	if (err || is_allocated)
 		return err;
-	if (!HAVE_MEMMAP_OPTION)
-		return persistent_refuse(why, -ENOENT, NULL,
-					 "no free device-tree node that starts with '%s' has that very range",
-					 NODE_PREFIX);
-	if (!is_memmap)
-		return persistent_refuse(why, -EBUSY, NULL,
-					 "the kernel may be using the range: its command line lacks memmap=%lluK$%#llx (GRUB eats an unescaped $)",
-					 (u64)grant->size / SZ_1K, (u64)grant->address);
-	err = check_firmware(grant, why);
+	err = nr_nodes ? 0 : check_memmap(grant, is_memmap, why);
 	if (!err && region_intersects(grant->address, grant->size, IORESOURCE_SYSTEM_RAM,
 				      IORES_DESC_NONE) != REGION_DISJOINT)
 		return persistent_refuse(why, -EBUSY, NULL, "the kernel is using the range");

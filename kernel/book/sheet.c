@@ -3,7 +3,7 @@
  * Pages of metadata, and their entries. The machine may stop at any instruction, so
  * each has a checksum, and what is half written reads as damaged.
  */
-#include <linux/crc32.h>
+#include <linux/crc32poly.h>
 #include <linux/libnvdimm.h>
 #include <linux/slab.h>
 
@@ -16,6 +16,7 @@
 
 uuid_t persistent_boot_id;
 static atomic64_t last_serial;
+static u32 crc_table[256] __ro_after_init;
 
 u64 persistent_next_serial(void)
 {
@@ -29,9 +30,14 @@ void persistent_flush(void *from, size_t size)
 		arch_wb_cache_pmem(from, size);
 }
 
+/* Not crc32_le(), which may use the FPU: a message can come from an NMI, or from its own code. */
 static u32 sum(u32 crc, const void *bytes, size_t size)
 {
-	return size ? ~crc32_le(~crc, bytes, size) : crc;
+	const u8 *byte = bytes;
+
+	for (crc = ~crc; size; size--)
+		crc = crc_table[(u8)crc ^ *byte++] ^ crc >> 8;
+	return ~crc;
 }
 
 static u32 sum_sheet(const struct persistent_sheet *sheet)
@@ -110,6 +116,13 @@ void __init persistent_sheets_init(void)
 {
 	char *id = persistent_kfile_take(persistent_kfile_open("proc", "sys/kernel/random/boot_id"),
 					 UUID_STRING_LEN, NULL);
+	unsigned int i, bit;
+
+	for (i = 0; i < ARRAY_SIZE(crc_table); i++) {
+		crc_table[i] = i;
+		for (bit = 0; bit < BITS_PER_BYTE; bit++)
+			crc_table[i] = crc_table[i] >> 1 ^ (crc_table[i] & 1 ? CRC32_POLY_LE : 0);
+	}
 
 	/* Any will do to tell the boots apart, but only the kernel's own is in the journal. */
 	if (IS_ERR(id) || uuid_parse(id, &persistent_boot_id))

@@ -125,6 +125,17 @@ static struct slot *choose(void)
 	return &slots[slots[1].boot.sequence < slots[0].boot.sequence];
 }
 
+/* Would taking one now erase what may never have been recovered? */
+bool persistent_slot_is_dear(void)
+{
+	bool is_dear;
+
+	mutex_lock(&slots_lock);
+	is_dear = persistent_region.base && !own && worth_of(choose()) >= UNLABELLED;
+	mutex_unlock(&slots_lock);
+	return is_dear;
+}
+
 /* What the slot holds is about to go. Its label passes on whatever nobody has been told of. */
 static void note_loss(struct slot *slot)
 {

@@ -6,6 +6,7 @@
 
 #define PERSISTENT_NR_LABELS	2
 
+bool persistent_slot_is_dear(void);
 int persistent_slot_take(struct persistent_boot *boot,
 			 struct persistent_entry *labels[PERSISTENT_NR_LABELS]);
 void persistent_slot_leave(const struct persistent_boot *boot);

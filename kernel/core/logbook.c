@@ -406,32 +406,42 @@ void persistent_logbook_drop_room(struct persistent_event *event)
 	persistent_book_trim(&event->logbook.sources);
 }
 
+/* tracefs may lack formats until the initcalls are over, so they are read again then. */
 static void catch_up(struct work_struct *work)
 {
-	struct persistent_event *event = container_of(work, typeof(*event), logbook.catch_up);
+	struct persistent_event *event = container_of(work, typeof(*event), logbook.catch_up.work);
+	struct persistent_logbook *logbook = &event->logbook;
+	bool is_early = system_state < SYSTEM_RUNNING;
 
 	mutex_lock(&event->lock);
-	persistent_logbook_revise(event);
+	if (!is_early) {
+		persistent_book_rewind(&logbook->sources, (struct persistent_bookmark) {});
+		logbook->nr_sources = 0;
+	}
+	if (!is_early || !logbook->version)
+		persistent_logbook_revise(event);
 	mutex_unlock(&event->lock);
+	if (is_early)
+		queue_delayed_work(persistent_wq, &logbook->catch_up, HZ);
 }
 
 /* By a work, because the caller holds the registry's lock. */
 void persistent_logbook_published(struct persistent_event *event)
 {
-	if (is_wanted(event) && !data_race(event->logbook.version))
-		queue_work(persistent_wq, &event->logbook.catch_up);
+	if (is_wanted(event) && system_state < SYSTEM_RUNNING)
+		queue_delayed_work(persistent_wq, &event->logbook.catch_up, 0);
 }
 
 void persistent_logbook_init(struct persistent_logbook *logbook)
 {
 	logbook->serial = persistent_next_serial();
-	INIT_WORK(&logbook->catch_up, catch_up);
+	INIT_DELAYED_WORK(&logbook->catch_up, catch_up);
 }
 
 /* First of all, so that a crash meanwhile finds no part of an event. */
 void persistent_logbook_free(struct persistent_logbook *logbook)
 {
-	cancel_work_sync(&logbook->catch_up);
+	cancel_delayed_work_sync(&logbook->catch_up);
 	persistent_book_free(&logbook->head);
 	persistent_book_free(&logbook->sources);
 }

@@ -20,7 +20,7 @@ struct trace_event_call;
  * @sources: only grows, as the event's sources do
  * @nr_sources: how many it has
  * @charged: the bytes of those two that are in the budget
- * @catch_up: for an event that is older than tracefs
+ * @catch_up: for an event that may be older than the files of tracefs
  *
  * The event's lock guards it.
  */
@@ -33,7 +33,7 @@ struct persistent_logbook {
 	struct persistent_book sources;
 	unsigned int nr_sources;
 	u64 charged;
-	struct work_struct catch_up;
+	struct delayed_work catch_up;
 };
 
 void persistent_logbook_init(struct persistent_logbook *logbook);

@@ -35,7 +35,6 @@ static bool add_cgroups(u64 after, u64 until)
 
 		if (name.id <= after || name.id > until)
 			continue;
-		last_id = max(last_id, name.id);
 		length = cgroup_path(css->cgroup, path, sizeof(path));
 		if (length > 0 && length < sizeof(path) - 1)
 			fits = persistent_book_add(book, PERSISTENT_CONTENT(PERSISTENT_ENTRY_CGROUP,
@@ -48,16 +47,30 @@ static bool add_cgroups(u64 after, u64 until)
 	return fits;
 }
 
+/* Cgroups are made one at a time, in order of id. So a later walk misses none up to this one. */
+static u64 highest_id(void)
+{
+	struct cgroup_subsys_state *css;
+	u64 highest = 0;
+
+	rcu_read_lock();
+	css_for_each_descendant_pre(css, &cgrp_dfl_root.cgrp.self)
+		highest = max(highest, cgroup_id(css->cgroup));
+	rcu_read_unlock();
+	return highest;
+}
+
 static void catch_up(struct work_struct *work)
 {
 	u64 known = last_id;
 
-	if (add_cgroups(known, U64_MAX))
+	last_id = max(known, highest_id());
+	if (add_cgroups(known, last_id))
 		return;
 	book = &books[book == books];
 	persistent_book_rewind(book, (struct persistent_bookmark) {});
 	/* The new ones first, in case there are too many for a book. */
-	if (add_cgroups(known, U64_MAX))
+	if (add_cgroups(known, last_id))
 		add_cgroups(0, known);
 }
 

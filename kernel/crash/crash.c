@@ -28,6 +28,7 @@
 static DEFINE_MUTEX(crash_lock);
 static unsigned int nr_survivors;
 static bool is_keeping;
+static bool is_hibernating;
 static bool expects_vmcore;
 
 static size_t symbols_in_slot(void)
@@ -130,14 +131,14 @@ int persistent_crash_get_slot(u64 needed, const char *word, struct persistent_re
 					 "%.150s; run 'persist-ctl reserve 32M'",
 					 persistent_region.why.cause);
 	mutex_lock(&crash_lock);
-	if (needed + overhead() > persistent_slot_room())
+	if (is_hibernating)
+		err = persistent_refuse(why, -EBUSY, "survive", "the machine is about to hibernate");
+	else if (needed + overhead() > persistent_slot_room())
 		err = persistent_slot_refuse(needed + overhead(), word, why);
 	else if (!nr_survivors && take_slot())
 		err = persistent_refuse_nomem(why, word);
-	if (!err) {
-		WRITE_ONCE(nr_survivors, nr_survivors + 1);
-		persistent_label_set_events(nr_survivors);
-	}
+	if (!err)
+		persistent_label_set_events(++nr_survivors);
 	mutex_unlock(&crash_lock);
 	return err;
 }
@@ -146,8 +147,7 @@ int persistent_crash_get_slot(u64 needed, const char *word, struct persistent_re
 void persistent_crash_put_slot(void)
 {
 	mutex_lock(&crash_lock);
-	WRITE_ONCE(nr_survivors, nr_survivors - 1);
-	persistent_label_set_events(nr_survivors);
+	persistent_label_set_events(--nr_survivors);
 	if (!nr_survivors)
 		leave_slot();
 	mutex_unlock(&crash_lock);
@@ -156,7 +156,15 @@ void persistent_crash_put_slot(void)
 /* The image leaves reserved memory out, so we would wake to rings with anything in them. */
 static int on_sleep(struct notifier_block *block, unsigned long action, void *unused)
 {
-	if (action != PM_HIBERNATION_PREPARE || !READ_ONCE(nr_survivors))
+	bool refuses;
+
+	if (action != PM_HIBERNATION_PREPARE && action != PM_POST_HIBERNATION)
+		return NOTIFY_DONE;
+	mutex_lock(&crash_lock);
+	refuses = action == PM_HIBERNATION_PREPARE && nr_survivors;
+	is_hibernating = action == PM_HIBERNATION_PREPARE && !refuses;
+	mutex_unlock(&crash_lock);
+	if (!refuses)
 		return NOTIFY_DONE;
 	pr_err("cannot hibernate, since events have their rings in reserved memory; release those with 'survive'\n");
 	return notifier_from_errno(-EBUSY);

@@ -17,8 +17,11 @@
 
 #define ENTRY_SIZE	persistent_entry_size(sizeof(struct persistent_message))
 #define PER_SHEET	((PAGE_SIZE - sizeof(struct persistent_sheet)) / ENTRY_SIZE)
+#define NR_PLACES	(PFN_UP(PERSISTENT_MESSAGES_SIZE) * PER_SHEET)
 /* How long a message that is not for the console can wait to be copied. */
 #define POLL_INTERVAL	(HZ / 10)
+/* The most that are copied at once with interrupts off, whatever the other CPUs print. */
+#define BURST		16
 
 /* Constant while messages come in. */
 static struct persistent_book book;
@@ -32,7 +35,7 @@ static void add(struct persistent_message *message, const char *text, size_t len
 	message->number = atomic64_fetch_add(nr, &nr_entries);
 	for (; nr; nr--, message->number++) {
 		size_t part = min(length, sizeof(message->text));
-		u64 place = message->number % (book.nr * PER_SHEET);
+		u64 place = message->number % NR_PLACES;
 
 		memcpy_and_pad(message->text, sizeof(message->text), text, part, 0);
 		persistent_entry_write(book.sheets[place / PER_SHEET] +
@@ -82,41 +85,56 @@ static struct kmsg_dump_iter cursor;
 static char lines[SZ_2K];
 static unsigned long copying;
 
-/* In any context. At a panic, whoever was copying has been stopped. */
-static void copy_log(bool regardless)
+/* What the circle has no room for need not be copied. */
+static void skip_overtaken(void)
+{
+	struct kmsg_dump_iter now;
+
+	kmsg_dump_rewind(&now);
+	cursor.cur_seq = max(cursor.cur_seq, now.next_seq - min_t(u64, now.next_seq, NR_PLACES));
+}
+
+/* In any context. Returns whether it has caught up. At a panic, another copier has been stopped. */
+static bool copy_log(unsigned int most, bool regardless)
 {
 	size_t length;
 
 	if (test_and_set_bit_lock(0, &copying) && !regardless)
-		return;
-	while (kmsg_dump_get_line(&cursor, false, lines, sizeof(lines) - 1, &length)) {
+		return false;
+	skip_overtaken();
+	for (; most; most--) {
 		char *rest = lines, *line;
 
+		if (!kmsg_dump_get_line(&cursor, false, lines, sizeof(lines) - 1, &length))
+			break;
 		lines[length] = '\0';
 		while ((line = strsep(&rest, "\n")) && (rest || *line))
 			add_line(line);
 	}
 	clear_bit_unlock(0, &copying);
+	return most;
 }
 
 /* For kdump, which starts before any notifier or dumper has run. */
 static void on_console(struct console *console, const char *text, unsigned int length)
 {
-	copy_log(false);
+	copy_log(oops_in_progress ? NR_PLACES : BURST, false);
 }
 
 static void on_dump(struct kmsg_dumper *dumper, KMSG_DUMP_ARG(detail))
 {
-	copy_log(kmsg_dump_why(detail) == KMSG_DUMP_PANIC);
+	copy_log(NR_PLACES, kmsg_dump_why(detail) == KMSG_DUMP_PANIC);
 }
 
 static void poll_log(struct timer_list *timer)
 {
+	bool is_done;
+
 	/* So that it is not preempted, or interrupted, while it keeps the others out. */
 	local_irq_disable();
-	copy_log(false);
+	is_done = copy_log(BURST, false);
 	local_irq_enable();
-	mod_timer(timer, jiffies + POLL_INTERVAL);
+	mod_timer(timer, jiffies + (is_done ? POLL_INTERVAL : 1));
 }
 
 static struct console console;

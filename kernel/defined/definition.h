@@ -52,6 +52,7 @@ struct persistent_mention {
  * @callchain: record call chains
  * @survive: put the rings in reserved memory
  * @disabled: do not start at once
+ * @is_trial: only see whether the event could be made
  * @has_attr: kernel code has told more of the first source than text can
  * @cpus: where to record; empty for all CPUs
  * @scope_word: the cgroup= or pid= word, or NULL
@@ -77,6 +78,7 @@ struct persistent_definition {
 	bool callchain;
 	bool survive;
 	bool disabled;
+	bool is_trial;
 	bool has_attr;
 	cpumask_var_t cpus;
 	const char *scope_word;

@@ -5,6 +5,7 @@
 #include <linux/cred.h>
 #include <linux/slab.h>
 
+#include "book/slot.h"
 #include "core/budget.h"
 #include "core/registry.h"
 #include "core/rings.h"
@@ -358,8 +359,8 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	for_each_cpu_and(cpu, &defined->furnished, &event->online)
 		cpumask_test_and_clear_cpu(cpu, &event->stale);
 	err = persistent_change_apply(event, def, false, why);
-	if (err)
-		return err;
+	if (err || def->is_trial)
+		return err ?: -ECANCELED;
 
 	persistent_definition_free(def);
 	defined->def = NULL;
@@ -434,8 +435,8 @@ static const struct persistent_producer producer = {
 };
 
 /* Takes over @def. For @hold, see persistent_event_add(). */
-static int define(struct persistent_definition *def, bool from_user, enum persistent_origin origin,
-		  struct persistent_hold *hold, struct persistent_refusal *why)
+static int make(struct persistent_definition *def, bool from_user, enum persistent_origin origin,
+		struct persistent_hold *hold, struct persistent_refusal *why)
 {
 	struct persistent_event *event = NULL;
 	struct persistent_defined *defined;
@@ -464,11 +465,30 @@ static int define(struct persistent_definition *def, bool from_user, enum persis
 	return persistent_event_add(event, hold, why);
 }
 
+static int define(const char *text, const struct perf_event_attr *attr, bool from_user,
+		  enum persistent_origin origin, struct persistent_hold *hold,
+		  struct persistent_refusal *why)
+{
+	struct persistent_definition *def = persistent_definition_parse(text, attr, why);
+	int err;
+
+	/* A mistake in a filter must not cost an earlier boot its records. */
+	if (!IS_ERR(def) && def->survive && persistent_slot_is_dear()) {
+		def->is_trial = true;
+		def->survive = false;
+		def->size = PAGE_SIZE;
+		err = make(def, from_user, origin, NULL, why);
+		if (err != -ECANCELED)
+			return err;
+		def = persistent_definition_parse(text, attr, why);
+	}
+	return make(def, from_user, origin, hold, why);
+}
+
 /* A definition that a user has written. */
 int persistent_create(const char *text, void *hold, struct persistent_refusal *why)
 {
-	return define(persistent_definition_parse(text, NULL, why), true, PERSISTENT_ORIGIN_KERNEL,
-		      hold, why);
+	return define(text, NULL, true, PERSISTENT_ORIGIN_KERNEL, hold, why);
 }
 
 /* Some PMUs check the capabilities of the current task, which here may be anybody. */
@@ -486,7 +506,7 @@ int persistent_create_for_kernel(const char *text, const struct perf_event_attr 
 	if (!kernel_cred)
 		return persistent_refuse_nomem(why, NULL);
 	own = override_creds(kernel_cred);
-	err = define(persistent_definition_parse(text, attr, why), false, origin, hold, why);
+	err = define(text, attr, false, origin, hold, why);
 	revert_creds(own);
 	put_cred(kernel_cred);
 	return err;
