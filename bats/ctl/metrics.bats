@@ -2,12 +2,14 @@
 # SPDX-License-Identifier: GPL-2.0
 # persist-ctl metrics, judged by Prometheus's own programs.
 # guest-kernel: any
+# guest-append: memmap=16M$0x10000000
 # guest-programs: prometheus/promtool prometheus-node-exporter/prometheus-node-exporter
 # shellcheck disable=SC2154 # 'run --separate-stderr' sets $stderr.
 
 load ../lib/ctl
 
 COLLECTED=/var/lib/prometheus/node-exporter
+BOOTS=/var/log/perf-persistent/boots
 declare -gA series
 
 # load_series FILE: fill $series, whose keys have no prefix and no quotes. None may come twice.
@@ -198,4 +200,53 @@ has_run() {
 	wget -qO all http://127.0.0.1:9100/metrics
 	assert grep -qx 'node_textfile_scrape_error 0' all
 	assert_equal "$(grep -c ^perf_persistent_ all)" "$(grep -c ^perf_persistent_ "$COLLECTED/perf_persistent.prom")"
+}
+
+# kept DAY ENDING STATE
+kept() {
+	printf '%s\n' "state $3" "ending $2" "time 17672256$1" >"$BOOTS/202601${1}T000000Z-000000$1.boot"
+}
+
+@test "the recovered boots have series, unless events are named or there are none" {
+	create a cs
+	scrape
+	has kept_boots none
+	has reserved_bytes none
+
+	mkdir -p "$BOOTS"
+	kept 01 panic lost
+	kept 02 unknown saved
+	kept 03 restart saved
+	scrape a
+	has kept_boots none
+	scrape
+	rm -r "${BOOTS%/*}"
+	promtool check metrics <out
+	has kept_boots 3
+	has crashed_boots 2
+	has lost_boots 1
+	has 'last_boot_ending{ending=restart}' 1
+	has 'last_boot_ending{ending=panic}' 0
+	has last_boot_end_timestamp_seconds 1767225603.000000000
+	has last_crash_timestamp_seconds 1767225602.000000000
+}
+
+@test "the reserved memory has its size, and a room that an event's rings take from" {
+	local room
+
+	requires /sys/firmware/memmap
+	wait_until 5 rmmod perf_persistent
+	modprobe perf_persistent reserved=16M@0x10000000
+	create a "$EMIT survive size=4K"
+	scrape
+	promtool check metrics <out
+	has reserved_bytes 16777216
+	has kept_boots 0
+	room=${series[reserved_free_bytes]}
+	create b "$EMIT survive size=1M cpus=0"
+	scrape
+	room=$((room - series[reserved_free_bytes]))
+	persist-ctl release a b
+	wait_until 5 rmmod perf_persistent
+	((room > 1 << 20 && room < 5 << 18))
 }

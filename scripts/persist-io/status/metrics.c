@@ -10,6 +10,7 @@
 #include "create/family.h"
 #include "machine/cpulist.h"
 #include "machine/host.h"
+#include "status/metrics_boots.h"
 #include "status/metrics_text.h"
 #include "status/status.h"
 
@@ -322,8 +323,11 @@ bool metrics_export(const struct outfile *file, const char *const *names, int co
 
 	exporter.nr_events = instances_scan(&exporter.events);
 	metrics_add(&exporter.metrics, METRIC_MODULE_LOADED, NULL, !access(INSTANCES, F_OK));
-	if (!count)
+	/* With names it may be one of several files, which must not repeat a series. */
+	if (!count) {
+		metrics_add_boots(&exporter.metrics);
 		put_all(&exporter);
+	}
 	for (int i = 0; i < count; i++)
 		put_event(&exporter, names[i], true);
 	metrics_finish(&exporter.metrics, file);
