@@ -10,7 +10,8 @@ help_ras() {
 
 		  --once         stop at the newest record, and do not wait for more
 		  --json         give one JSON object for each error
-		  --cursor FILE  keep the place in FILE, and resume from it next time
+		  --cursor FILE  keep the place in FILE, and resume from it next time; also log
+		                 what earlier boots never did, once 'recover' has saved them
 		  --syslog       send the lines to /dev/log, with a priority by severity
 		  --summary      only count the errors so far, by CPU, bank, DIMM and device
 

@@ -9,6 +9,7 @@
 #include "cmd/commands.h"
 #include "cmd/options.h"
 #include "ras/copies.h"
+#include "ras/earlier.h"
 #include "ras/line.h"
 #include "ras/summary.h"
 
@@ -33,6 +34,7 @@ struct request {
 struct logger {
 	struct request request;
 	struct ras_events events;
+	struct ras_earlier earlier;
 	struct ras_copies copies;
 	struct ras_summary summary;
 	struct logsocket log;
@@ -51,6 +53,8 @@ static bool review(void *context, struct follower *follower)
 {
 	struct logger *logger = context;
 
+	if (logger->request.cursor && ras_earlier_review(&logger->earlier, follower_cursor(follower)))
+		follower_cursor_has_changed(follower);
 	return ras_events_review(&logger->events, follower);
 }
 
@@ -77,10 +81,10 @@ static void add_gap(struct logger *logger, struct ras_event *from, const struct 
 
 static void add_sample(struct logger *logger, struct ras_event *from, const struct item *item)
 {
-	const struct tracepoint *tracepoint = from->tracepoints[item->sample.source->kind->index];
+	const struct tracepoint *tracepoint = ras_event_tracepoint(from, item);
 	struct ras_error error;
 
-	if (!tracepoint || ras_is_copy(&logger->copies, &from->recording, item))
+	if (!tracepoint)
 		return;
 	ras_decode(&error, tracepoint, &item->sample, logger->request.json);
 	if (logger->request.summary) {
@@ -92,18 +96,21 @@ static void add_sample(struct logger *logger, struct ras_event *from, const stru
 	ras_error_free(&error);
 }
 
+static void add_news(void *logger, struct ras_event *from, const struct item *item)
+{
+	(item->kind == ITEM_GAP ? add_gap : add_sample)(logger, from, item);
+}
+
 static bool add_item(void *context, struct recording *recording, const struct item *item)
 {
 	struct logger *logger = context;
 	struct ras_event *from = ras_event_of(recording);
 
 	ras_event_update(from);
-	if (item->kind == ITEM_SAMPLE)
-		add_sample(logger, from, item);
-	else if (item->kind == ITEM_GAP)
-		add_gap(logger, from, item);
-	else
+	if (item->kind != ITEM_SAMPLE && item->kind != ITEM_GAP)
 		comms_learn(&from->renderer.comms, item);
+	else if (!ras_event_tracepoint(from, item) || !ras_is_copy(&logger->copies, recording, item))
+		add_news(logger, from, item);
 	return logger->out.length + logger->log.queue.length >= BUF_FLUSH_SIZE;
 }
 
@@ -144,7 +151,7 @@ static struct request parse(const struct arguments *arguments)
 int command_ras(const struct arguments *arguments)
 {
 	const struct request request = parse(arguments);
-	struct logger logger = { .request = request };
+	struct logger logger = { .request = request, .earlier = { add_news, &logger } };
 	const struct following following = {
 		.cursor = request.cursor,
 		.once = request.once || request.summary,

@@ -66,8 +66,7 @@ static bool take_number(char **line, u64 max, u64 *number)
 	return true;
 }
 
-/* The link that leads to the place of that name, or else the one that ends the list. */
-static struct place **find_place(struct cursor *cursor, const char *name)
+struct place **cursor_find(struct cursor *cursor, const char *name)
 {
 	struct place **link = &cursor->places;
 
@@ -93,7 +92,7 @@ static struct place *parse_event(struct cursor *cursor, struct place *previous, 
 			previous->paused = place.created;
 		return previous;
 	}
-	link = find_place(cursor, place.name);
+	link = cursor_find(cursor, place.name);
 	if (*link)
 		return NULL;
 	*link = xcalloc(1, sizeof(place));
@@ -218,7 +217,7 @@ static void spread_lines(struct place *place, u32 nr_rings)
 struct place *cursor_place(struct cursor *cursor, const struct recording *recording, bool *is_new)
 {
 	struct place now = { .id = recording->info.id, .created = recording->info.created };
-	struct place **link = find_place(cursor, recording->info.name);
+	struct place **link = cursor_find(cursor, recording->info.name);
 	struct place *place = *link;
 
 	memcpy(now.name, recording->info.name, sizeof(now.name));
@@ -238,6 +237,23 @@ struct place *cursor_place(struct cursor *cursor, const struct recording *record
 		cursor_damaged(cursor, "it has a ring that the event lacks");
 	spread_lines(place, recording->info.nr_rings);
 	return place;
+}
+
+struct persistent_position place_position(const struct place *place, u32 ring)
+{
+	const struct ring_line *line = (const void *)place->lines.data;
+
+	for (size_t left = place->lines.length / sizeof(*line); left--; line++)
+		if (line->ring == ring)
+			return line->position;
+	return (struct persistent_position){};
+}
+
+void place_free(struct place *place)
+{
+	buf_free(&place->lines);
+	free(place->rings);
+	free(place);
 }
 
 static void add_ring(struct buf *out, u32 ring, const struct persistent_position *at)
@@ -284,9 +300,7 @@ void cursor_close(struct cursor *cursor)
 		struct place *place = cursor->places;
 
 		cursor->places = place->next;
-		buf_free(&place->lines);
-		free(place->rings);
-		free(place);
+		place_free(place);
 	}
 	statefile_close(&cursor->file);
 }

@@ -34,6 +34,13 @@ void cursor_open(struct cursor *cursor, const char *path);
  */
 struct place *cursor_place(struct cursor *cursor, const struct recording *recording, bool *is_new);
 
+/* The link that leads to the place of that name, or else the one that ends the list. */
+struct place **cursor_find(struct cursor *cursor, const char *name);
+
+/* For a place as the file gave it, of an event that has not been asked for. */
+struct persistent_position place_position(const struct place *place, u32 ring);
+void place_free(struct place *place);
+
 /* Events that nobody asked for keep their places. */
 void cursor_save(struct cursor *cursor);
 void __noreturn cursor_damaged(const struct cursor *cursor, const char *cause);

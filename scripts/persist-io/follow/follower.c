@@ -131,6 +131,17 @@ void follower_add(struct follower *follower, struct recording *recording)
 	follower->wants_save = follower->job->cursor;
 }
 
+struct cursor *follower_cursor(struct follower *follower)
+{
+	return &follower->cursor;
+}
+
+void follower_cursor_has_changed(struct follower *follower)
+{
+	follower->has_moved = true;
+	follower->wants_save = true;
+}
+
 static void close_track(const struct follower *follower, struct track *track)
 {
 	stream_note_throttling(track->stream);

@@ -4,6 +4,7 @@
 
 #include "select/filter.h"
 
+struct cursor;
 struct follower;
 
 /* What to follow, and what to do with it. */
@@ -48,6 +49,10 @@ void follower_run(const struct following *following);
 /* These two are for review(). The first loads the event's sources, if need be. */
 void follower_add(struct follower *follower, struct recording *recording);
 void follower_remove(struct follower *follower, const struct recording *recording);
+
+/* So are these, if there is a cursor. A change to it is saved after the next flush. */
+struct cursor *follower_cursor(struct follower *follower);
+void follower_cursor_has_changed(struct follower *follower);
 
 /* A kill or a full disk may have left half a line on stdout. If so, adds a newline to @out. */
 void follower_mend_output(struct buf *out);

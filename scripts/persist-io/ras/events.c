@@ -17,6 +17,11 @@ static char *read_attribute(const struct ras_event *entry, const char *file)
 	return text;
 }
 
+bool ras_is_hardware(const char *system, const char *name)
+{
+	return !strcmp(system, "ras") || (!strcmp(system, "mce") && !strcmp(name, "mce_record"));
+}
+
 /* By its format, since a source may have been given by number. */
 static bool is_hardware_source(const struct source *source)
 {
@@ -25,8 +30,7 @@ static bool is_hardware_source(const struct source *source)
 
 	if (!source_is_tracepoint(source) || !trace_format_load(&format, source))
 		return false;
-	result = !strcmp(format.system, "ras") ||
-		 (!strcmp(format.system, "mce") && !strcmp(format.name, "mce_record"));
+	result = ras_is_hardware(format.system, format.name);
 	trace_format_free(&format);
 	return result;
 }
@@ -58,7 +62,7 @@ static bool load_tracepoints(struct ras_event *entry)
 	return false;
 }
 
-static void close_entry(struct ras_event *entry)
+void ras_event_close(struct ras_event *entry)
 {
 	if (entry->renderer.recording)
 		renderer_free(&entry->renderer);
@@ -110,7 +114,7 @@ static void open_entry(struct ras_event *entry)
 	}
 	entry->is_unreadable = false;
 	if (entry->recording.info.mode == PERSISTENT_MODE_COUNT || !load_tracepoints(entry)) {
-		close_entry(entry);
+		ras_event_close(entry);
 		return;
 	}
 	renderer_init(&entry->renderer, &entry->recording, true, true);
@@ -166,7 +170,7 @@ static void forget(struct ras_event **link)
 
 	*link = entry->next;
 	if (is_open(entry))
-		close_entry(entry);
+		ras_event_close(entry);
 	free(entry->definition);
 	free(entry->name);
 	free(entry);
@@ -250,7 +254,7 @@ bool ras_events_review(struct ras_events *events, struct follower *follower)
 		} else {
 			note("'%s' was released; it has been read to its end", entry->name);
 			follower_remove(follower, &entry->recording);
-			close_entry(entry);
+			ras_event_close(entry);
 			entry->state = RAS_RELEASED;
 		}
 	}

@@ -30,6 +30,7 @@ struct ras_event {
 	u32 nr_tracepoints;
 	bool is_mixed;		/* it has other sources too */
 	struct renderer renderer;
+	const char *earlier_boot;	/* its id, if the recording is of recovered dumps */
 };
 
 /* The events that record hardware errors, as they come and go. A zeroed one is empty. */
@@ -51,6 +52,16 @@ void ras_events_free(struct ras_events *events);
 
 /* Looks at the sources that have been loaded since the last call. */
 void ras_event_update(struct ras_event *entry);
+void ras_event_close(struct ras_event *entry);
+
+bool ras_is_hardware(const char *system, const char *name);
+
+/* NULL unless @item is a hardware error. */
+static inline const struct tracepoint *ras_event_tracepoint(const struct ras_event *entry,
+							    const struct item *item)
+{
+	return item->kind == ITEM_SAMPLE ? entry->tracepoints[item->sample.source->kind->index] : NULL;
+}
 
 static inline struct ras_event *ras_event_of(struct recording *recording)
 {

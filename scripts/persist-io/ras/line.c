@@ -11,6 +11,8 @@ static void open_object(struct json *json, struct ras_event *from, const struct 
 	json_object(json, NULL);
 	render_members(json, &from->renderer, item);
 	json_string(json, "event", from->name);
+	if (from->earlier_boot)
+		json_string(json, "earlier_boot", from->earlier_boot);
 }
 
 static void add_json_text(struct json *json, const char *key, struct buf *text)
@@ -79,6 +81,8 @@ static void error_text(struct buf *out, struct ras_event *from, const struct ite
 	add_text(out, ", DIMM ", &error->dimm, "");
 	add_text(out, ", device ", &error->device, "");
 	buf_str(out, buf_string(&error->facts));
+	if (from->earlier_boot)
+		buf_printf(out, "; from the earlier boot %s", from->earlier_boot);
 }
 
 void ras_error_line(struct buf *out, struct ras_event *from, const struct item *item,
@@ -101,7 +105,10 @@ void ras_gap_line(struct buf *out, struct ras_event *from, const struct item *it
 		json_end_object(&writer);
 		return;
 	}
-	buf_printf(out, "-- event %s, ring of ", from->name);
+	buf_printf(out, "-- event %s", from->name);
+	if (from->earlier_boot)
+		buf_printf(out, " of the earlier boot %s", from->earlier_boot);
+	buf_str(out, ", ring of ");
 	if (item->cpu < 0)
 		buf_str(out, "a task: ");
 	gap_describe(out, &item->gap, item->cpu);
