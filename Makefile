@@ -57,8 +57,7 @@ install: all install-tools
 	$(if $(DESTDIR),,depmod $(release))
 
 install-tools: tools
-	install -D -m 644 kernel/uapi/perf_persistent.h \
-		$(DESTDIR)$(prefix)/include/linux/perf_persistent.h
+	install -D -m 644 -t $(DESTDIR)$(prefix)/include/linux kernel/uapi/*.h
 	@$(tools_make) install DESTDIR=$(abspath $(DESTDIR)) prefix=$(prefix)
 	@$(hooks_make) install DESTDIR=$(abspath $(DESTDIR)) prefix=$(prefix)
 	@$(MAKE) -C scripts/system install O=$(out)/tools DESTDIR=$(abspath $(DESTDIR)) prefix=$(prefix)
