@@ -140,6 +140,7 @@ static void tell_node(struct buf *out, u64 size, u64 site)
 		   "          ranges;\n"
 		   "          persist@%llx {\n"
 		   "              reg = <%s>;\n"
+		   "              no-map;\n"
 		   "          };\n"
 		   "      };\n"
 		   "  };\n\n", address_cells, size_cells, site, buf_string(&reg) + 1);
