@@ -357,6 +357,9 @@ struct persistent_piece {
 	__u32	reserved;
 };
 
+/* The next surviving event would erase a boot that may never have been recovered. */
+#define PERSISTENT_RESERVED_DEAR	(1U << 0)
+
 /**
  * struct persistent_reserved - argument of PERSISTENT_IOC_RESERVED; all output
  * @size: size of this structure
@@ -365,6 +368,8 @@ struct persistent_piece {
  * @length: its bytes, which read() gives; or 0 if there is none
  * @room: how many of them are still free for this boot's events
  * @cause: why there is none
+ * @state: PERSISTENT_RESERVED_*
+ * @reserved: zero
  *
  * Of the slot that this boot has taken, read() gives only the labels, and zeros.
  */
@@ -375,6 +380,8 @@ struct persistent_reserved {
 	__u64	length;
 	__u64	room;
 	char	cause[192];
+	__u32	state;
+	__u32	reserved;
 };
 
 /* Argument of PERSISTENT_IOC_SAVED: that boot's slot may be used again. ENOENT if it has none. */

@@ -14,8 +14,7 @@
 #include "cmd/recover_boot.h"
 #include "machine/host.h"
 #include "module/device.h"
-
-#define DEVICE "/dev/persistent-reserved"
+#include "module/reserved.h"
 
 struct request {
 	struct dump_folder folder;
@@ -61,16 +60,16 @@ static struct request parse(const struct arguments *arguments)
 static int open_device(void)
 {
 	struct persistent_reserved reserved = { .size = sizeof(reserved) };
-	const int fd = open(DEVICE, O_RDWR | O_CLOEXEC);
+	const int fd = open(RESERVED_DEVICE, O_RDWR | O_CLOEXEC);
 
 	if (fd < 0 && errno == ENOENT && access(INSTANCES, F_OK))
 		die("the perf_persistent module is not loaded; run 'modprobe perf_persistent'");
 	if (fd < 0 && errno == ENOENT)
-		die("there is no " DEVICE "; the loaded module is older than these tools, or /dev is not devtmpfs");
+		die("there is no " RESERVED_DEVICE "; the loaded module is older than these tools, or /dev is not devtmpfs");
 	if (fd < 0 && is_denied(errno))
-		die("no permission to read " DEVICE "; run it as root, with CAP_SYS_ADMIN, on a kernel that is not locked down for confidentiality");
+		die("no permission to read " RESERVED_DEVICE "; run it as root, with CAP_SYS_ADMIN, on a kernel that is not locked down for confidentiality");
 	if (fd < 0 || ioctl(fd, PERSISTENT_IOC_RESERVED, &reserved))
-		die("cannot open " DEVICE ": %m");
+		die("cannot open " RESERVED_DEVICE ": %m");
 	if (!reserved.length)
 		die("cannot recover: %s; run 'persist-ctl reserve 32M', or give --vmcore FILE", reserved.cause);
 	return fd;
@@ -91,7 +90,7 @@ static void open_memory(struct job *job)
 		close(fd);
 	} else {
 		job->device = open_device();
-		memory_open_image(&job->memory, job->device, DEVICE);
+		memory_open_image(&job->memory, job->device, RESERVED_DEVICE);
 	}
 }
 

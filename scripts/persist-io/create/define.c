@@ -16,6 +16,7 @@
 #include "definition/words.h"
 #include "machine/tracefs.h"
 #include "module/request.h"
+#include "module/reserved.h"
 
 void need_feature(const char *feature, const char *word)
 {
@@ -185,7 +186,13 @@ void define_event(const struct definition *def, const char *name)
 
 void try_event(const struct definition *def, const char *name)
 {
-	close(submit(def, name, true));
+	struct persistent_reserved reserved;
+	struct definition trial = *def;
+
+	/* A trial must not cost an earlier boot its records. Then it cannot tell of the room. */
+	if (def->given[KEY_SURVIVE] && reserved_describe(&reserved) && reserved.state & PERSISTENT_RESERVED_DEAR)
+		trial.given[KEY_SURVIVE] = NULL;
+	close(submit(&trial, name, true));
 }
 
 u32 id_of(const char *event)

@@ -21,7 +21,7 @@ char *reserved_option(void)
 
 bool reserved_describe(struct persistent_reserved *reserved)
 {
-	const int fd = open("/dev/persistent-reserved", O_RDONLY | O_CLOEXEC);
+	const int fd = open(RESERVED_DEVICE, O_RDONLY | O_CLOEXEC);
 	bool is_known;
 
 	*reserved = (struct persistent_reserved){ .size = sizeof(*reserved) };

@@ -6,6 +6,8 @@
 
 #include "base/util.h"
 
+#define RESERVED_DEVICE "/dev/persistent-reserved"
+
 /* What the loaded module was given as reserved=, to be freed; or NULL if nothing. */
 char *reserved_option(void);
 
