@@ -169,12 +169,16 @@ static void walk(struct salvage *salvage)
 		    (looks_sound(salvage, end) || end - salvage->floor < LOOKED_AT))
 			return;
 		/* One that leads nowhere may have a wrong size, which would give it others' bytes. */
-		if (!is_record(salvage, end) || !leads_on(salvage, end) || hides_another(salvage, end)) {
+		if (!is_record(salvage, end) || !leads_on(salvage, end)) {
 			mark_damage(salvage);
 			end -= WORD;
 			continue;
 		}
-		buf_add(&salvage->finds, &(struct find){ .end = end }, sizeof(struct find));
+		/* All of it goes: what looks like a record inside may be the arguments of a system call. */
+		if (hides_another(salvage, end))
+			mark_damage(salvage);
+		else
+			buf_add(&salvage->finds, &(struct find){ .end = end }, sizeof(struct find));
 		end -= record_at(salvage, end)->size;
 		good = end;
 	}
