@@ -108,3 +108,11 @@ slow_disk() {
 		[[ ! -b $node ]] || disk=$node
 	done
 }
+
+# For a file that has '# guest-append: memmap=32M$0x10000000 reserve_mem=32M:4096:persist'. Sets $RESERVED.
+load_with_reserved_memory() {
+	RESERVED=reserved=32M@0x10000000
+	[[ $HOSTTYPE == x86_64 ]] || RESERVED=reserved=persist
+	wait_until 5 rmmod perf_persistent
+	modprobe perf_persistent "$RESERVED"
+}

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
 # Each allocation fails in turn. programs/starve/ makes the calls and checks them.
+# guest-append: memmap=32M$0x10000000 reserve_mem=32M:4096:persist
 
 load ../lib/module
 
@@ -10,6 +11,7 @@ setup_file() {
 	local file
 
 	[[ -d $FAULTS/failslab ]] || return 0
+	load_with_reserved_memory
 	# Only a task that asks for it is hit.
 	for file in "$FAULTS"/{failslab,fail_page_alloc}; do
 		echo 1 >"$file/task-filter"
@@ -154,6 +156,21 @@ read_paths() {
 	requires uprobes
 	create old "$EMIT mode=count"
 	changing change "new $EMIT size=8K cpus=0"$'\n'uprobe:/usr/bin/actor-red:0x1000
+}
+
+@test "create, change and mark a surviving event" {
+	local before="new $EMIT size=8K cpus=0 survive"$'\n'
+
+	# It keeps the slot, whose taking is slow.
+	create old "$EMIT syscalls:sys_enter_syncfs callchain size=4K survive"
+	making control-create "new $EMIT size=4K callchain survive"
+	changing change "${before}size=16K syscalls:sys_enter_syncfs"
+	refusing mark "${before}deployed"
+}
+
+@test "take a slot" {
+	create old "$EMIT mode=count"
+	refusing -s 101 -f $((1 + ${SEED:-1} % 17)) control-create "new $EMIT size=4K cpus=0 survive"
 }
 
 @test "mark" {

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Every kind of operation at once, for STRESS seconds and until each has happened.
 # programs/race/ does the work.
+# guest-append: memmap=32M$0x10000000 reserve_mem=32M:4096:persist
 
 load ../lib/module
 
@@ -12,10 +13,11 @@ BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0} + 300))
 	local counts count
 
 	requires /sys/devices/system/cpu/cpu2/online kprobes uprobes
+	load_with_reserved_memory
 	set_cpu 2 1
 	set -o pipefail
 	race "${SEED:-1}" "${STRESS:-8}" "$EMIT" "$(<"$T/events/${EMIT/://}/id")" \
-		"/usr/lib/modules/$(uname -r)/perf_persistent.ko" | tee counts >&3
+		"/usr/lib/modules/$(uname -r)/perf_persistent.ko" "$RESERVED" | tee counts >&3
 
 	read -ra counts < <(tail -n 1 counts)
 	for count in "${counts[@]}"; do

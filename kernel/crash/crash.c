@@ -182,6 +182,7 @@ int __init persistent_crash_init(void)
 	int err;
 
 	persistent_sheets_init();
+	persistent_symbols_init();
 	err = persistent_label_init();
 	if (err)
 		return err;

@@ -27,6 +27,10 @@
 #define SPARE_SHEETS	4
 #define MAX_STRINGS	SZ_128K
 
+/* They have the kernel's build id. */
+static char notes[SZ_1K] __ro_after_init;
+static size_t notes_size __ro_after_init;
+
 /* Guards all below. It is held while kallsyms is read, which holds up modules for as long. */
 static DEFINE_MUTEX(symbols_lock);
 static struct persistent_book book;
@@ -170,15 +174,15 @@ static int add_kallsyms(void)
 	return min_t(ssize_t, got, 0);
 }
 
-static int add_file(enum persistent_text kind, const char *fs, const char *path)
+static int add_strings(void)
 {
 	size_t length;
-	char *text = persistent_kfile_take(persistent_kfile_open(fs, "%s", path), MAX_STRINGS,
-					   &length);
+	char *text = persistent_kfile_take(persistent_kfile_open("tracefs", "printk_formats"),
+					   MAX_STRINGS, &length);
 
 	if (IS_ERR(text))
 		return PTR_ERR(text);
-	persistent_book_add_text(&book, kind, 0, text, length);
+	persistent_book_add_text(&book, PERSISTENT_TEXT_STRINGS, 0, text, length);
 	kvfree(text);
 	return 0;
 }
@@ -246,7 +250,7 @@ static struct notifier_block notifier = { .notifier_call = on_module };
 /* The caller serializes this and the next. It fails only for want of memory. */
 int persistent_symbols_start(bool survives, size_t size)
 {
-	int notes, strings, symbols;
+	int strings, symbols;
 
 	persistent_book_init(&book, 0, survives);
 	limit = PFN_DOWN(size) - SPARE_SHEETS;
@@ -255,12 +259,12 @@ int persistent_symbols_start(bool survives, size_t size)
 	register_module_notifier(&notifier);
 
 	mutex_lock(&symbols_lock);
-	notes = add_file(PERSISTENT_TEXT_NOTES, "sysfs", "kernel/notes");
-	strings = add_file(PERSISTENT_TEXT_STRINGS, "tracefs", "printk_formats");
+	persistent_book_add_text(&book, PERSISTENT_TEXT_NOTES, 0, notes, notes_size);
+	strings = add_strings();
 	symbols = add_kallsyms();
 	mutex_unlock(&symbols_lock);
 
-	if (notes != -ENOMEM && strings != -ENOMEM && symbols != -ENOMEM)
+	if (strings != -ENOMEM && symbols != -ENOMEM)
 		return 0;
 	persistent_symbols_stop();
 	return -ENOMEM;
@@ -272,4 +276,16 @@ void persistent_symbols_stop(void)
 		return;
 	unregister_module_notifier(&notifier);
 	persistent_book_free(&book);
+}
+
+/* The notes are in sysfs, which cannot be read from within a write to it. */
+void __init persistent_symbols_init(void)
+{
+	char *text = persistent_kfile_take(persistent_kfile_open("sysfs", "kernel/notes"),
+					   sizeof(notes), &notes_size);
+
+	if (IS_ERR(text))
+		return;
+	memcpy(notes, text, notes_size);
+	kvfree(text);
 }

@@ -6,5 +6,6 @@
 
 int persistent_symbols_start(bool survives, size_t limit);
 void persistent_symbols_stop(void);
+void persistent_symbols_init(void);
 
 #endif /* _PERSISTENT_CRASH_SYMBOLS_H */

@@ -46,9 +46,16 @@ static struct vfsmount *mount_tracefs(struct file_system_type *type)
 	return mounting.mount;
 }
 
+/* Those that we open, if they have a read() for user space: kallsyms, and tracefs's. */
+static bool is_sequence(const struct file *file)
+{
+	return S_ISREG(file_inode(file)->i_mode) && file->f_op->read;
+}
+
 static struct file *open_in(const char *fs, const char *path)
 {
 	struct file_system_type *type = get_fs_type(fs);
+	static struct lock_class_key sequence_key;
 	struct vfsmount *mount;
 	struct file *file;
 
@@ -61,10 +68,16 @@ static struct file *open_in(const char *fs, const char *path)
 		return ERR_CAST(mount);
 	file = file_open_root_mnt(mount, path, O_RDONLY, 0);
 	mntput(mount);
+	/* Nobody else has it. Our sysfs files take the event's lock inside their own of this kind. */
+	if (!IS_ERR(file) && is_sequence(file))
+		lockdep_set_class(&((struct seq_file *)file->private_data)->lock, &sequence_key);
 	return file;
 }
 
-/* @fs is "proc", "sysfs" or "tracefs". No part of the path may be a user's. */
+/*
+ * @fs is "proc", "sysfs" or "tracefs". A caller that may be writing to one of our own files
+ * must not read sysfs, since lockdep cannot tell that file's locks from another's.
+ */
 struct file *persistent_kfile_open(const char *fs, const char *fmt, ...)
 {
 	struct cred *kernel_cred = prepare_kernel_cred(&init_task);
@@ -93,10 +106,7 @@ struct file *persistent_kfile_open_format(struct trace_event_call *call)
 				     trace_event_name(call));
 }
 
-/*
- * kernel_read() refuses a file that has a read() for user space. Those of them that
- * we open are sequence files: kallsyms, printk_formats and the formats.
- */
+/* kernel_read() refuses a file that has a read() for user space. */
 ssize_t persistent_kfile_read(struct file *file, void *buf, size_t size)
 {
 	struct kvec vec = { buf, size };
@@ -104,7 +114,7 @@ ssize_t persistent_kfile_read(struct file *file, void *buf, size_t size)
 	struct kiocb kiocb;
 	ssize_t ret;
 
-	if (!file->f_op->read)
+	if (!is_sequence(file))
 		return kernel_read(file, buf, size, &file->f_pos);
 	init_sync_kiocb(&kiocb, file);
 	kiocb.ki_pos = file->f_pos;

@@ -6,10 +6,9 @@
 #include <linux/completion.h>
 #include <linux/file.h>
 #include <linux/fs.h>
-#include <linux/module.h>
-#include <linux/mount.h>
 #include <linux/slab.h>
 
+#include "lib/kfile.h"
 #include "lib/work.h"
 #include "source/sysfs.h"
 
@@ -21,27 +20,9 @@ struct reading {
 	ssize_t result;
 };
 
-/* A mount of our own: sysfs may be mounted nowhere yet. */
-static struct file *open_in_sysfs(const char *path)
-{
-	struct file_system_type *type = get_fs_type("sysfs");
-	struct vfsmount *mount;
-	struct file *file;
-
-	if (!type)
-		return ERR_PTR(-ENODEV);
-	mount = vfs_kern_mount(type, SB_KERNMOUNT, type->name, NULL);
-	module_put(type->owner);
-	if (IS_ERR(mount))
-		return ERR_CAST(mount);
-	file = file_open_root_mnt(mount, path, O_RDONLY, 0);
-	mntput(mount);
-	return file;
-}
-
 static ssize_t read_path(const char *path, char *text)
 {
-	struct file *file = open_in_sysfs(path);
+	struct file *file = persistent_kfile_open("sysfs", "%s", path);
 	ssize_t result = -ENOENT;
 	loff_t pos = 0;
 

@@ -66,7 +66,7 @@ static void leave_control(int control)
 		tick(RELEASED);
 }
 
-/* One of FILTERED to UPROBED, or NR_TICKS for none. The race waits for each, so those come first. */
+/* One of FILTERED to SURVIVING, or NR_TICKS for none. The race waits for each, so those come first. */
 static enum tick choose_kind(void)
 {
 	const enum tick kind = FILTERED + below(NR_TICKS - FILTERED);
@@ -99,6 +99,8 @@ void step_create(void)
 	char line[512];
 	int control;
 
+	if (kind == SURVIVING && !strcmp(shape, "mode=count"))
+		shape = *shapes;
 	snprintf(line, sizeof(line), "%s %s %s %s %s\n", name, tracepoint,
 		 kind == NR_TICKS ? "" : words_for(kind, shared->roamer), shape, ANY_OF(places));
 	if (one_in(2)) {

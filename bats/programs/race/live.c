@@ -54,6 +54,8 @@ const char *words_for(enum tick kind, pid_t pid)
 		sprintf(words, "cgroup=%s", pid == shared->roamer ? SERVICE : OUR_CGROUP);
 	else if (kind == OF_PID)
 		sprintf(words, "pid=%d", pid);
+	else if (kind == SURVIVING)
+		sprintf(words, "survive");
 	else if (kind == KPROBED)
 		sprintf(words, "kprobe:%s", from_environment("EMIT_FUNCTION"));
 	else

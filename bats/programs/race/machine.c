@@ -141,7 +141,7 @@ void step_reload(void)
 
 	nap(100);
 	fd = must(open(module_path, O_RDONLY));
-	must(syscall(SYS_finit_module, fd, "", 0));
+	must(syscall(SYS_finit_module, fd, module_parameters, 0));
 	close(fd);
 	must(setpriority(PRIO_PROCESS, 0, 0));
 	shared->epoch++;

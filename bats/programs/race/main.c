@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * race SEED SECONDS TRACEPOINT ID MODULE
+ * race SEED SECONDS TRACEPOINT ID MODULE PARAMETERS
  *
  * Run every kind of operation at once, each in a process of its own, and kill
  * those at random. TRACEPOINT and ID are emit's, and MODULE is the file to load
- * again. CPUs 0 to 2 must be online, and lib/emit.bash must have been read. It goes on
+ * again, with PARAMETERS that give it reserved memory.
+ * CPUs 0 to 2 must be online, and lib/emit.bash must have been read. It goes on
  * for SECONDS, and then until every operation has succeeded, or there is no hope of that.
  *
  * It prints how often each operation has succeeded, as '# NAME=COUNT ...', every
@@ -45,7 +46,7 @@ static const char *const tick_names[NR_TICKS] = {
 	"unload", "unload-raced", "unload-refused", "module-absent", "audit", "audit-made",
 	"audit-lost", "records-checked", "resize", "add-source", "remove-source", "mark",
 	"cgroup-restart", "snapshot", "with-filter", "with-cgroup", "with-pid", "with-kprobe",
-	"with-uprobe",
+	"with-uprobe", "surviving",
 };
 
 enum {
@@ -176,13 +177,14 @@ int main(int argc, char **argv)
 	long long reported = began;
 	unsigned int killed_at = 0;
 
-	if (argc != 6)
+	if (argc != 7)
 		errx(2, "usage: race SEED SECONDS TRACEPOINT ID MODULE");
 	seed = strtoul(argv[1], NULL, 0);
 	seconds = atoi(argv[2]);
 	tracepoint = argv[3];
 	tracepoint_id = atoi(argv[4]);
 	module_path = argv[5];
+	module_parameters = argv[6];
 	srandom(seed);
 
 	/* Room for the largest ring, with pages of any size. */

@@ -16,7 +16,7 @@
 #include "race/shared.h"
 
 struct shared *shared;
-const char *tracepoint, *module_path;
+const char *tracepoint, *module_path, *module_parameters;
 unsigned int tracepoint_id, seconds;
 unsigned int step_epoch;
 

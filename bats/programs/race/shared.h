@@ -19,7 +19,7 @@ enum tick {
 	UNLOAD_RACED, UNLOAD_REFUSED, FOUND_NO_MODULE, AUDITED, MADE, LOST, CHECKED,
 	RESIZED, SOURCE_ADDED, SOURCE_REMOVED, MARKED, RESTARTED, SNAPSHOT_READ,
 	/* Events made with such words. */
-	FILTERED, OF_CGROUP, OF_PID, KPROBED, UPROBED, NR_TICKS
+	FILTERED, OF_CGROUP, OF_PID, KPROBED, UPROBED, SURVIVING, NR_TICKS
 };
 
 /* Any worker may be killed at any point, so there are no locks in here. */
@@ -42,7 +42,7 @@ extern struct shared {
 	atomic_bool over;
 } *shared;
 
-extern const char *tracepoint, *module_path;
+extern const char *tracepoint, *module_path, *module_parameters;
 extern unsigned int tracepoint_id, seconds;
 extern unsigned int step_epoch;
 
