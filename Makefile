@@ -35,7 +35,7 @@ hooks_make = $(MAKE) -C initramfs/hooks
 # Every CPU, unless the caller has chosen.
 jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all module tools install clean help lint test demo shell run guest guest-root guest-packages
+.PHONY: all module tools install clean help lint test demo demo-crash shell run guest guest-root guest-packages
 .PHONY: install-tools deb test-one test-all test-system test-perfetto stress bench bench-here blind-time
 .DELETE_ON_ERROR:
 
@@ -114,6 +114,9 @@ blind-time: guest
 demo: guest
 	@$(vm)/run-script '$(or $(KERNEL),6.12)' initramfs/demo
 
+demo-crash: guest
+	@$(vm)/run-crash '$(or $(KERNEL),6.12)' initramfs/demo-crash
+
 shell: guest
 	@$(vm)/run-script '$(or $(KERNEL),6.12)' --interactive
 
@@ -151,6 +154,7 @@ make install          install them; takes DESTDIR=, prefix= and KDIR=
 make install-tools    install all but the module
 make deb              build Debian packages, and check them with lintian
 make demo             show a trace outliving its shell, and a stall caught, in a QEMU guest
+make demo-crash       panic a QEMU guest and, after its reboot, show who did what just before
 make test             run the tests in QEMU guests; takes
                         KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
                         TESTS="module read/show ..."  FILTER=REGEX  SEED=N
