@@ -69,6 +69,9 @@ static void send_sheets(kdump_ctx_t *vmcore)
 	kdump_attr_t pages, page_size;
 	unsigned long long unreadable = 0;
 
+	/* QEMU's dump of an arm64 guest names no page size. Any page starts on a block. */
+	if (kdump_get_attr(vmcore, KDUMP_ATTR_PAGE_SIZE, &page_size) == KDUMP_ERR_NODATA)
+		kdump_set_number_attr(vmcore, KDUMP_ATTR_PAGE_SIZE, VMCORE_BLOCK);
 	if (kdump_get_attr(vmcore, KDUMP_ATTR_FILE_PAGEMAP, &pages) != KDUMP_OK ||
 	    kdump_get_attr(vmcore, KDUMP_ATTR_PAGE_SIZE, &page_size) != KDUMP_OK)
 		fail(kdump_get_err(vmcore));
