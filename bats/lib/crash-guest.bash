@@ -13,6 +13,8 @@ P=/sys/bus/event_source/devices/persistent
 recover() {
 	local status=0
 
+	# A vmcore takes long, and a guest that is silent for too long fails.
+	echo "$LIFE recovers $1 at $SECONDS s"
 	persist-ctl recover -d "$@" >"$1.out" 2>"$1.err" || status=$?
 	echo "$status" >"$1.status"
 }
