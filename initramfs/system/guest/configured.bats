@@ -11,26 +11,6 @@ boot_trace() {
 	"${1:-persist-ctl}" show boot --json | head -n 200
 }
 
-# logged ADDRESS: the journal's entries for that machine check, other than the kernel's own.
-logged() {
-	journalctl --sync
-	journalctl -b -o json --grep "$1" | jq -c 'select(._TRANSPORT != "kernel")'
-}
-
-is_logged() {
-	[[ -n $(logged "$1") ]]
-}
-
-# assert_logged_once ADDRESS...: the last is the newest, so the logger is past the others too.
-assert_logged_once() {
-	local address
-
-	wait_until 60 is_logged "${!#}"
-	for address; do
-		assert_equal "$address $(logged "$address" | wc -l)" "$address 1"
-	done
-}
-
 # has_dumps NAME COUNT
 has_dumps() {
 	[[ $(compgen -G "/var/log/perf-persistent/$1.*.data" | wc -l) == "$2" ]]
@@ -164,6 +144,16 @@ journal_has() {
 	assert_logged_once $EARLY 0xaaa1000 0xbbb1000
 }
 
+@test "the logger takes over the cursor that version 0.3.0 kept in /run" {
+	systemctl stop perf-persistent-ras.service
+	mkdir /run/perf-persistent
+	mv /var/lib/perf-persistent-ras/cursor /run/perf-persistent/ras.cursor
+	/opt/test/inject 0xabc1000
+	systemctl start perf-persistent-ras.service
+	assert_logged_once $EARLY 0xbbb1000 0xabc1000
+	assert [ ! -e /run/perf-persistent/ras.cursor ]
+}
+
 @test "restarting the apply unit keeps the records" {
 	local -r before=$(boot_trace)
 
@@ -207,6 +197,7 @@ journal_has() {
 	assert_output --partial "$KEPT/bin/persist-ctl dump NAME"
 	assert_output --partial 'the module stays loaded'
 	assert [ ! -e /usr/bin/persist-ctl ]
+	assert [ ! -e /var/lib/perf-persistent-ras ]
 	run ! pgrep -x persist-io
 
 	assert_equal "$(boot_trace "$KEPT/bin/persist-ctl")" "$before"

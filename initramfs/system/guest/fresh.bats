@@ -30,7 +30,7 @@ load system
 @test "the manual page has every command and option" {
 	local page command word
 	page=$(MANWIDTH=200 man persist-ctl)
-	for command in create apply ras show report wait metrics mark release; do
+	for command in create apply ras show report wait metrics mark release reserve recover; do
 		assert grep -qx "   $command" <<<"$page"
 		for word in $(persist-ctl "$command" --help | grep -oE -e '--[a-z-]+'); do
 			assert grep -qF -e "$word" <<<"$page"
@@ -51,6 +51,9 @@ completions() {
 
 @test "bash completes commands, options, events and sources" {
 	assert_equal "$(completions app)" apply
+	assert_equal "$(completions res)" reserve
+	assert_equal "$(completions recover --vm)" --vmcore
+	assert_equal "$(completions create x --su)" --survive
 	assert_equal "$(completions follow --cu)" --cursor
 	assert_equal "$(completions show ex)" execs
 	assert_equal "$(completions create ex)" ''
@@ -95,10 +98,10 @@ shows_error() {
 @test "the steps after 'make install' make the group and enable the unit" {
 	systemctl stop perf-persistent-ras
 	groupdel perf-persistent
-	systemctl disable perf-persistent-apply
+	systemctl disable perf-persistent-apply perf-persistent-recover
 
 	systemd-sysusers
-	systemctl enable perf-persistent-apply
+	systemctl enable perf-persistent-apply perf-persistent-recover
 	getent group perf-persistent
-	assert_equal "$(systemctl is-enabled perf-persistent-apply)" enabled
+	assert_equal "$(systemctl is-enabled perf-persistent-{apply,recover})" $'enabled\nenabled'
 }

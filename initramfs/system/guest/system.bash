@@ -33,6 +33,31 @@ assert_no_unit_failed() {
 	assert_output ''
 }
 
+# logged ADDRESS: the journal's entries for that machine check, other than the kernel's own.
+logged() {
+	journalctl --sync
+	journalctl -b -o json --grep "$1" | jq -c 'select(._TRANSPORT != "kernel")'
+}
+
+is_logged() {
+	[[ -n $(logged "$1") ]]
+}
+
+# assert_logged_once ADDRESS...: the last is the newest, so the logger is past the others too.
+assert_logged_once() {
+	local address
+
+	wait_until 60 is_logged "${!#}"
+	for address; do
+		assert_equal "$address $(logged "$address" | wc -l)" "$address 1"
+	done
+}
+
+# For the how-to of a crash: its folder, and the addresses of two machine checks before it.
+BOOTS=/var/log/perf-persistent/boots
+LOGGED=0x1061000
+UNLOGGED=0xdead000
+
 # howto_block NAME N: print the Nth block of docs/howto/NAME.md.
 howto_block() {
 	awk -v wanted="$2" '
