@@ -66,6 +66,8 @@ salvaged() {
 
 @test "two crashes in a row are both saved, if the third boot recovers before it records" {
 	lived third
+	assert_equal "$(grep -c 'cannot create' third/refusals)" 2
+	assert grep -q box third/dry-run
 	found_in third/both
 	assert_whole first panic
 	assert_whole second panic
@@ -80,6 +82,7 @@ salvaged() {
 	assert_whole second panic
 	assert_lost first panic
 	assert grep -q "the records of boot $(boot_id_of first) are lost" third/messages
+	assert grep -q "'box' has erased one of two earlier boots" third/erased
 }
 
 @test "a clean shutdown is given up before an older crash" {

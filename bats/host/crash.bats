@@ -204,9 +204,26 @@ to_the_last() {
 @test "QEMU's dump of that moment has them too, and those of an ordinary event" {
 	lived reset
 	recover_here --vmcore qemu.core
-	rm qemu.core
 	to_the_last box
 	to_the_last plain
+	assert_said 'had neither panicked nor been shut down'
+}
+
+@test "a vmcore that is cut short says so, and never passes for an earlier boot's" {
+	local size
+
+	lived reset
+	# The reserved memory, with two boots in it, ends at 400M.
+	for size in 900M 402M 1000; do
+		truncate -s $size qemu.core
+		run -1 ctl recover --vmcore qemu.core -d "$BATS_TEST_TMPDIR/$size"
+		assert_line --partial 'the vmcore is cut short'
+		refute_output --regexp 'was not loaded|kdump was loaded before|no event was recording'
+		[[ $output != *'(Linux '* ]] || assert_output --partial "boot $(boot_id_of reset) "
+	done
+	rm qemu.core
+	run -1 ctl recover --vmcore "$BATS_TEST_FILENAME" -d "$BATS_TEST_TMPDIR/none"
+	assert_output --partial 'it is no vmcore of any known format'
 }
 
 @test "a reboot leaves every record, and is told from a crash" {

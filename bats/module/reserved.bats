@@ -103,6 +103,29 @@ records_in_it() {
 	assert_equal "$(tally box)" 'cpu=1 shown=110 lost=0 first=1 last=110'
 }
 
+@test "the refusal names a ring size that does fit" {
+	requires_memmap
+	reload "reserved=$GOOD"
+	run -1 persist-ctl create box -e "$EMIT" -g --size 8M --survive
+	[[ $output =~ a\ size\ of\ ([0-9]+)K\ fits ]]
+	run -1 persist-ctl create box -e "$EMIT" -g --size "$((2 * BASH_REMATCH[1]))K" --survive
+	[[ $output =~ a\ size\ of\ ([0-9]+)K\ fits ]]
+	persist-ctl create box -e "$EMIT" -g --size "${BASH_REMATCH[1]}K" --survive
+}
+
+@test "the machine does not hibernate while an event survives" {
+	requires_memmap
+	requires /sys/power/disk
+	reload "reserved=$GOOD"
+	create box "$EMIT" size=4K survive
+	run ! tee /sys/power/state <<<disk
+	assert_output --partial busy
+	run dmesg
+	assert_output --partial 'cannot hibernate, since events have their rings in reserved memory'
+	emit -c 0 3
+	assert_equal "$(tally box)" 'cpu=0 shown=3 lost=0 first=1 last=3'
+}
+
 @test "a word that is no range, and a name that nothing has, are refused" {
 	refuses 16M 'it must be SIZE@ADDRESS'
 	refuses 16M@0xffffffffff800000 'it must be SIZE@ADDRESS'

@@ -125,15 +125,22 @@ static struct slot *choose(void)
 	return &slots[slots[1].boot.sequence < slots[0].boot.sequence];
 }
 
-/* Would taking one now erase what may never have been recovered? */
-bool persistent_slot_is_dear(void)
+/* PERSISTENT_RESERVED_*: what taking one now would mean. */
+u32 persistent_slots_state(void)
 {
-	bool is_dear;
+	u32 state = 0;
 
 	mutex_lock(&slots_lock);
-	is_dear = persistent_region.base && !own && worth_of(choose()) >= UNLABELLED;
+	if (persistent_region.base && !own) {
+		if (max(worth_of(&slots[0]), worth_of(&slots[1])) >= SHUT_DOWN)
+			state |= PERSISTENT_RESERVED_WAITING;
+		if (worth_of(choose()) >= UNLABELLED)
+			state |= PERSISTENT_RESERVED_DEAR;
+		if (worth_of(choose()) >= SHUT_DOWN)
+			state |= PERSISTENT_RESERVED_FULL;
+	}
 	mutex_unlock(&slots_lock);
-	return is_dear;
+	return state;
 }
 
 /* What the slot holds is about to go. Its label passes on whatever nobody has been told of. */
@@ -269,15 +276,14 @@ size_t persistent_slot_room(void)
 	return slot_size() - PFN_PHYS(taken);
 }
 
-/* There is no room for @needed bytes beyond those that are in use. */
-int persistent_slot_refuse(u64 needed, const char *word, struct persistent_refusal *why)
+/* @needed bytes do not fit in the @room that events have left. */
+int persistent_slot_refuse(u64 needed, u64 room, const char *word, struct persistent_refusal *why)
 {
-	size_t room = persistent_slot_room();
-	/* With some to spare, for the room that is not in a row and for modules' symbols. */
-	u64 enough = NR_SLOTS * (slot_size() - room + needed + SZ_1M);
+	/* With some to spare, for the room that is not in a row and for the kernel's symbols. */
+	u64 enough = NR_SLOTS * (slot_size() - room + needed + SZ_2M);
 
 	return persistent_refuse(why, -ENOBUFS, word,
-				 "needs %llu KiB of reserved memory, but this boot's half has %zu KiB left; use a smaller size, or run 'persist-ctl reserve %lluM'",
+				 "needs %llu KiB of reserved memory, but this boot's half has %llu KiB left; use a smaller size, or run 'persist-ctl reserve %lluM'",
 				 DIV_ROUND_UP(needed, SZ_1K), room / SZ_1K,
 				 DIV_ROUND_UP(max_t(u64, enough, persistent_region.size + 1),
 					      SZ_4M) * 4);

@@ -38,7 +38,7 @@ int persistent_logbook_refuse(const struct persistent_event *event, u64 needed, 
 			      struct persistent_refusal *why)
 {
 	if (event->logbook.survives && persistent_slot_room() < 2 * needed)
-		return persistent_slot_refuse(needed, word, why);
+		return persistent_slot_refuse(needed, persistent_slot_room(), word, why);
 	return persistent_refuse_nomem(why, word);
 }
 

@@ -71,13 +71,14 @@ bool persistent_crash_expects_vmcore(void)
 	return expects_vmcore;
 }
 
-/* What the machine's books may yet take of the slot. */
-static u64 overhead(void)
+/* Until the slot is taken, the machine's books count as the most that they can be. */
+static u64 room_for_events(void)
 {
+	u64 books = symbols_in_slot() + PERSISTENT_MESSAGES_SIZE + PERSISTENT_CGROUP_NAMES_SIZE;
+	u64 room = persistent_slot_room();
+
 	lockdep_assert_held(&crash_lock);
-	if (nr_survivors)
-		return 0;
-	return symbols_in_slot() + PERSISTENT_MESSAGES_SIZE + PERSISTENT_CGROUP_NAMES_SIZE;
+	return nr_survivors ? room : room - min(room, books);
 }
 
 /* The reserved bytes that are sure to be free for events. */
@@ -86,8 +87,7 @@ u64 persistent_crash_room(void)
 	u64 room;
 
 	mutex_lock(&crash_lock);
-	room = persistent_slot_room();
-	room -= min(room, overhead());
+	room = room_for_events();
 	mutex_unlock(&crash_lock);
 	return room;
 }
@@ -133,8 +133,8 @@ int persistent_crash_get_slot(u64 needed, const char *word, struct persistent_re
 	mutex_lock(&crash_lock);
 	if (is_hibernating)
 		err = persistent_refuse(why, -EBUSY, "survive", "the machine is about to hibernate");
-	else if (needed + overhead() > persistent_slot_room())
-		err = persistent_slot_refuse(needed + overhead(), word, why);
+	else if (needed > room_for_events())
+		err = persistent_slot_refuse(needed, room_for_events(), word, why);
 	else if (!nr_survivors && take_slot())
 		err = persistent_refuse_nomem(why, word);
 	if (!err)

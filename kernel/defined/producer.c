@@ -227,14 +227,14 @@ static bool layout(const struct persistent_event *event, unsigned int ring,
 }
 
 /* The store of process maps that the definition will need, or 0. */
-static u64 maps_size(const struct persistent_event *event, unsigned int nr_cpus)
+static u64 maps_size(const struct persistent_event *event, u64 ring_size, unsigned int nr_cpus)
 {
 	const struct persistent_definition *def = defined_of(event)->def;
 	unsigned int i;
 
 	for (i = 0; i < def->nr_mentions; i++)
 		if (persistent_needs_maps(event, def->mentions[i].source))
-			return persistent_maps_size(event->buffer_size, nr_cpus);
+			return persistent_maps_size(ring_size, nr_cpus);
 	return 0;
 }
 
@@ -242,7 +242,7 @@ static u64 maps_size(const struct persistent_event *event, unsigned int nr_cpus)
 static u64 sources_cost(const struct persistent_event *event, unsigned int nr_cpus)
 {
 	const struct persistent_definition *def = defined_of(event)->def;
-	u64 cost = 0, maps = maps_size(event, nr_cpus);
+	u64 cost = 0, maps = maps_size(event, event->buffer_size, nr_cpus);
 	bool reserves = def->snapshots;
 	unsigned int i;
 
@@ -259,18 +259,34 @@ static u64 sources_cost(const struct persistent_event *event, unsigned int nr_cp
 	return cost;
 }
 
+/* With a guess at its logbook. */
+static u64 reserved_cost(const struct persistent_event *event, u64 ring_size, unsigned int nr_cpus)
+{
+	return 2 * PAGE_SIZE + defined_of(event)->def->nr_mentions * SZ_1K +
+	       persistent_rings_extent(nr_cpus, ring_size) +
+	       persistent_mirror_size(event, maps_size(event, ring_size, nr_cpus));
+}
+
 static int get_slot(struct persistent_event *event, unsigned int nr_cpus,
 		    struct persistent_refusal *why)
 {
-	const struct persistent_definition *def = defined_of(event)->def;
-	/* Its logbook, with a guess at the formats. */
-	u64 needed = 2 * PAGE_SIZE + def->nr_mentions * SZ_1K;
+	u64 size = event->buffer_size;
+	size_t len;
 	int err;
 
-	needed += persistent_rings_extent(nr_cpus, event->buffer_size) +
-		  persistent_mirror_size(event, maps_size(event, nr_cpus));
-	err = persistent_crash_get_slot(needed, def->size_word, why);
+	err = persistent_crash_get_slot(reserved_cost(event, size, nr_cpus),
+					defined_of(event)->def->size_word, why);
 	event->logbook.survives = !err;
+	if (err != -ENOBUFS)
+		return err;
+
+	/* The size may be a set's, which the user has never seen. */
+	while (size >= PAGE_SIZE && reserved_cost(event, size, nr_cpus) > persistent_crash_room())
+		size /= 2;
+	len = strlen(why->cause);
+	if (size >= PAGE_SIZE)
+		snprintf(why->cause + len, sizeof(why->cause) - len, "; a size of %lluK fits",
+			 size / SZ_1K);
 	return err;
 }
 
@@ -473,7 +489,7 @@ static int define(const char *text, const struct perf_event_attr *attr, bool fro
 	int err;
 
 	/* A mistake in a filter must not cost an earlier boot its records. */
-	if (!IS_ERR(def) && def->survive && persistent_slot_is_dear()) {
+	if (!IS_ERR(def) && def->survive && persistent_slots_state() & PERSISTENT_RESERVED_DEAR) {
 		def->is_trial = true;
 		def->survive = false;
 		def->size = PAGE_SIZE;

@@ -75,7 +75,7 @@ static int describe(void __user *user)
 		.address = persistent_region.address,
 		.length = persistent_region.size,
 		.room = persistent_crash_room(),
-		.state = persistent_slot_is_dear() ? PERSISTENT_RESERVED_DEAR : 0,
+		.state = persistent_slots_state(),
 	};
 	strscpy(arg.cause, persistent_region.why.cause, sizeof(arg.cause));
 	return persistent_arg_put(user, &arg, sizeof(arg));

@@ -357,8 +357,12 @@ struct persistent_piece {
 	__u32	reserved;
 };
 
-/* The next surviving event would erase a boot that may never have been recovered. */
-#define PERSISTENT_RESERVED_DEAR	(1U << 0)
+/* Until this boot takes a slot: an earlier one has not been recovered. */
+#define PERSISTENT_RESERVED_WAITING	(1U << 0)
+/* The next surviving event would erase a slot that may have something to salvage. */
+#define PERSISTENT_RESERVED_DEAR	(1U << 1)
+/* It would erase a boot that has not been recovered. */
+#define PERSISTENT_RESERVED_FULL	(1U << 2)
 
 /**
  * struct persistent_reserved - argument of PERSISTENT_IOC_RESERVED; all output

@@ -5,6 +5,7 @@
  * Gives 'persist-ctl recover --vmcore' the physical memory in a vmcore. It needs no debug
  * symbols, and no page tables. crash/vmcore_protocol.h of persist-io has the exchange.
  */
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libkdumpfile/kdumpfile.h>
@@ -14,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "crash/vmcore_protocol.h"
@@ -21,6 +23,7 @@
 #define FLATTENED "makedumpfile"
 
 static const char *path;
+static bool is_partial;
 
 /* The path is the user's, and the library may quote the file. */
 static void __attribute__((__noreturn__)) fail(const char *cause)
@@ -35,20 +38,46 @@ static void __attribute__((__noreturn__)) fail(const char *cause)
 	exit(EXIT_FAILURE);
 }
 
+/* The library gives zeros for what lies past the end of an ELF file. */
+static void check_length(int fd, const Elf64_Ehdr *header)
+{
+	unsigned long long promised = 0;
+	struct stat status;
+	Elf64_Phdr part;
+
+	for (unsigned int i = 0; i < header->e_phnum; i++) {
+		if (pread(fd, &part, sizeof(part), header->e_phoff + i * sizeof(part)) != sizeof(part))
+			fail("it is cut short within its headers");
+		if (part.p_offset + part.p_filesz > promised)
+			promised = part.p_offset + part.p_filesz;
+	}
+	is_partial = !fstat(fd, &status) && promised > (unsigned long long)status.st_size;
+	if (is_partial)
+		fprintf(stderr, "persist-ctl: the vmcore is cut short: it has %lld of %llu bytes\n",
+			(long long)status.st_size, promised);
+}
+
 static kdump_ctx_t *open_vmcore(void)
 {
 	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	kdump_ctx_t *vmcore = kdump_new();
-	char start[sizeof(FLATTENED)] = "";
+	Elf64_Ehdr header = {};
+	const char *start = (const char *)&header;
 
-	if (fd < 0 || !vmcore || pread(fd, start, sizeof(start) - 1, 0) < 0)
+	if (fd < 0 || !vmcore || pread(fd, &header, sizeof(header), 0) < 0)
 		fail(strerror(errno));
+	if (!memcmp(start, ELFMAG, SELFMAG) && header.e_type != ET_CORE)
+		fail("it is a program or a library, and no dump of memory");
+	if (!memcmp(start, ELFMAG, SELFMAG) && header.e_ident[EI_CLASS] == ELFCLASS64)
+		check_length(fd, &header);
 	if (kdump_open_fd(vmcore, fd) == KDUMP_OK)
 		return vmcore;
-	if (!strcmp(start, FLATTENED))
+	if (!strncmp(start, FLATTENED, strlen(FLATTENED)))
 		fail("it is in the flattened format; run 'makedumpfile -R NEW <FILE' first");
 	if (!strncmp(start, "\037\213", 2) || !strncmp(start, "\3757zXZ", 5) || !strncmp(start, "(\265/\375", 4))
 		fail("it is compressed as a whole; unpack it first");
+	if (strstr(kdump_get_err(vmcore), "Unknown file format"))
+		fail("it is no vmcore of any known format");
 	fail(kdump_get_err(vmcore));
 }
 
@@ -65,9 +94,9 @@ static void send_packet(const void *bytes, size_t size)
 
 static void send_sheets(kdump_ctx_t *vmcore)
 {
-	const __u64 end = END_OF_SHEETS;
 	kdump_attr_t pages, page_size;
 	unsigned long long unreadable = 0;
+	__u64 end;
 
 	/* QEMU's dump of an arm64 guest names no page size. Any page starts on a block. */
 	if (kdump_get_attr(vmcore, KDUMP_ATTR_PAGE_SIZE, &page_size) == KDUMP_ERR_NODATA)
@@ -89,9 +118,10 @@ static void send_sheets(kdump_ctx_t *vmcore)
 		else if (magic == PERSISTENT_SHEET_MAGIC)
 			send_packet(&address, sizeof(address));
 	}
-	if (unreadable)
+	if (unreadable && !is_partial)
 		fprintf(stderr, "persist-ctl: the vmcore is damaged or cut short: %llu pages cannot be read\n",
 			unreadable);
+	end = unreadable || is_partial ? END_OF_SOME_SHEETS : END_OF_SHEETS;
 	send_packet(&end, sizeof(end));
 }
 

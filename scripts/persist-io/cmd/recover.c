@@ -236,26 +236,35 @@ static void recover_slots(struct job *job)
 	report_slots(job);
 }
 
+/* When it last wrote the label that lies in ordinary memory, or 0. A slot's is in no book. */
+static u64 last_pulse(const struct remains *remains)
+{
+	const struct entries labels = remains_all(remains, 0, PERSISTENT_ENTRY_BOOT);
+
+	if (!labels.count || !labels.each[labels.count - 1].book)
+		return remains->newer_version ? 1 : 0;
+	return ((const struct persistent_boot *)labels.each[labels.count - 1].data)->now_real ?: 1;
+}
+
 /* A warm reboot leaves the sheets of earlier boots in free memory, but not their rings. */
 static void recover_vmcore(struct job *job)
 {
 	const struct remains *last = NULL;
-	u64 latest = 0;
 
-	for (u32 i = 0; i < job->all.count; i++) {
-		const struct remains *remains = &job->all.each[i];
-		const struct persistent_boot *label = remains_label(remains);
-
-		if (!last || (label && label->now_real > latest)) {
-			last = remains;
-			latest = label ? label->now_real : 0;
-		}
-	}
+	for (u32 i = 0; i < job->all.count; i++)
+		if (last_pulse(&job->all.each[i]) > (last ? last_pulse(last) : 0))
+			last = &job->all.each[i];
+	if (!last && job->memory.is_partial)
+		die("what is left of %s does not tell which boot it is of; 'persist-ctl recover' on that machine still finds the events that had 'survive'",
+		    job->request.vmcore);
 	if (!last)
 		die("%s has no events: perf_persistent was not loaded in that kernel, or was older than 0.4.0",
 		    job->request.vmcore);
 	save(job, last);
-	if (!last->newer_version && !remains_next_event(last, 0))
+	job->has_failed |= job->memory.is_partial;
+	if (job->memory.is_partial)
+		note("events and records may be missing with the rest of the vmcore; check that this boot is the one that you expect");
+	else if (!last->newer_version && !remains_next_event(last, 0))
 		note("no event was recording in that kernel");
 }
 

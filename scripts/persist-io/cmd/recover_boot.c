@@ -15,10 +15,18 @@
 
 #define MESSAGES_NAME "printk"
 
+/* Shared with the children, which add to it. */
+struct outcome {
+	struct kept_boot summary;
+	u64 last_seen;		/* nanoseconds since 1970, or 0 */
+};
+
 struct recovery {
 	const char *folder;
 	struct old_boot boot;
-	struct kept_boot *summary;	/* shared with the children, which add to it */
+	bool was_damaged;	/* when it was saved in the folder before */
+	struct outcome *outcome;
+	struct kept_boot *summary;	/* that outcome's */
 };
 
 static const char *const ending_words[NR_ENDINGS] = {
@@ -58,15 +66,15 @@ static const struct kept_boot *find_kept(const struct kept_boots *kept, const ch
 	return NULL;
 }
 
-static void describe_end(struct buf *out, const struct kept_boot *summary, bool is_known)
+static void describe_end(struct buf *out, const struct kept_boot *summary, const char *how, u64 when)
 {
 	buf_printf(out, "boot %s", summary->boot_id);
 	if (*summary->kernel)
 		buf_printf(out, " (Linux %s)", summary->kernel);
-	buf_printf(out, " %s", is_known ? ending_words[summary->ending] : "has lost its label, so its end is not known");
-	if (summary->time) {
+	buf_printf(out, " %s", how);
+	if (when) {
 		buf_str(out, summary->ending ? ", at " : "; it was last seen at ");
-		add_wall_time(out, summary->time * NSEC_PER_SEC, false);
+		add_wall_time(out, when, !summary->ending);
 	}
 	if (summary->oopses)
 		buf_printf(out, ", after %llu oops%s", summary->oopses, summary->oopses == 1 ? "" : "es");
@@ -89,7 +97,7 @@ void report_lost_boots(const struct persistent_boot *label, const char *folder, 
 		known = find_kept(&kept, summary.boot_id);
 		if (known && !(again && known->is_lost))
 			continue;
-		describe_end(&words, &summary, true);
+		describe_end(&words, &summary, ending_words[summary.ending], lost->now_real);
 		note("%s; its recording was lost, as a later boot needed its slot before anybody had run 'persist-ctl recover'",
 		     buf_string(&words));
 		buf_free(&words);
@@ -143,21 +151,26 @@ static void report_event(const struct old_event *event, bool was_there)
 static void save_event(struct recovery *recovery, u64 serial, const char *name)
 {
 	char *path = kept_boot_dump(recovery->summary, recovery->folder, name);
-	/* The first run had the best chance of finding the programs as they were. */
-	const bool was_there = !access(path, F_OK);
 	static struct old_event event;
 	struct buf line = {};
+	bool was_there;
+	u64 damage;
 
 	if (serial)
 		old_event_load(&event, &recovery->boot, serial);
 	else
 		old_event_load_messages(&event, &recovery->boot, name);
+	damage = event.nr_damaged + event.nr_missing_rings + event.nr_missing_sources;
+	/* The first run had the best chance of finding the programs as they were. */
+	was_there = !access(path, F_OK) && (!recovery->was_damaged || damage || recovery->boot.remains->memory->is_partial);
 	if (!was_there)
 		write_dump(&event, path);
 	report_event(&event, was_there);
 	recovery->summary->events += !!serial;
 	recovery->summary->records += serial ? event.nr_records : 0;
-	recovery->summary->damaged += event.nr_damaged + event.nr_missing_rings + event.nr_missing_sources;
+	recovery->summary->damaged += damage;
+	if (!recovery->boot.is_undated && event.info.now_real > recovery->outcome->last_seen)
+		recovery->outcome->last_seen = event.info.now_real;
 	buf_printf(&line, "%s\n", path);
 	buf_print(&line);
 	buf_free(&line);
@@ -220,7 +233,7 @@ static bool save_events(struct recovery *recovery)
 		has_worked &= run_turn(recovery, serial, name);
 	}
 
-	if (!remains->memory->bytes && expected > nr_survivors)
+	if (!remains->memory->bytes && !remains->memory->is_partial && expected > nr_survivors)
 		note("the vmcore lacks %u event%s that had 'survive', as kdump was loaded before the module; run 'persist-ctl recover' on that machine",
 		     expected - nr_survivors, plural(expected - nr_survivors));
 	else if (expected > nr_survivors + nr_nameless)
@@ -237,29 +250,47 @@ static void report_metadata(struct recovery *recovery)
 	const struct remains *remains = recovery->boot.remains;
 
 	if (remains->nr_damaged)
-		note("the descriptions of that boot are damaged in %llu place%s", remains->nr_damaged,
+		note("the boot's descriptions are damaged in %llu place%s", remains->nr_damaged,
 		     plural(remains->nr_damaged));
 	if (recovery->boot.is_undated)
-		note("the time of day of that boot is lost");
+		note("the boot's time of day is lost");
 	if (!remains_all(remains, 0, PERSISTENT_ENTRY_SYMBOLS).count)
-		note("it has no kernel symbols or messages%s", remains->memory->bytes ? "" :
+		note("there are no kernel symbols or messages%s", remains->memory->bytes || remains->memory->is_partial ? "" :
 		     ", which are kept only with crashkernel= or an event that has 'survive'");
 	else if (old_boot_symbols(&recovery->boot)->is_partial)
-		note("some of its kernel's functions have no names, by damage or for want of room; 'persist-ctl reserve 16M' has room for most kernels");
-	recovery->summary->damaged += remains->nr_damaged;
+		note("some of the kernel's functions have no names, by damage or for want of room; 'persist-ctl reserve 16M' has room for most kernels");
+	recovery->summary->damaged += remains->nr_damaged + remains->memory->is_partial;
+}
+
+/* After the events, whose records may be the last sign of life. */
+static void report_end(const struct recovery *recovery)
+{
+	struct kept_boot *summary = recovery->summary;
+	const u64 when = summary->ending ? recovery->boot.label.now_real : recovery->outcome->last_seen;
+	const char *how = ending_words[summary->ending];
+	struct buf words = {};
+
+	if (!summary->ending && !recovery->boot.has_label)
+		how = "has lost its label, so its end is not known";
+	else if (!summary->ending && !recovery->boot.remains->memory->bytes)
+		how = "had neither panicked nor been shut down when the vmcore was made";
+	summary->time = when / NSEC_PER_SEC;
+	describe_end(&words, summary, how, when);
+	note("%s", buf_string(&words));
+	buf_free(&words);
 }
 
 bool recover_boot(const struct remains *remains, const char *folder)
 {
-	struct kept_boot *summary = mmap(NULL, sizeof(*summary), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	struct recovery recovery = { .folder = folder, .summary = summary };
+	struct outcome *outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct kept_boot *summary = &outcome->summary;
+	struct recovery recovery = { .folder = folder, .outcome = outcome, .summary = summary };
 	const struct kept_boots kept = list_folder(folder);
 	const struct kept_boot *known = find_kept(&kept, remains->boot_id);
 	const struct persistent_boot *label = &recovery.boot.label;
-	struct buf words = {};
 	bool has_worked;
 
-	if (summary == MAP_FAILED)
+	if (outcome == MAP_FAILED)
 		die("out of memory");
 	old_boot_init(&recovery.boot, remains);
 	begin_summary(summary, remains->id, label->now_real, label->ending, &kept);
@@ -267,19 +298,20 @@ bool recover_boot(const struct remains *remains, const char *folder)
 	if (recovery.boot.has_label)
 		snprintf(summary->kernel, sizeof(summary->kernel), "%s", recovery.boot.facts.release);
 	snprintf(summary->reason, sizeof(summary->reason), "%s", recovery.boot.reason);
-	describe_end(&words, summary, recovery.boot.has_label || label->ending);
-	note("%s", buf_string(&words));
+	outcome->last_seen = label->now_real;
+	recovery.was_damaged = known && known->damaged;
 
 	report_metadata(&recovery);
 	has_worked = save_events(&recovery);
 	has_worked &= save_messages(&recovery);
+	report_end(&recovery);
 	/* Last, so that it tells of a boot that is all there. A vmcore has more events than a slot. */
-	if (has_worked && (!known || known->is_lost || summary->events > known->events))
+	if (has_worked && (!known || known->is_lost || summary->events > known->events ||
+			   summary->damaged < known->damaged))
 		kept_boot_write(summary, folder);
 
-	buf_free(&words);
 	free(kept.each);
 	old_boot_free(&recovery.boot);
-	munmap(summary, sizeof(*summary));
+	munmap(outcome, sizeof(*outcome));
 	return has_worked;
 }

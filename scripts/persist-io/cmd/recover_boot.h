@@ -7,7 +7,8 @@
 
 /*
  * Saves each of a boot's events as a dump in @folder, prints its path, and says how the boot
- * ended. A dump that is there already is left as it is. Returns false if one could not be written.
+ * ended. A dump that is there already is left, unless it was of damaged memory
+ * and this is not. Returns false if one could not be written.
  */
 bool recover_boot(const struct remains *remains, const char *folder);
 

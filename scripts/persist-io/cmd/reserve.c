@@ -107,7 +107,7 @@ static void tell_options(struct buf *out, const char *options)
 	add_escaped(out, options, "\\");
 	buf_str(out, "'\n\nWith systemd-boot, add the first form to /etc/kernel/cmdline, and to the\n'options' of the present entries.\n\n");
 	if (strchr(options, '$'))
-		buf_str(out, "Afterwards /proc/cmdline must have the first form. GRUB drops a '$' that has no\nbackslash, and the kernel takes what is left as a limit on all its memory.\n\n");
+		buf_str(out, "Afterwards /proc/cmdline must have the first form. GRUB drops a '$' that has no\nbackslash, and the kernel takes what is left as a limit on all its memory: it\nthen does not boot. If so, press 'e' in GRUB's menu, and delete the option.\n\n");
 }
 
 static void add_cells(struct buf *out, u64 value, const char *property, u32 *nr_cells)

@@ -24,6 +24,7 @@ struct memory {
 
 	/* Of a vmcore. */
 	int server;
+	bool is_partial;	/* the file is cut short or damaged, which has been said */
 };
 
 /* These exit with the cause if they fail. The first reads @fd to its end. */

@@ -77,7 +77,8 @@ void memory_open_vmcore(struct memory *memory, const char *path)
 	*memory = (struct memory){ .label = path, .size = MAX_RING, .read = read_vmcore, .server = ends[0] };
 
 	while (recv(memory->server, &address, sizeof(address), 0) == sizeof(address)) {
-		if (address == END_OF_SHEETS)
+		memory->is_partial = address == END_OF_SOME_SHEETS;
+		if (address == END_OF_SHEETS || memory->is_partial)
 			return;
 		buf_u64(&memory->sheets, address);
 	}

@@ -181,7 +181,16 @@ static int submit(const struct definition *def, const char *name, bool stopped)
 
 void define_event(const struct definition *def, const char *name)
 {
+	struct persistent_reserved before = {};
+
+	if (def->given[KEY_SURVIVE])
+		reserved_describe(&before);
 	control_detach(submit(def, name, def->given[KEY_DISABLED]));
+	if (before.state & PERSISTENT_RESERVED_FULL)
+		note("'%s' has erased one of two earlier boots that nobody had recovered; run 'persist-ctl recover' for the other",
+		     name);
+	else if (before.state & PERSISTENT_RESERVED_WAITING)
+		note("an earlier boot's recording waits in reserved memory; run 'persist-ctl recover' before the next reboot");
 }
 
 void try_event(const struct definition *def, const char *name)
