@@ -53,6 +53,8 @@ has_every_event() {
 	all_lived
 	found_in rescue/compressed
 	has_every_event
+	assert_equal "$(<rescue/half.status)" 1
+	assert grep -q 'cut short' rescue/half.err
 }
 
 @test "the kdump kernel leaves the reserved memory as the crash left it" {
