@@ -54,7 +54,7 @@ has_every_event() {
 	found_in rescue/compressed
 	has_every_event
 	assert_equal "$(<rescue/half.status)" 1
-	assert grep -q 'cut short' rescue/half.err
+	assert_regex "$(<rescue/half.err)" 'cut short'
 }
 
 @test "the kdump kernel leaves the reserved memory as the crash left it" {

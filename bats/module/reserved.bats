@@ -118,7 +118,7 @@ records_in_it() {
 	requires /sys/power/disk
 	reload "reserved=$GOOD"
 	create box "$EMIT" size=4K survive
-	run ! tee /sys/power/state <<<disk
+	run ! bash -c 'echo disk >/sys/power/state'
 	assert_output --partial busy
 	run dmesg
 	assert_output --partial 'cannot hibernate, since events have their rings in reserved memory'

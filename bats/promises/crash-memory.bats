@@ -16,6 +16,7 @@ setup() {
 	run -0 --separate-stderr persist-ctl recover --image memory -d boots
 	assert_output "$(printf "boots/$STEM.%s.data\n" numbered profile switches printk)"
 	assert_regex "$stderr" 'boot e4a2c4c4-712d-49db-8741-c250bb0ccc44 \(Linux 6\.12.*\) crashed in a panic, .*: sysrq triggered crash'
+	assert_regex "$stderr" 'profile: 233 records saved; it had been frozen by hand at 2026-01-05T12:00:0'
 	refute_regex "$stderr" 'damaged|cannot|no names'
 
 	persist-ctl show -i "boots/$STEM.numbered.data" --json --cgroup /shop.service >lines

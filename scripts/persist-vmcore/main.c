@@ -70,6 +70,8 @@ static kdump_ctx_t *open_vmcore(void)
 		fail("it is a program or a library, and no dump of memory");
 	if (!memcmp(start, ELFMAG, SELFMAG) && header.e_ident[EI_CLASS] == ELFCLASS64)
 		check_length(fd, &header);
+	/* A mapping of a file that is cut short would end in SIGBUS. */
+	kdump_set_number_attr(vmcore, KDUMP_ATTR_FILE_MMAP_POLICY, KDUMP_MMAP_NEVER);
 	if (kdump_open_fd(vmcore, fd) == KDUMP_OK)
 		return vmcore;
 	if (!strncmp(start, FLATTENED, strlen(FLATTENED)))

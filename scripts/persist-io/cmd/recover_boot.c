@@ -129,6 +129,25 @@ static void write_dump(const struct old_event *event, const char *path)
 	input_close(&input);
 }
 
+static void add_cause(struct buf *words, const struct old_event *event)
+{
+	struct recording recording;
+	struct cause cause;
+
+	old_event_open(&recording, event);
+	if (recording_cause(&recording, &cause)) {
+		char *source = plain_copy(cause.source, sizeof(cause.source));
+
+		buf_printf(words, "; it had been frozen by %s", strcmp(source, "manual") ? source : "hand");
+		if (!recording.is_undated) {
+			buf_str(words, " at ");
+			add_wall_time(words, cause.time + (event->info.now_real - event->info.now), true);
+		}
+		free(source);
+	}
+	recording_close(&recording);
+}
+
 static void report_event(const struct old_event *event, bool was_there)
 {
 	struct buf words = {};
@@ -143,6 +162,7 @@ static void report_event(const struct old_event *event, bool was_there)
 	if (event->nr_missing_sources)
 		buf_printf(&words, "; the description of %u source%s is damaged", event->nr_missing_sources,
 			   plural(event->nr_missing_sources));
+	add_cause(&words, event);
 	note("%s", buf_string(&words));
 	buf_free(&words);
 }

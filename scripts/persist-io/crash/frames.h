@@ -3,7 +3,9 @@
 #define PERSIST_IO_CRASH_FRAMES_H
 
 #include "recording/stream.h"
-#include "ring/expand.h"
+
+/* The module's own, which needs our types first. */
+#include <ring/expand.h>
 
 /* So that an expanded record, with its COMM, fits its header's size and a reader's buffer. */
 #define MAX_COMPACT_RECORD (63 * 1024)
