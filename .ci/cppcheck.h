@@ -26,3 +26,4 @@
 #define for_each_online_cpu(cpu) EACH(cpu)
 #define for_each_possible_cpu(cpu) EACH(cpu)
 #define for_each_present_cpu(cpu) EACH(cpu)
+#define for_each_available_child_of_node(parent, node) EACH(node)

@@ -442,10 +442,10 @@ static inline bool find_boot_reservation(const char *name, phys_addr_t *start, p
 
 /* What a struct kmsg_dumper's callback is given, and the reason in that. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
-#define KMSG_DUMP_ARG(name)	struct kmsg_dump_detail *name
+#define kmsg_dump_arg_t		typeof(struct kmsg_dump_detail *)
 #define kmsg_dump_why(detail)	((detail)->reason)
 #else
-#define KMSG_DUMP_ARG(name)	enum kmsg_dump_reason name
+#define kmsg_dump_arg_t		enum kmsg_dump_reason
 #define kmsg_dump_why(detail)	(detail)
 #endif
 

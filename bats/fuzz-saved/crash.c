@@ -75,7 +75,7 @@ static void empty_folder(void)
 }
 
 /* Returns what it said, to be freed. */
-static char *recover(void)
+static char *run_on_mutant(void)
 {
 	empty_folder();
 	check(!put_file("memory", (char *)memory, seed.size), "memory: %m");
@@ -150,7 +150,7 @@ static void harm_as_hardware(void)
 		for (size_t at = 0; way && at < PAGE; at++)
 			page[at] = way == 1 ? 0 : below(256);
 	}
-	told = recover();
+	told = run_on_mutant();
 	show_numbered();
 	check(count_written() == seed.written || strstr(told, "damaged") || strstr(told, "cannot be") ||
 	      strstr(told, "wiped") || (!way && count_written()), "records are missing, with no word of it:\n%s", told);
@@ -201,7 +201,7 @@ static void harm_as_liar(void)
 		else
 			lie_in_entry(pick(one_in(4) ? &seed.entries : &seed.rare));
 	}
-	free(recover());
+	free(run_on_mutant());
 	for (size_t i = 0, first = below(COUNT_OF(readers)); *said.out && i < 2; i++)
 		try_command(readers[(first + i) % COUNT_OF(readers)].words, readers[(first + i) % COUNT_OF(readers)].form);
 }
@@ -213,7 +213,7 @@ int fuzz_crash(unsigned long rounds, const char *image)
 	seed.bytes = (u8 *)slurp(image, &seed.size);
 	memory = xcopy(seed.bytes, seed.size);
 	survey();
-	told = recover();
+	told = run_on_mutant();
 	show_numbered();
 	seed.shown = xstrdup(said.out);
 	seed.written = count_written();

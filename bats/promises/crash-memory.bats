@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # bats sets $stderr.
 # Crash memory of version 1 opens whole. fixtures/crash/job made it, and says what is in it.
 # guest-kernel: any
 

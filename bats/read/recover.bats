@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2154 # bats sets $stderr.
 # recover's folder, its options and its messages, on a copy of reserved memory. host/ has real crashes.
 # guest-kernel: any
 

@@ -50,7 +50,8 @@ static bool overlap(const struct persistent_grant *a, const struct persistent_gr
 static bool is_free_node(const struct device_node *node)
 {
 	return of_node_name_prefix(node, NODE_PREFIX) && !node->phandle &&
-	       of_find_property(node, "no-map", NULL) && !of_find_property(node, "compatible", NULL);
+	       of_find_property(node, "no-map", NULL) &&
+	       !of_find_property(node, "compatible", NULL);
 }
 
 /* By @name, or else by the range in @grant. Returns how many nodes have a part of it, or 0. */
@@ -60,7 +61,7 @@ static unsigned int find_node(struct persistent_grant *grant, const char *name)
 	unsigned int pass, nr = 0;
 	bool found = false;
 
-	for (pass = 0; parent && pass <= found; pass++) {
+	for (pass = 0; parent && pass < (found ? 2 : 1); pass++) {
 		for_each_available_child_of_node(parent, node) {
 			const struct reserved_mem *memory = of_reserved_mem_lookup(node);
 			struct persistent_grant own;
@@ -124,7 +125,8 @@ static int read_cmdline(const struct persistent_grant *grant, const char *name, 
 
 	if (IS_ERR(line))
 		return persistent_refuse(why, PTR_ERR(line), NULL,
-					 "cannot read /proc/cmdline to check the range (%pe)", line);
+					 "cannot read /proc/cmdline to check the range (%pe)",
+					 line);
 	for (rest = skip_spaces(line); *rest;) {
 		rest = next_arg(rest, &key, &value);
 		if (!value && !strcmp(key, "--"))

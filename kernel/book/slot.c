@@ -296,8 +296,8 @@ void persistent_slot_flush(void)
 	const unsigned long *bits = smp_load_acquire(&used);
 	unsigned long page;
 
-	if (bits)
-		for_each_set_bit(page, bits, nr_pages())
+	for (page = 0; bits && page < nr_pages(); page++)
+		if (test_bit(page, bits))
 			persistent_flush(own->base + PFN_PHYS(page), PAGE_SIZE);
 }
 

@@ -132,7 +132,7 @@ int persistent_crash_get_slot(u64 needed, const char *word, struct persistent_re
 					 persistent_region.why.cause);
 	mutex_lock(&crash_lock);
 	if (is_hibernating)
-		err = persistent_refuse(why, -EBUSY, "survive", "the machine is about to hibernate");
+		err = persistent_refuse(why, -EBUSY, "survive", "the machine is hibernating");
 	else if (needed > room_for_events())
 		err = persistent_slot_refuse(needed, room_for_events(), word, why);
 	else if (!nr_survivors && take_slot())

@@ -139,7 +139,7 @@ static int on_die(struct notifier_block *block, unsigned long what, void *args)
 NOKPROBE_SYMBOL(on_die);
 
 /* It comes after the notifiers and most messages, at any end that has one. */
-static void on_dump(struct kmsg_dumper *dumper, KMSG_DUMP_ARG(detail))
+static void on_dump(struct kmsg_dumper *dumper, kmsg_dump_arg_t detail)
 {
 	if (kmsg_dump_why(detail) == KMSG_DUMP_EMERG)
 		end_abruptly(PERSISTENT_ENDING_EMERGENCY, NULL);

@@ -121,7 +121,7 @@ static void on_console(struct console *console, const char *text, unsigned int l
 	copy_log(oops_in_progress ? NR_PLACES : BURST, false);
 }
 
-static void on_dump(struct kmsg_dumper *dumper, KMSG_DUMP_ARG(detail))
+static void on_dump(struct kmsg_dumper *dumper, kmsg_dump_arg_t detail)
 {
 	copy_log(NR_PLACES, kmsg_dump_why(detail) == KMSG_DUMP_PANIC);
 }

@@ -200,7 +200,7 @@ static void add_module(const struct module *module, bool init)
 	start = module_text(module, init, &size);
 	begin_table(module->name, ktime_get_boottime_ns(), start + size);
 	for (i = 0; i < symbols->num_symtab && !table.is_cut; i++) {
-		const Elf_Sym *symbol = &symbols->symtab[i];
+		const struct elf64_sym *symbol = &symbols->symtab[i];
 
 		if (symbol->st_value - start < size)
 			add_symbol(symbol->st_value, symbols->strtab + symbol->st_name);

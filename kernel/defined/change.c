@@ -188,10 +188,13 @@ static int prepare_logbook(struct change *change)
 
 	if (!change->nr_old || !change->event->logbook.survives)
 		return 0;
-	for_each_step(step, change)
-		if (step->tap->index >= change->nr_old)
-			size += persistent_logbook_source_size(step->tap->source->format,
-							       persistent_tap_tracepoint(step->tap));
+	for_each_step(step, change) {
+		const struct persistent_tap *tap = step->tap;
+
+		if (tap->index >= change->nr_old)
+			size += persistent_logbook_source_size(tap->source->format,
+							       persistent_tap_tracepoint(tap));
+	}
 	return size ? persistent_logbook_make_room(change->event, size, change->def->size_word,
 						   change->why) : 0;
 }

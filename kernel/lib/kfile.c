@@ -68,7 +68,7 @@ static struct file *open_in(const char *fs, const char *path)
 		return ERR_CAST(mount);
 	file = file_open_root_mnt(mount, path, O_RDONLY, 0);
 	mntput(mount);
-	/* Nobody else has it. Our sysfs files take the event's lock inside their own of this kind. */
+	/* It is ours alone. Our sysfs files take an event's lock inside their own like it. */
 	if (!IS_ERR(file) && is_sequence(file))
 		lockdep_set_class(&((struct seq_file *)file->private_data)->lock, &sequence_key);
 	return file;

@@ -345,7 +345,7 @@ enum persistent_text {
 	PERSISTENT_TEXT_FORMAT		= 4,	/* the config in a source's attribute */
 	PERSISTENT_TEXT_EXTENTS		= 5,	/* 0: an array of struct persistent_extent */
 	PERSISTENT_TEXT_PATH		= 6,	/* an object's serial number */
-	PERSISTENT_TEXT_RANGES		= 7,	/* an image's: an array of struct persistent_range */
+	PERSISTENT_TEXT_RANGES		= 7,	/* an image's: many struct persistent_range */
 };
 
 /* The bytes that follow are those from @offset on, of a text that has @total. */

@@ -192,8 +192,12 @@ static enum persistent_found what_was_found(const struct job *job)
 	for (u32 i = 0; i < job->all.count; i++) {
 		const struct entries labels = remains_all(&job->all.each[i], 0, PERSISTENT_ENTRY_BOOT);
 
-		for (size_t n = 0; is_running(job, &job->all.each[i]) && n < labels.count; n++)
-			found = ((const struct persistent_boot *)labels.each[n].data)->found ?: found;
+		for (size_t n = 0; is_running(job, &job->all.each[i]) && n < labels.count; n++) {
+			const struct persistent_boot *label = labels.each[n].data;
+
+			if (label->found)
+				found = label->found;
+		}
 	}
 	if (job->all.count)
 		return found;

@@ -144,7 +144,7 @@ void kept_boot_write(const struct kept_boot *boot, const char *folder)
 	free(path);
 }
 
-static bool delete(const char *folder, const char *file, const char *ending)
+static bool remove_file(const char *folder, const char *file, const char *ending)
 {
 	char *path = path_of(folder, file, ending);
 	const bool is_gone = !unlink(path) || errno == ENOENT;
@@ -165,11 +165,11 @@ static bool delete_boot(const char *folder, const struct kept_boot *boot, u32 ke
 
 	while (files && (file = readdir(files)))
 		if (!fnmatch(pattern, file->d_name, 0))
-			is_gone &= delete(folder, file->d_name, "");
+			is_gone &= remove_file(folder, file->d_name, "");
 	if (files)
 		closedir(files);
 	free(pattern);
-	if (!is_gone || !delete(folder, boot->stem, ".boot"))
+	if (!is_gone || !remove_file(folder, boot->stem, ".boot"))
 		return false;
 	note("deleted the boot %s, to keep only %u", boot->stem, keep);
 	return true;
