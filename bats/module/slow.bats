@@ -144,7 +144,8 @@ assert_within() {
 	create plain cs size=4k
 	create timed slow-syscall:1s size=4k
 	assert_within $(($(attr timed memory) - $(attr plain memory))) $((512 << 10)) $((530 << 10))
-	echo 600K >"$PARAMETERS/max_memory"
+	# Room for these two, and for half a table more.
+	echo $(($(attr plain memory) + $(attr timed memory) + (256 << 10))) >"$PARAMETERS/max_memory"
 	refused "$P/create" 'more slow-syscall:1s size=4k' 'Cannot allocate' 'max_memory leaves'
 	echo '!timed' >"$P/detached"
 	create more slow-syscall:1s size=4k cpus=0
