@@ -48,18 +48,13 @@ static void write_copies(void)
 	}
 }
 
-static void write_and_unlock(unsigned long flags)
-{
-	write_copies();
-	raw_spin_unlock_irqrestore(&label_lock, flags);
-}
-
 static void beat(struct timer_list *timer)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&label_lock, flags);
-	write_and_unlock(flags);
+	write_copies();
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 	mod_timer(timer, jiffies + HZ);
 }
 
@@ -69,7 +64,8 @@ void persistent_label_set_events(unsigned int nr)
 
 	raw_spin_lock_irqsave(&label_lock, flags);
 	boot.nr_events = nr;
-	write_and_unlock(flags);
+	write_copies();
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 }
 
 /* From now on, the symbols of modules may be stale. */
@@ -79,29 +75,34 @@ void persistent_label_end_names(void)
 
 	raw_spin_lock_irqsave(&label_lock, flags);
 	boot.names_until = boot.names_until ?: ktime_get_boot_fast_ns();
-	write_and_unlock(flags);
+	write_copies();
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 }
 
 /* The first word holds: a panic ends in an emergency restart. */
-static void set_ending(enum persistent_ending ending, const char *reason)
+static void write_ending(enum persistent_ending ending, const char *reason)
 {
-	if (boot.ending == PERSISTENT_ENDING_PANIC ||
-	    (boot.ending && ending != PERSISTENT_ENDING_PANIC))
-		return;
-	boot.ending = ending;
-	strscpy_pad(boot.reason, reason ?: "", sizeof(boot.reason));
+	if (!boot.ending ||
+	    (boot.ending != PERSISTENT_ENDING_PANIC && ending == PERSISTENT_ENDING_PANIC)) {
+		boot.ending = ending;
+		strscpy_pad(boot.reason, reason ?: "", sizeof(boot.reason));
+	}
+	write_copies();
 }
 
 /* The lock's holder may have been stopped for good, or be the code that we interrupted. */
 static void end_abruptly(enum persistent_ending ending, const char *reason)
 {
 	unsigned long flags;
-	bool locked = raw_spin_trylock_irqsave(&label_lock, flags);
 
-	set_ending(ending, reason);
-	write_copies();
-	if (locked)
-		raw_spin_unlock_irqrestore(&label_lock, flags);
+	local_irq_save(flags);
+	if (raw_spin_trylock(&label_lock)) {
+		write_ending(ending, reason);
+		raw_spin_unlock(&label_lock);
+	} else {
+		write_ending(ending, reason);
+	}
+	local_irq_restore(flags);
 }
 
 static int on_panic(struct notifier_block *block, unsigned long unused, void *reason)
@@ -115,10 +116,10 @@ static int on_reboot(struct notifier_block *block, unsigned long action, void *r
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&label_lock, flags);
-	set_ending(action == SYS_RESTART ? PERSISTENT_ENDING_RESTART :
-		   action == SYS_HALT ? PERSISTENT_ENDING_HALT : PERSISTENT_ENDING_POWER_OFF,
-		   reason);
-	write_and_unlock(flags);
+	write_ending(action == SYS_RESTART ? PERSISTENT_ENDING_RESTART :
+		     action == SYS_HALT ? PERSISTENT_ENDING_HALT : PERSISTENT_ENDING_POWER_OFF,
+		     reason);
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 	return NOTIFY_DONE;
 }
 
@@ -130,8 +131,12 @@ static int on_die(struct notifier_block *block, unsigned long what, void *args)
 	if (what != DIE_OOPS)
 		return NOTIFY_DONE;
 	WRITE_ONCE(boot.nr_oopses, boot.nr_oopses + 1);
-	if (raw_spin_trylock_irqsave(&label_lock, flags))
-		write_and_unlock(flags);
+	local_irq_save(flags);
+	if (raw_spin_trylock(&label_lock)) {
+		write_copies();
+		raw_spin_unlock(&label_lock);
+	}
+	local_irq_restore(flags);
 	return NOTIFY_DONE;
 }
 
@@ -175,7 +180,8 @@ int persistent_label_take_slot(void)
 	memcpy(boot.lost, first.lost, sizeof(boot.lost));
 	boot.names_until = 0;
 	memcpy(copies + PERSISTENT_NR_LABELS, labels, sizeof(labels));
-	write_and_unlock(flags);
+	write_copies();
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 	kmsg_dump_register(&dumper);
 	return 0;
 }
@@ -192,7 +198,8 @@ void persistent_label_leave_slot(void)
 	boot.sequence = 0;
 	boot.names_until = 0;
 	last = boot;
-	write_and_unlock(flags);
+	write_copies();
+	raw_spin_unlock_irqrestore(&label_lock, flags);
 	/* Its grace period also waits for a writer that has done without the lock. */
 	kmsg_dump_unregister(&dumper);
 	persistent_slot_leave(&last);
