@@ -149,6 +149,7 @@ check_command() {
 	dump) words='a -o -' ;;
 	archive) words="a -d $(mktemp -u /tmp/archive.XXXXXX)" ;;
 	ras) words=--once ;;
+	reserve) words=32M ;;
 	recover) words="-d $(mktemp -u /tmp/boots.XXXXXX)" ;;
 	create) words='b -e cs' ;;
 	record) words='b -- -e cs -m 1 --synth=no' ;;

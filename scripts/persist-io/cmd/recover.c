@@ -250,6 +250,23 @@ static u64 last_pulse(const struct remains *remains)
 	return ((const struct persistent_boot *)labels.each[labels.count - 1].data)->now_real ?: 1;
 }
 
+/* Whether another boot wrote a label, in a slot or not, after the last pulse of @remains. */
+static bool has_successor(const struct job *job, const struct remains *remains)
+{
+	for (u32 i = 0; i < job->all.count; i++) {
+		const struct remains *other = &job->all.each[i];
+		const struct entries labels = remains_all(other, 0, PERSISTENT_ENTRY_BOOT);
+
+		for (size_t n = 0; other != remains && n < labels.count; n++) {
+			const struct persistent_boot *label = labels.each[n].data;
+
+			if (label->now_real > last_pulse(remains))
+				return true;
+		}
+	}
+	return false;
+}
+
 /* A warm reboot leaves the sheets of earlier boots in free memory, but not their rings. */
 static void recover_vmcore(struct job *job)
 {
@@ -258,7 +275,7 @@ static void recover_vmcore(struct job *job)
 	for (u32 i = 0; i < job->all.count; i++)
 		if (last_pulse(&job->all.each[i]) > (last ? last_pulse(last) : 0))
 			last = &job->all.each[i];
-	if (!last && job->memory.is_partial)
+	if (job->memory.is_partial && (!last || has_successor(job, last)))
 		die("what is left of %s does not tell which boot it is of; 'persist-ctl recover' on that machine still finds the events that had 'survive'",
 		    job->request.vmcore);
 	if (!last)
