@@ -109,9 +109,11 @@ same_dump() {
 		else
 			"${script[@]}" -i "$side"
 		fi >"$side.script"
-		# Given the vDSO's build id, perf takes its names only from its cache. A woken thread
-		# is named before it runs, and the kernel's maps end where its code does.
+		# The vDSO's map has its build id in place of an inode, and so perf takes its names only
+		# from its cache. A woken thread is named before it runs, and the kernel's maps end
+		# where its code does.
 		sed -Ei 's/ [^ ]+ (\(\[vdso\]\))$/ \1/; s/.* (PERF_RECORD_COMM)/\1/
+			s/ @ [^]]*(\]: r-xp \[vdso\])$/\1/
 			s/(MMAP2 -1\/0: \[0x[0-9a-f]+)\(0x[0-9a-f]+\)/\1/' "$side.script"
 		grep -Ev '^#|PERF_RECORD_' "$side.script" >"$side.samples"
 	done
