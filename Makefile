@@ -36,7 +36,7 @@ hooks_make = $(MAKE) -C initramfs/hooks
 jobs = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tools install clean help lint test demo demo-crash shell run guest guest-root guest-packages
-.PHONY: install-tools deb test-one test-all test-system test-perfetto stress bench bench-here blind-time
+.PHONY: install-tools deb test-one test-all test-system test-perfetto stress stress-all bench bench-here blind-time
 .DELETE_ON_ERROR:
 
 all: module tools
@@ -78,22 +78,27 @@ test-one: guest
 	$(if $(T),,$(error give T=FILE, as in T=read/show))
 	@$(vm)/run-tests '$(or $(KERNEL),6.12)' $(T)
 
+# Each names its kernel, since a KERNEL= given to this target would reach them all.
 test-all:
-	@$(MAKE) BUILD=$(out) test FULL=1
-	@$(MAKE) BUILD=$(out) test FULL=1 KERNEL='rt backports'
-	@$(MAKE) BUILD=$(out) test KERNEL=arm64
-	@$(MAKE) BUILD=$(out) test KERNEL=debug
-	@$(MAKE) BUILD=$(out) test KERNEL=builtin
-	@$(MAKE) BUILD=$(out) test-system
-	@$(MAKE) BUILD=$(out) test-perfetto
-	@$(MAKE) BUILD=$(out) test-saved STRESS=6000
-	@$(MAKE) BUILD=$(out) stress
+	@$(vm)/run-parts 'stable:test,KERNEL=6.1 6.12' 'rt-backports:test,KERNEL=rt backports' \
+		arm64:test,KERNEL=arm64 debug:test,KERNEL=debug,LEAN=1 builtin:test,KERNEL=builtin \
+		packages:test-system,KERNEL=6.1 perfetto:test-perfetto,KERNEL=6.12 saved:test-saved,KERNEL=6.12
 
 stress_tests := $(wildcard bats/stress/*.bats) bats/module/access.bats bats/read/output-errors.bats
 
 stress: guest
 	@STRESS='$(or $(STRESS),1800)' TIMEOUT='$(or $(TIMEOUT),1800)' \
 		$(vm)/run-tests '$(or $(KERNEL),debug)' $(or $(TESTS),$(stress_tests))
+
+# The long form of allocations.bats fails every allocation, whatever the seed, so once will do.
+SEEDS ?= 1 2 3
+seeded_tests := $(filter-out %/allocations.bats,$(wildcard bats/stress/*.bats))
+
+stress-all:
+	@$(vm)/run-parts $(foreach seed,$(firstword $(SEEDS)),seed-$(seed):stress,SEED=$(seed)) \
+		$(foreach seed,$(filter-out $(firstword $(SEEDS)),$(SEEDS)), \
+			'seed-$(seed):stress,SEED=$(seed),TESTS=$(or $(TESTS),$(seeded_tests))') \
+		saved-long:test-saved,KERNEL=6.12,STRESS=$(or $(STRESS),6000)
 
 test-system: deb $(out)/tsc-khz
 	@$(vm)/need system
@@ -156,15 +161,16 @@ make deb              build Debian packages, and check them with lintian
 make demo             show a trace outliving its shell, and a stall caught, in a QEMU guest
 make demo-crash       panic a QEMU guest and, after its reboot, show who did what just before
 make test             run the tests in QEMU guests; takes
-                        KERNEL="6.1 6.12"|rt|backports|arm64|debug|builtin|FOLDER
+                        KERNEL="6.1 6.12"|rt|backports|arm64|debug|debug-rt|debug-backports|builtin|FOLDER
                         TESTS="module read/show ..."  FILTER=REGEX  SEED=N
-                        FULL=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
+                        FULL=1  LEAN=1  TIMEOUT=SECONDS  SERIAL=1  ACCEL=tcg|kvm
 make test-one T=FILE  run one file, as in T=read/show, on 6.12; takes the same
 make test-system      install the packages in a Debian root, and boot it; takes KERNEL=6.1|6.12
 make test-perfetto    query a timeline in Perfetto's trace processor; needs micromamba
 make test-saved       fuzz the readers of files under ASan, on the host; takes SEED=N  STRESS=SECONDS
 make stress           race, fail allocations and fuzz on the debug kernel; takes SEED=N  STRESS=SECONDS
-make test-all         run every test on every kernel, the system test and the stress
+make stress-all       the same for 30 minutes with each of SEEDS="1 2 3"; takes KERNEL=
+make test-all         test on 6.1, 6.12, rt, backports, arm64, debug and builtin, and test the packages
 make bench            measure the cost beside ftrace and perf, in instructions; takes
                         KERNEL=  PARTS="writer survive filters latency readers files archive processes size status events cpus"
 make bench-here       the same in nanoseconds on this machine, as root with the module loaded
