@@ -37,6 +37,7 @@
 #include <linux/delay.h>
 #include <linux/device.h>
 #include <linux/fs.h>
+#include <linux/ftrace.h>
 #include <linux/hrtimer.h>
 #include <linux/kmsg_dump.h>
 #include <linux/mm.h>
@@ -469,6 +470,47 @@ static inline void perf_fake_regs(struct pt_regs *regs, unsigned long ip, bool u
 	regs->cs = user ? __USER_CS : __KERNEL_CS;
 #elif defined(CONFIG_ARM64)
 	regs->pstate = user ? PSR_MODE_EL0t : PSR_MODE_EL1h;
+#endif
+}
+
+/* 6.1 got these in mid-series. Without them, code is only slower. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+#ifndef __flatten
+#define __flatten
+#endif
+
+/* Those of system calls were the first to call their probes with preemption on. */
+#define PROBES_ARE_PREEMPTIBLE	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0))
+
+/* What a record's flags tell of a request to reschedule that can wait. */
+#ifdef CONFIG_ARCH_HAS_PREEMPT_LAZY
+#define trace_flag_lazy() \
+	(test_thread_flag(TIF_NEED_RESCHED_LAZY) ? TRACE_FLAG_NEED_RESCHED_LAZY : 0)
+#else
+#define trace_flag_lazy()	0
+#endif
+
+#if defined(CONFIG_FTRACE_SYSCALLS) && defined(ARCH_TRACE_IGNORE_COMPAT_SYSCALLS)
+#define syscall_is_untraced_compat(regs)	arch_trace_is_compat_syscall(regs)
+#else
+#define syscall_is_untraced_compat(regs)	false
+#endif
+
+#ifdef CONFIG_SMP
+#define migration_disabled_depth()	(current->migration_disabled)
+#else
+#define migration_disabled_depth()	0
+#endif
+
+/* Has a module been built apart from the kernel, and so perhaps from other trace headers? */
+static inline bool module_is_out_of_tree(const struct module *module)
+{
+#ifdef CONFIG_MODULES
+	return module && test_bit(TAINT_OOT_MODULE, &module->taints);
+#else
+	return false;
 #endif
 }
 

@@ -14,6 +14,7 @@
 #include "core/registry.h"
 #include "crash/crash.h"
 #include "defined/boot.h"
+#include "direct/cpus.h"
 #include "fs/commands.h"
 #include "fs/control.h"
 #include "fs/device.h"
@@ -39,11 +40,16 @@ static int __init init_recording(void)
 	err = persistent_modules_init();
 	if (err)
 		goto out_cgroups;
-	err = persistent_hotplug_init();
+	err = persistent_direct_init();
 	if (err)
 		goto out_modules;
+	err = persistent_hotplug_init();
+	if (err)
+		goto out_direct;
 	return 0;
 
+out_direct:
+	persistent_direct_exit();
 out_modules:
 	persistent_modules_exit();
 out_cgroups:
@@ -56,6 +62,7 @@ out_work:
 static void exit_recording(void)
 {
 	persistent_hotplug_exit();
+	persistent_direct_exit();
 	persistent_modules_exit();
 	persistent_cgroups_exit();
 	persistent_work_exit();

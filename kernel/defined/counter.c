@@ -7,6 +7,7 @@
 
 #include "defined/counter.h"
 #include "defined/role.h"
+#include "direct/junction.h"
 #include "lib/error.h"
 
 /* Prime, so that sampling does not fall into step with the tick. */
@@ -172,6 +173,30 @@ u16 persistent_find_max_stack(void)
 	return good;
 }
 
+/*
+ * Its handler unwinds on any CPU, and changes nothing in it. So one serves a whole event,
+ * even after perf has dropped it with its CPU.
+ */
+struct perf_event *persistent_unwinder_open(u16 max_stack)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_period = 1,
+		.sample_type = PERF_SAMPLE_CALLCHAIN,
+		.sample_max_stack = max_stack,
+		.disabled = 1,
+	};
+	struct perf_event *perf;
+
+	/* That CPU may be on its way down. */
+	while ((perf = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL,
+							NULL)) == ERR_PTR(-ENODEV))
+		msleep(20);
+	return perf;
+}
+
 static ASYNC_DOMAIN_EXCLUSIVE(releases);
 
 static void release_perf(void *perf, async_cookie_t cookie)
@@ -209,6 +234,7 @@ void persistent_counters_end_release(void)
 {
 	if (ON_PREEMPT_RT)
 		async_synchronize_full_domain(&releases);
+	persistent_listeners_wait();
 	synchronize_rcu();
 	rcu_unexpedite_gp();
 }

@@ -19,9 +19,13 @@
 /* What one more CPU takes, as the event now is. */
 u64 persistent_cpu_cost(const struct persistent_event *event)
 {
-	return event->nr_sources * PERSISTENT_COUNTER_COST +
-	       (event->buffer_size ? persistent_compact_cost(event->buffer_size) : 0) +
-	       (defined_of(event)->watch ? persistent_watch_cpu_cost() : 0);
+	const struct persistent_defined *defined = defined_of(event);
+	u64 cost = defined->watch ? persistent_watch_cpu_cost() : 0;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_sources; i++)
+		cost += persistent_counter_cost(defined->taps[i]->source);
+	return cost + (event->buffer_size ? persistent_compact_cost(event->buffer_size) : 0);
 }
 
 static int add_lookout(struct persistent_defined *defined, unsigned int cpu)
@@ -50,14 +54,15 @@ int persistent_furnish_cpu(struct persistent_event *event, unsigned int cpu, con
 			return persistent_rings_refuse(event, 1, event->buffer_size, word, why);
 	}
 
-	for (i = 0; i < event->nr_sources; i++) {
-		struct persistent_tap *tap = defined->taps[i];
-
-		tap->of_cpu[cpu]->ring = ring;
-		tap->of_cpu[cpu]->lookout = defined->lookouts[cpu];
-	}
 	if (ring)
 		rcu_assign_pointer(event->rings[cpu], &ring->ring);
+	for (i = 0; i < event->nr_sources; i++) {
+		struct persistent_counter *counter = defined->taps[i]->of_cpu[cpu];
+
+		counter->lookout = defined->lookouts[cpu];
+		/* A direct tap records from here on; see counter_here(). */
+		smp_store_release(&counter->ring, ring);
+	}
 	cpumask_set_cpu(cpu, &defined->furnished);
 	persistent_logbook_note_state(event);
 	return 0;

@@ -5,7 +5,8 @@
  *
  * A plain source leaves counting and the choice of samples to perf. One that
  * "selects" has perf deliver every hit, and does both here, after its filter and
- * scope: otherwise a period would count the hits that nobody wants.
+ * scope: otherwise a period would count the hits that nobody wants. A direct
+ * one is always counted here.
  */
 #include <linux/jiffies.h>
 #include <linux/math64.h>
@@ -41,10 +42,10 @@ static __always_inline u64 write_sample(const struct persistent_counter *counter
  * counter has no buffer, and leaves the chain in the sample. That must be a
  * private one, because all listeners to a software event share theirs.
  */
-static noinline u64 write_with_chain(struct perf_event *perf, u64 period, struct pt_regs *regs,
+static noinline u64 write_with_chain(const struct persistent_counter *counter,
+				     struct perf_event *perf, u64 period, struct pt_regs *regs,
 				     const struct perf_raw_frag *trace)
 {
-	const struct persistent_counter *counter = perf->overflow_handler_context;
 	struct perf_sample_data own;
 
 	perf_sample_data_init(&own, 0, period);
@@ -52,12 +53,14 @@ static noinline u64 write_with_chain(struct perf_event *perf, u64 period, struct
 	return write_sample(counter, period, regs, own.callchain, trace);
 }
 
-static __always_inline u64 write_as_asked(struct perf_event *perf, u64 period, struct pt_regs *regs,
+/* @perf is @counter's own; or for a direct tap, the event's unwinder or NULL. */
+static __always_inline u64 write_as_asked(const struct persistent_counter *counter,
+					  struct perf_event *perf, u64 period, struct pt_regs *regs,
 					  const struct perf_raw_frag *trace)
 {
-	if (perf->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
-		return write_with_chain(perf, period, regs, trace);
-	return write_sample(perf->overflow_handler_context, period, regs, NULL, trace);
+	if (perf && perf->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		return write_with_chain(counter, perf, period, regs, trace);
+	return write_sample(counter, period, regs, NULL, trace);
 }
 
 /* For other software events, @data->raw is whatever another listener left. */
@@ -77,8 +80,10 @@ static __always_inline void note_throttling(const struct perf_event *perf)
 
 static void on_sample(struct perf_event *perf, struct perf_sample_data *data, struct pt_regs *regs)
 {
+	const struct persistent_counter *counter = perf->overflow_handler_context;
+
 	note_throttling(perf);
-	write_as_asked(perf, data->period, regs, trace_of(perf->overflow_handler_context, data));
+	write_as_asked(counter, perf, data->period, regs, trace_of(counter, data));
 }
 
 /* For a tracepoint at period 1, which perf never throttles, and with no maps to keep. */
@@ -128,7 +133,7 @@ static void on_selected_sample(struct perf_event *perf, struct perf_sample_data 
 
 	note_throttling(perf);
 	if (persistent_tap_wants_current(counter->tap))
-		write_as_asked(perf, data->period, regs, NULL);
+		write_as_asked(counter, perf, data->period, regs, NULL);
 }
 
 /* By hits rather than by time, or the first hit after a pause would stand for the burst before. */
@@ -163,10 +168,9 @@ static noinline u64 keep_pace(struct persistent_pace *pace, u64 interval, u64 we
 }
 
 /* Returns false if the hit is no trigger's. */
-static noinline bool fire(struct perf_event *perf, u64 weight, struct pt_regs *regs,
-			  const struct perf_raw_frag *trace)
+static noinline bool fire(struct persistent_counter *counter, struct perf_event *perf, u64 weight,
+			  struct pt_regs *regs, const struct perf_raw_frag *trace)
 {
-	struct persistent_counter *counter = perf->overflow_handler_context;
 	bool freezes = passes(counter->tap, PERSISTENT_FREEZES, trace);
 	bool snaps = passes(counter->tap, PERSISTENT_SNAPS, trace);
 	struct persistent_event *event = counter->tap->event;
@@ -180,7 +184,7 @@ static noinline bool fire(struct perf_event *perf, u64 weight, struct pt_regs *r
 		return true;
 
 	/* A full ring in keep mode has no room even for this one. */
-	time = write_as_asked(perf, weight, regs, trace) ?: ktime_get_boot_fast_ns();
+	time = write_as_asked(counter, perf, weight, regs, trace) ?: ktime_get_boot_fast_ns();
 	if (snaps)
 		persistent_snapshot_fire(event->snapshots, counter->source, time);
 	if (freezes)
@@ -189,13 +193,13 @@ static noinline bool fire(struct perf_event *perf, u64 weight, struct pt_regs *r
 }
 
 /* @weight is what the hit counts for: 1, but nanoseconds for sched_stat_runtime and its like. */
-static __always_inline void select_hit(struct perf_event *perf, u64 weight, struct pt_regs *regs,
+static __always_inline void select_hit(struct persistent_counter *counter, struct perf_event *perf,
+				       u64 weight, struct pt_regs *regs,
 				       const struct perf_raw_frag *trace)
 {
-	struct persistent_counter *counter = perf->overflow_handler_context;
 	const struct persistent_tap *tap = counter->tap;
 
-	if (unlikely(tap_is_trigger(tap)) && fire(perf, weight, regs, trace))
+	if (unlikely(tap_is_trigger(tap)) && fire(counter, perf, weight, regs, trace))
 		return;
 	if (!in_scope(tap, trace) || !passes(tap, PERSISTENT_RECORDS, trace))
 		return;
@@ -211,15 +215,57 @@ static __always_inline void select_hit(struct perf_event *perf, u64 weight, stru
 	if (trace && weight == 1 && !counter->lookout)
 		persistent_record_write_hit(READ_ONCE(counter->ring), counter->source, regs, trace);
 	else
-		write_as_asked(perf, weight, regs, trace);
+		write_as_asked(counter, perf, weight, regs, trace);
 }
 
 static notrace void on_selected_hit(struct perf_event *perf, struct perf_sample_data *data,
 				    struct pt_regs *regs)
 {
-	const struct persistent_counter *counter = perf->overflow_handler_context;
+	struct persistent_counter *counter = perf->overflow_handler_context;
 
-	select_hit(perf, data->period, regs, trace_of(counter, data));
+	select_hit(counter, perf, data->period, regs, trace_of(counter, data));
+}
+
+/* NULL on a CPU that the event leaves out, or that is new and still waits for its ring. */
+static __always_inline struct persistent_counter *counter_here(const struct persistent_tap *tap)
+{
+	/* Pairs with the release in persistent_tap_install(). */
+	struct persistent_counter *counter = smp_load_acquire(&tap->of_cpu[raw_smp_processor_id()]);
+
+	/* Pairs with the release in persistent_furnish_cpu(). */
+	if (counter && !smp_load_acquire(&counter->ring) && tap->event->mode != PERSISTENT_MODE_COUNT)
+		return NULL;
+	return counter;
+}
+
+static notrace void hear_selected(struct persistent_listener *listener, struct pt_regs *regs,
+				  const struct perf_raw_frag *trace, u64 weight)
+{
+	const struct persistent_tap *tap = container_of(listener, typeof(*tap), listener);
+	struct persistent_counter *counter = counter_here(tap);
+
+	if (counter)
+		select_hit(counter, defined_of(tap->event)->unwinder, weight, regs, trace);
+}
+
+/* For a tap that wants every hit, with no maps to keep. */
+static notrace void hear(struct persistent_listener *listener, struct pt_regs *regs,
+			 const struct perf_raw_frag *trace, u64 weight)
+{
+	const struct persistent_tap *tap = container_of(listener, typeof(*tap), listener);
+	struct persistent_counter *counter = counter_here(tap);
+	struct persistent_compact *ring;
+
+	if (!counter)
+		return;
+	local64_add(weight, &counter->meter.selected);
+	ring = READ_ONCE(counter->ring);
+	if (!ring)
+		return;
+	if (likely(weight == 1))
+		persistent_record_write_hit(ring, counter->source, regs, trace);
+	else
+		persistent_record_write(ring, counter->source, weight, regs, NULL, trace);
 }
 
 /* The dummy counter that has the event's state on this CPU, and perf's unwinder; or NULL. */
@@ -244,7 +290,7 @@ static void on_own_hit(struct persistent_hook *hook, struct pt_regs *regs, void 
 	const struct perf_raw_frag trace = { .data = record, .size = size };
 
 	if (perf)
-		select_hit(perf, 1, regs, &trace);
+		select_hit(perf->overflow_handler_context, perf, 1, regs, &trace);
 }
 
 static bool listens(struct persistent_hook *hook)
@@ -305,4 +351,11 @@ perf_overflow_handler_t persistent_handler_for(const struct persistent_counter *
 								  on_selected_sample;
 	/* Call chains come with a lookout. */
 	return counter->is_trace && !counter->lookout ? on_hit : on_sample;
+}
+
+/* For a tap that is direct. */
+persistent_hear_t *persistent_hearer_for(const struct persistent_tap *tap)
+{
+	/* Call chains come with a watch. */
+	return tap->selects || defined_of(tap->event)->watch ? hear_selected : hear;
 }

@@ -15,12 +15,14 @@
 #include "defined/definition.h"
 #include "defined/format.h"
 #include "defined/furnish.h"
+#include "defined/listener.h"
 #include "defined/mark.h"
 #include "defined/producer.h"
 #include "defined/scope.h"
 #include "defined/slices.h"
 #include "defined/table.h"
 #include "defined/tap.h"
+#include "direct/cpus.h"
 #include "lib/access.h"
 #include "lib/error.h"
 #include "maps/watch.h"
@@ -105,11 +107,34 @@ static void stop_hardware(struct perf_event *perf)
 		perf_event_disable(perf);
 }
 
+static void run_direct_taps(struct persistent_event *event, bool runs)
+{
+	bool any = false;
+	unsigned int i;
+
+	for (i = 0; i < event->nr_sources; i++) {
+		struct persistent_tap *tap = tap_at(event, i);
+
+		if (!tap_is_direct(tap) || !tap_is_live(tap))
+			continue;
+		persistent_direct_run(tap, runs);
+		any = true;
+		cond_resched();
+	}
+	if (any && !runs)
+		persistent_hits_drain();
+}
+
+/* In this order, the direct taps record none of the interrupts that reach perf's counters. */
 static void set_enabled(struct persistent_event *event, bool enabled)
 {
 	lockdep_assert_held(&event->lock);
 	defined_of(event)->enabled = enabled;
-	visit_counters(event, enabled ? perf_event_enable : perf_event_disable);
+	if (enabled)
+		visit_counters(event, perf_event_enable);
+	run_direct_taps(event, enabled);
+	if (!enabled)
+		visit_counters(event, perf_event_disable);
 }
 
 static bool is_enabled(const struct persistent_event *event)
@@ -167,6 +192,8 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	info->changed = tap->changed;
 	if (!tap_is_live(tap))
 		info->state = tap->is_mark ? PERSISTENT_STATE_MARK : PERSISTENT_STATE_REMOVED;
+	if (tap_is_direct(tap))
+		info->state |= PERSISTENT_STATE_DIRECT;
 
 	persistent_counter_describe(tap, attr);
 	attr->sample_type |= PERSISTENT_SAMPLE_TYPE;
@@ -184,6 +211,8 @@ static void count(const struct persistent_event *event, unsigned int source, int
 	lockdep_assert_held(&event->lock);
 	for_each_cpu_and(cpu, &defined_of(event)->furnished,
 			 which < 0 ? cpu_possible_mask : cpumask_of(which)) {
+		if (tap_is_direct(tap))
+			persistent_direct_settle(tap, cpu);
 		persistent_slices_settle(tap, cpu);
 		persistent_meter_add(&tap->of_cpu[cpu]->meter, total);
 	}
@@ -308,6 +337,7 @@ static int furnish_present(struct persistent_event *event, struct persistent_ref
 
 	later = sources_cost(event, cpumask_weight(present));
 	now = sizeof(struct persistent_defined) + 2 * nr_cpu_ids * sizeof(void *) +
+	      (def->callchain ? sizeof(struct perf_event) : 0) +
 	      persistent_scope_cost(def) + cpumask_weight(present) * persistent_cpu_cost(event);
 	err = persistent_budget_charge(event, now + later, def->size_word, why);
 	if (!err)
@@ -348,6 +378,24 @@ static int set_snapshots(struct persistent_event *event, struct persistent_refus
 					 why);
 }
 
+static int set_unwinder(struct persistent_event *event, struct persistent_refusal *why)
+{
+	struct persistent_defined *defined = defined_of(event);
+	struct perf_event *perf;
+
+	if (!defined->callchain)
+		return 0;
+	defined->max_stack = persistent_find_max_stack();
+	perf = persistent_unwinder_open(defined->max_stack);
+	if (perf == ERR_PTR(-ENOMEM))
+		return persistent_refuse_nomem(why, event->name);
+	if (IS_ERR(perf))
+		return persistent_refuse(why, -EOPNOTSUPP, "callchain",
+					 "perf refuses to take call chains (%pe)", perf);
+	defined->unwinder = perf;
+	return 0;
+}
+
 static int setup(struct persistent_event *event, struct persistent_refusal *why)
 {
 	struct persistent_defined *defined = defined_of(event);
@@ -365,10 +413,10 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 	if (!event->rings)
 		return persistent_refuse_nomem(why, event->name);
 	event->nr_rings = def->size ? nr_cpu_ids : 0;
-	defined->max_stack = def->callchain ? persistent_find_max_stack() : 0;
 	event->freeze.fuse.delay = def->after;
 
-	err = set_snapshots(event, why) ?: furnish_present(event, why) ?: set_scope(event, why);
+	err = set_snapshots(event, why) ?: furnish_present(event, why) ?: set_scope(event, why) ?:
+	      set_unwinder(event, why);
 	if (err)
 		return err;
 	/* These get their counters now. Any other that has come up is the hotplug work's. */
@@ -391,6 +439,8 @@ static void destroy(struct persistent_event *event)
 	unsigned int i;
 
 	if (event->nr_sources) {
+		/* Or each would record the patching out of those before it. */
+		run_direct_taps(event, false);
 		persistent_counters_begin_release();
 		for (i = 0; i < event->nr_sources; i++) {
 			persistent_tap_close(tap_at(event, i));
@@ -401,6 +451,8 @@ static void destroy(struct persistent_event *event)
 	for (i = 0; i < event->nr_sources; i++)
 		persistent_tap_free(tap_at(event, i));
 
+	if (defined->unwinder)
+		perf_event_release_kernel(defined->unwinder);
 	persistent_snapshots_free(event);
 	persistent_watch_free(defined->watch);
 	persistent_scope_free(defined->scope);

@@ -4,6 +4,7 @@
 
 #include "core/event.h"
 #include "defined/role.h"
+#include "direct/hit.h"
 #include "ring/compact.h"
 #include "source/source.h"
 
@@ -36,7 +37,9 @@ struct persistent_pace {
  * @tap: the whole
  * @lookout: is told of each stored sample, or is NULL
  * @fill_sample: perf's own overflow handler
- * @meter: its kernel counter, which is NULL until the CPU has been online
+ * @meter: its kernel counter, which is NULL until the CPU has been online, or if @tap is direct
+ * @since: if @tap is direct: the CPU's uptime when @meter was last told of its running
+ * @runs: and whether it has run since then
  * @spare: one that is about to take that place, or has just left it
  * @pace: used by this CPU's handlers only
  * @sliced: the kernel counter that was read at the last task switch; only compared
@@ -50,6 +53,8 @@ struct persistent_counter {
 	struct persistent_lookout *lookout;
 	perf_overflow_handler_t fill_sample;
 	struct persistent_meter meter;
+	u64 since;
+	bool runs;
 	struct perf_event *spare;
 	struct persistent_pace pace;
 	const struct perf_event *sliced;
@@ -71,6 +76,7 @@ struct persistent_counter {
  * @selects: the handlers decide which hits are wanted, and count them. Never unset.
  * @attached: @hook has been given to @source
  * @hook: for a source that perf does not know
+ * @listener: for one that is direct
  * @switches: the tracepoint by which time slices are counted, if that is hooked
  * @of_cpu: NULL for a CPU that the event has not furnished
  *
@@ -90,6 +96,7 @@ struct persistent_tap {
 	bool selects;
 	bool attached;
 	struct persistent_hook hook;
+	struct persistent_listener listener;
 	struct tracepoint *switches;
 	struct persistent_counter *of_cpu[];
 };
@@ -107,6 +114,7 @@ struct persistent_tap {
  * @snapshots: likewise
  * @has_cpus: it named its CPUs
  * @max_stack: the deepest call chain that perf lets us ask for
+ * @unwinder: with @callchain: a counter that never runs, through which perf unwinds for direct taps
  * @scope: its pid or cgroup, or NULL
  * @enabled: whether the counters run
  * @furnished: the CPUs that have a ring, if any do, and a counter in every tap
@@ -133,6 +141,7 @@ struct persistent_defined {
 	unsigned int snapshots;
 	bool has_cpus;
 	u16 max_stack;
+	struct perf_event *unwinder;
 	struct persistent_scope *scope;
 
 	bool enabled;
@@ -183,6 +192,12 @@ static inline bool tap_is_trigger(const struct persistent_tap *tap)
 static inline bool tap_is_live(const struct persistent_tap *tap)
 {
 	return tap_listed(tap) || tap_is_trigger(tap);
+}
+
+/* Has its tracepoint a probe of ours, in place of kernel counters? */
+static inline bool tap_is_direct(const struct persistent_tap *tap)
+{
+	return tap->source->class;
 }
 
 static inline bool source_is_discrete(const struct persistent_source *source)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * One source of an event: a kernel counter on each CPU, whose overflow handler
- * writes to that CPU's ring.
+ * writes to that CPU's ring. A direct tap has one listener in place of those.
  *
  * What can fail is done by "prepare", and disturbs nothing: new counters wait,
  * stopped, as spares. "commit" trades them for the old ones, and "tidy" releases
@@ -13,10 +13,12 @@
 #include "core/hotplug.h"
 #include "defined/counter.h"
 #include "defined/handlers.h"
+#include "defined/listener.h"
 #include "defined/role.h"
 #include "defined/scope.h"
 #include "defined/slices.h"
 #include "defined/tap.h"
+#include "direct/junction.h"
 #include "lib/error.h"
 #include "ring/compact.h"
 
@@ -25,7 +27,7 @@
 u64 persistent_tap_cost(const struct persistent_source *source, unsigned int nr_cpus)
 {
 	return source->cost + sizeof(struct persistent_tap) + nr_cpu_ids * sizeof(void *) +
-	       nr_cpus * PERSISTENT_COUNTER_COST;
+	       nr_cpus * persistent_counter_cost(source);
 }
 
 /* Give @tap its part on @cpu, which has its ring, unless it has one. */
@@ -44,7 +46,9 @@ int persistent_tap_install(struct persistent_tap *tap, unsigned int cpu)
 	counter->is_trace = source_is_trace(tap->source);
 	counter->tap = tap;
 	counter->lookout = defined->lookouts[cpu];
-	counter->meter.selects = tap->selects || tap->is_mark;
+	if (defined->unwinder)
+		counter->fill_sample = defined->unwinder->overflow_handler;
+	counter->meter.selects = tap->selects || tap->is_mark || tap_is_direct(tap);
 	counter->pace.every = defined->period ?: 1;
 	counter->pace.overdue = jiffies;
 	/* Peeks, and the probes that are not perf's, may find it at once. */
@@ -86,6 +90,7 @@ void persistent_tap_free(struct persistent_tap *tap)
 	enum persistent_use use;
 	unsigned int cpu;
 
+	persistent_listener_release(&tap->listener);
 	for_each_possible_cpu(cpu)
 		kfree(tap->of_cpu[cpu]);
 	for_each_use(use)
@@ -147,8 +152,13 @@ int persistent_tap_prepare(struct persistent_tap *tap, bool selects, struct pers
 	struct persistent_source *source = tap->source;
 	int err = 0;
 
-	if (!tap_is_live(tap) || (selects != tap->selects && !persistent_counter_takes_all(tap)))
+	if (tap_is_direct(tap)) {
+		if (persistent_listener_attach(&tap->listener, source->fields.call, source->class))
+			err = persistent_refuse_nomem(why, source->word);
+	} else if (!tap_is_live(tap) ||
+		   (selects != tap->selects && !persistent_counter_takes_all(tap))) {
 		err = open_spares(tap, selects, why);
+	}
 	if (!err && !source->fields.call)
 		err = persistent_source_check_call(persistent_tap_tracepoint(tap), source->word,
 						   why);
@@ -226,6 +236,10 @@ void persistent_tap_commit(struct persistent_tap *tap, bool selects)
 	unsigned int cpu;
 
 	tap->selects = selects;
+	if (tap_is_direct(tap)) {
+		persistent_direct_run(tap, defined_of(tap->event)->enabled);
+		return;
+	}
 	for_each_furnished_cpu(cpu, tap->event) {
 		struct persistent_counter *counter = tap->of_cpu[cpu];
 
@@ -244,6 +258,8 @@ void persistent_tap_shut(struct persistent_tap *tap)
 	bool is_hold = source_is_trace(source) && !source->fields.call && !source->format;
 	unsigned int cpu;
 
+	if (tap_is_direct(tap))
+		persistent_direct_run(tap, false);
 	for_each_furnished_cpu(cpu, tap->event) {
 		struct persistent_counter *counter = tap->of_cpu[cpu];
 
@@ -273,6 +289,8 @@ void persistent_tap_tidy(struct persistent_tap *tap)
 {
 	unsigned int cpu;
 
+	if (!tap_is_live(tap))
+		persistent_listener_detach(&tap->listener);
 	if (!tap_is_live(tap) || !tap->selects)
 		unhook(tap);
 	for_each_furnished_cpu(cpu, tap->event) {
@@ -286,6 +304,7 @@ void persistent_tap_close(struct persistent_tap *tap)
 {
 	unsigned int cpu;
 
+	persistent_listener_detach(&tap->listener);
 	unhook(tap);
 	for_each_furnished_cpu(cpu, tap->event)
 		persistent_counter_release(tap->of_cpu[cpu]->meter.perf);
@@ -299,7 +318,9 @@ int persistent_tap_reopen(struct persistent_tap *tap, unsigned int cpu,
 	struct persistent_meter *meter = &counter->meter;
 	struct perf_event *perf;
 
-	if (!tap_is_live(tap) || !serves(tap, cpu))
+	if (tap_is_direct(tap))
+		persistent_direct_settle(tap, cpu);
+	if (tap_is_direct(tap) || !tap_is_live(tap) || !serves(tap, cpu))
 		return 0;
 	/* A dead breakpoint still has its slot, and a CPU has few. */
 	if (meter->perf && meter->perf->attr.type == PERF_TYPE_BREAKPOINT)

@@ -5,7 +5,10 @@
 #include "defined/state.h"
 
 /* A tap's part on one CPU, with its kernel counter. */
-#define PERSISTENT_COUNTER_COST	(sizeof(struct persistent_counter) + sizeof(struct perf_event))
+static inline size_t persistent_counter_cost(const struct persistent_source *source)
+{
+	return sizeof(struct persistent_counter) + (source->class ? 0 : sizeof(struct perf_event));
+}
 
 /* All these need the event's lock, or that nobody else can reach the event. */
 u64 persistent_tap_cost(const struct persistent_source *source, unsigned int nr_cpus);

@@ -21,21 +21,29 @@ static void compare(struct tracepoint *tracepoint, void *arg)
 		search->found = tracepoint;
 }
 
-/* @probe takes @data, and then what the tracepoint passes. A refusal blames @word. */
-struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, void *data,
-					      const char *word, struct persistent_refusal *why)
+/* One of the core kernel's, or NULL. */
+struct tracepoint *persistent_tracepoint_named(const char *name)
 {
 	struct search search = { .name = name };
 
 	for_each_kernel_tracepoint(compare, &search);
-	if (!search.found)
+	return search.found;
+}
+
+/* @probe takes @data, and then what the tracepoint passes. A refusal blames @word. */
+struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, void *data,
+					      const char *word, struct persistent_refusal *why)
+{
+	struct tracepoint *found = persistent_tracepoint_named(name);
+
+	if (!found)
 		return ERR_PTR(persistent_refuse(why, -EOPNOTSUPP, word,
 						 "this needs the tracepoint %s, which the kernel lacks",
 						 name));
-	/* After perf's, so that a hit is on the record before a trigger of ours shuts the rings. */
-	if (tracepoint_probe_register_prio(search.found, probe, data, TRACEPOINT_DEFAULT_PRIO - 1))
+	/* After the sources', so that a hit is on the record before a trigger of ours shuts the rings. */
+	if (tracepoint_probe_register_prio(found, probe, data, TRACEPOINT_DEFAULT_PRIO - 1))
 		return ERR_PTR(persistent_refuse_nomem(why, word));
-	return search.found;
+	return found;
 }
 
 /* On return, @probe is not running with @data. */

@@ -5,6 +5,7 @@
 struct persistent_refusal;
 struct tracepoint;
 
+struct tracepoint *persistent_tracepoint_named(const char *name);
 struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, void *data,
 					      const char *word, struct persistent_refusal *why);
 void persistent_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data);

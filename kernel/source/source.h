@@ -7,6 +7,7 @@
 
 #include "filter/filter.h"
 
+struct persistent_class;
 struct persistent_refusal;
 struct persistent_source;
 struct trace_event_file;
@@ -52,6 +53,7 @@ struct persistent_source_ops {
  * @attr: what to count, and nothing of how. The records of a probe or a mark have the
  *	type PERF_TYPE_TRACEPOINT, and an id that no other tracepoint has.
  * @fields: those of its records. @fields.call is held, and NULL for one given by number.
+ * @class: for a tracepoint that is to have a probe of ours, that; else NULL
  * @format: for records that we make: what tracefs would have as their format file
  * @format_name: and the "system:event" that goes with it
  * @cpus: the only CPUs to open it on, as its PMU says; or NULL
@@ -68,6 +70,7 @@ struct persistent_source {
 	const char *name;
 	struct perf_event_attr attr;
 	struct persistent_fields fields;
+	const struct persistent_class *class;
 	const char *format;
 	const char *format_name;
 	const struct cpumask *cpus;

@@ -4,6 +4,8 @@
  */
 #include <linux/trace_events.h>
 
+#include "direct/class.h"
+#include "direct/junction.h"
 #include "source/lookup.h"
 #include "source/tracepoint.h"
 
@@ -38,6 +40,9 @@ bool persistent_tracepoint_find(struct persistent_source *source, const char *sy
 	source->ops = &tracepoint_ops;
 	source->private = file;
 	persistent_tracepoint_describe(source, file);
+	source->class = persistent_class_of(file->event_call);
+	if (source->class)
+		source->cost += PERSISTENT_JUNCTION_COST;
 	return true;
 }
 

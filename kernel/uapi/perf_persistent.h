@@ -73,6 +73,8 @@ struct persistent_info {
 #define PERSISTENT_STATE_REMOVED	(1U << 0)
 /* It is persistent:mark, which no definition names. */
 #define PERSISTENT_STATE_MARK		(1U << 1)
+/* The module has a probe of its own on this tracepoint, and no perf counter. */
+#define PERSISTENT_STATE_DIRECT		(1U << 2)
 
 /**
  * struct persistent_source_info - argument of PERSISTENT_IOC_SOURCE
