@@ -172,7 +172,7 @@ make stress           race, fail allocations and fuzz on the debug kernel; takes
 make stress-all       the same for 30 minutes with each of SEEDS="1 2 3"; takes KERNEL=
 make test-all         test on 6.1, 6.12, rt, backports, arm64, debug and builtin, and test the packages
 make bench            measure the cost beside ftrace and perf, in instructions; takes
-                        KERNEL=  PARTS="writer survive filters latency readers files archive processes size status events cpus"
+                        KERNEL=  PARTS="writer sets all survive filters latency readers files archive processes size status events cpus"
 make bench-here       the same in nanoseconds on this machine, as root with the module loaded
 make blind-time       measure how much of a boot passes unrecorded
 make shell            get a prompt in a guest; takes KERNEL=

@@ -484,6 +484,15 @@ static inline void perf_fake_regs(struct pt_regs *regs, unsigned long ip, bool u
 /* Those of system calls were the first to call their probes with preemption on. */
 #define PROBES_ARE_PREEMPTIBLE	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0))
 
+/* Until all the others did too, our own turning it off is one more than perf's records show. */
+#if PROBES_ARE_PREEMPTIBLE && LINUX_VERSION_CODE < KERNEL_VERSION(7, 0, 0)
+#define probe_surplus_count(call)					\
+	(IS_ENABLED(CONFIG_PREEMPT_COUNT) &&				\
+	 (call)->flags & TRACE_EVENT_FL_TRACEPOINT && !tracepoint_is_faultable((call)->tp))
+#else
+#define probe_surplus_count(call)	0
+#endif
+
 /* What a record's flags tell of a request to reschedule that can wait. */
 #ifdef CONFIG_ARCH_HAS_PREEMPT_LAZY
 #define trace_flag_lazy() \

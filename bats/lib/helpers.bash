@@ -110,7 +110,7 @@ requires() {
 _save_settings() {
 	local file
 
-	for file in "$_CPUS"/cpu*/online "$_PARAMETERS"/max_{memory,events} \
+	for file in "$_CPUS"/cpu*/online "$_PARAMETERS"/{max_memory,max_events,direct} \
 		/proc/sys/kernel/{randomize_va_space,perf_cpu_time_max_percent,perf_event_max_sample_rate}; do
 		[[ ! -e $file ]] || echo "$file $(<"$file")"
 	done >/run/settings

@@ -29,9 +29,13 @@ static __always_inline u64 write_sample(const struct persistent_counter *counter
 					const struct perf_callchain_entry *chain,
 					const struct perf_raw_frag *trace)
 {
-	u64 time = persistent_record_write(READ_ONCE(counter->ring), counter->source, period, regs,
-					   chain, trace);
+	struct persistent_compact *ring = READ_ONCE(counter->ring);
+	u64 time;
 
+	if (chain && trace && period == 1)
+		time = persistent_record_write_chain(ring, counter->source, regs, chain, trace);
+	else
+		time = persistent_record_write(ring, counter->source, period, regs, chain, trace);
 	if (counter->lookout && time)
 		persistent_watch_sample(counter->lookout, time);
 	return time;
@@ -46,7 +50,7 @@ static noinline u64 write_with_chain(const struct persistent_counter *counter,
 				     struct perf_event *perf, u64 period, struct pt_regs *regs,
 				     const struct perf_raw_frag *trace)
 {
-	struct perf_sample_data own;
+	struct perf_sample_data own __uninitialized;
 
 	perf_sample_data_init(&own, 0, period);
 	counter->fill_sample(perf, &own, regs);

@@ -45,9 +45,9 @@ notrace void *persistent_hit_scratch(unsigned int size)
 }
 
 /* The kernel's own function for this is not exported. */
-static __always_inline void describe_context(struct trace_entry *record)
+static __always_inline void describe_context(struct trace_entry *record, unsigned int count)
 {
-	unsigned int count = preempt_count(), held = count & PREEMPT_MASK, flags = trace_flag_lazy();
+	unsigned int held = count & PREEMPT_MASK, flags = trace_flag_lazy();
 	unsigned int pinned = migration_disabled_depth();
 
 	if (irqs_disabled())
@@ -84,7 +84,7 @@ notrace void persistent_hit_deliver(const struct persistent_junction *junction,
 	trace.size = PERSISTENT_RECORD_SIZE(size);
 	record->type = junction->type;
 	record->pid = current->pid;
-	describe_context(record);
+	describe_context(record, preempt_count() - probe_surplus_count(junction->call));
 
 	hlist_for_each_entry_rcu_notrace(listener, &junction->listeners, node) {
 		/* Pairs with persistent_listener_set(). */

@@ -392,18 +392,19 @@ static noinline __cold void leave_late(struct persistent_compact *compact)
 NOKPROBE_SYMBOL(leave_late);
 
 /*
- * The same for the commonest record: one hit of a tracepoint, with no chain.
- * This makes one try, as the only writer and for the task that was last named,
- * and leaves anything else to write_any().
+ * The commonest record is one hit of a tracepoint. This makes one try at it, as the only
+ * writer and for the task that was last named, and leaves anything else to write_any().
  */
-notrace void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
-					 struct pt_regs *regs, const struct perf_raw_frag *trace)
+static __always_inline u64 write_hit(struct persistent_compact *compact, unsigned int source,
+				     struct pt_regs *regs, const struct perf_callchain_entry *chain,
+				     const struct perf_raw_frag *trace, const bool has_chain)
 {
-	u64 time = ktime_get_boot_fast_ns(), head, end, stored;
+	u64 time = ktime_get_boot_fast_ns(), head, end, stored, *next;
+	size_t chain_words = has_chain ? 1 + READ_ONCE(chain->nr) : 0;
 	struct persistent_ring_state *state = compact->state;
 	size_t raw_size = trace->size - PERSISTENT_RAW_SKIP;
-	size_t size = sizeof(struct persistent_record) + raw_size;
 	struct persistent_record *record;
+	size_t size = sizeof(*record) + chain_words * sizeof(u64) + raw_size;
 
 	head = local64_read(persistent_reserved_head(state));
 	barrier();
@@ -426,8 +427,15 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 	smp_wmb(); /* the reservation, then the data; see get_horizon() */
 
 	record = persistent_ring_at(&compact->ring, end);
-	put_header(record, source, PERSISTENT_RECORD_RAW, size, time, regs);
-	put_raw(record, (u64 *)(record + 1), trace->data, raw_size);
+	next = (u64 *)(record + 1);
+	put_header(record, source,
+		   PERSISTENT_RECORD_RAW | (has_chain ? PERSISTENT_RECORD_CALLCHAIN : 0), size, time,
+		   regs);
+	if (has_chain) {
+		*next = chain_words - 1;
+		memcpy(next + 1, chain->ip, (chain_words - 1) * sizeof(u64));
+	}
+	put_raw(record, next + chain_words, trace->data, raw_size);
 	barrier();
 	if (likely(publish(compact, state, -end, stored))) {
 		wake_if_due(compact, end);
@@ -435,10 +443,28 @@ notrace void persistent_record_write_hit(struct persistent_compact *compact, uns
 		enter(compact);
 		leave_late(compact);
 	}
-	return;
+	return time;
 
 any:
-	write_any(compact, source, 1, regs, NULL, trace, time);
+	return write_any(compact, source, 1, regs, chain, trace, time);
+}
+
+/* persistent_record_write(), for a period of 1 and no chain. */
+notrace void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
+					 struct pt_regs *regs, const struct perf_raw_frag *trace)
+{
+	write_hit(compact, source, regs, NULL, trace, false);
 }
 
 NOKPROBE_SYMBOL(persistent_record_write_hit);
+
+/* The same, with a chain. */
+notrace u64 persistent_record_write_chain(struct persistent_compact *compact, unsigned int source,
+					  struct pt_regs *regs,
+					  const struct perf_callchain_entry *chain,
+					  const struct perf_raw_frag *trace)
+{
+	return write_hit(compact, source, regs, chain, trace, true);
+}
+
+NOKPROBE_SYMBOL(persistent_record_write_chain);

@@ -9,6 +9,9 @@ u64 persistent_record_write(struct persistent_compact *compact, unsigned int sou
 			    const struct perf_raw_frag *trace);
 void persistent_record_write_hit(struct persistent_compact *compact, unsigned int source,
 				 struct pt_regs *regs, const struct perf_raw_frag *trace);
+u64 persistent_record_write_chain(struct persistent_compact *compact, unsigned int source,
+				  struct pt_regs *regs, const struct perf_callchain_entry *chain,
+				  const struct perf_raw_frag *trace);
 u64 persistent_record_write_for(struct persistent_compact *compact, unsigned int source,
 				const struct persistent_owner *owner, unsigned long ip,
 				const struct perf_raw_frag *trace);

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "module/instance.h"
+#include "recording/format.h"
 #include "recording/timebase.h"
 
 /* An event may go at any moment; its files then fail, which is no error. */
@@ -262,6 +263,13 @@ static bool may_wait(const struct source *source)
 	       (source->cpu < 0 || source->ring < 0);
 }
 
+static enum source_path path_of(const struct source *source)
+{
+	if (source->state & PERSISTENT_STATE_DIRECT)
+		return PATH_DIRECT;
+	return source_is_tracepoint(source) && !source_has_own_format(source) ? PATH_PERF : PATH_NONE;
+}
+
 static void load_counts(struct activity *activity, const struct instance *instance,
 			const struct recording *recording, bool detail)
 {
@@ -275,6 +283,7 @@ static void load_counts(struct activity *activity, const struct instance *instan
 		count = &activity->counts[activity->nr_sources++];
 		count->name = xstrdup(kind->name);
 		count->unit = unit_of(kind);
+		count->path = path_of(kind->first);
 		count->is_clock = is_clock(&kind->attr);
 		count->is_removed = kind->first->state & PERSISTENT_STATE_REMOVED;
 		count->may_wait = may_wait(kind->first);

@@ -25,9 +25,17 @@ enum count_unit {
 	COUNTS_ITS_OWN,		/* cycles, or whatever else a PMU counts */
 };
 
+/* How a tracepoint's hits reach the module. Saved files hold these numbers. */
+enum source_path {
+	PATH_NONE,		/* it is no tracepoint of the kernel's, or the file does not say */
+	PATH_PERF,
+	PATH_DIRECT,
+};
+
 struct source_count {
 	char *name;
 	enum count_unit unit;
+	enum source_path path;
 	bool is_clock;		/* cpu-clock or task-clock */
 	bool is_removed;	/* by a change; its count and its records remain */
 	bool may_wait;		/* for a hardware counter, if its two times differ */

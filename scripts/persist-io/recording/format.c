@@ -28,6 +28,12 @@ static bool is_probe(const struct source *source)
 	return false;
 }
 
+/* Does the module make its records from scratch, with no tracepoint of the kernel's? */
+bool source_has_own_format(const struct source *source)
+{
+	return is_probe(source) || value_of(source->name, "persistent:");
+}
+
 /* The module makes up the name in a probe's format. Any other source may be a mere number. */
 char *trace_format_source_name(const struct trace_format *format, const struct source *source)
 {

@@ -18,6 +18,8 @@ struct trace_format {
 bool trace_format_load(struct trace_format *format, const struct source *source);
 void trace_format_free(struct trace_format *format);
 
+bool source_has_own_format(const struct source *source);
+
 /* What users call a source that has this format, to be freed. */
 char *trace_format_source_name(const struct trace_format *format, const struct source *source);
 

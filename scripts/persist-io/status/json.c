@@ -147,9 +147,11 @@ static void add_source(struct json *json, const struct instance *instance,
 		[COUNTS_NANOSECONDS] = "nanoseconds",
 		[COUNTS_ITS_OWN] = NULL,
 	};
+	static const char *const paths[] = { [PATH_PERF] = "perf", [PATH_DIRECT] = "direct" };
 
 	json_string(json, "name", count->name);
 	json_bool(json, "removed", count->is_removed);
+	json_string(json, "path", paths[count->path]);
 	json_number(json, "count", count->total);
 	json_string(json, "unit", units[count->unit]);
 	json_number(json, "time_enabled", count->time_enabled);

@@ -115,7 +115,7 @@ static void pack_count(struct buf *out, const struct source_count *count, size_t
 	pack_text(out, count->name);
 	pack_number(out, count->unit);
 	pack_number(out, count->is_clock | count->is_removed << 1 | count->may_wait << 2 |
-		    count->follows_task << 3 | !!count->per_cpu << 4);
+		    count->follows_task << 3 | !!count->per_cpu << 4 | count->path << 5);
 	pack_number(out, count->on_any_cpu);
 	pack_number(out, count->total);
 	pack_number(out, count->time_enabled);
@@ -135,6 +135,7 @@ static void unpack_source(struct source_count *count, struct unpack *in, size_t 
 	count->is_removed = flags >> 1 & 1;
 	count->may_wait = flags >> 2 & 1;
 	count->follows_task = flags >> 3 & 1;
+	count->path = (flags >> 5 & 3) <= PATH_DIRECT ? flags >> 5 & 3 : PATH_NONE;
 	count->on_any_cpu = unpack_number(in);
 	count->total = unpack_number(in);
 	count->time_enabled = unpack_number(in);

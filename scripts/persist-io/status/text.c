@@ -395,6 +395,28 @@ static void add_records(struct buf *out, const struct instance *instance)
 	}
 }
 
+static u32 count_on_path(const struct activity *activity, enum source_path path)
+{
+	u32 found = 0;
+
+	for (u32 i = 0; i < activity->nr_sources; i++)
+		found += activity->counts[i].path == path;
+	return found;
+}
+
+static void add_paths(struct buf *out, const struct activity *activity)
+{
+	u32 direct = count_on_path(activity, PATH_DIRECT), perf = count_on_path(activity, PATH_PERF);
+
+	if (!direct && !perf)
+		return;
+	add_label(out, "path:");
+	if (direct && perf)
+		buf_printf(out, "%u tracepoint%s direct, %u through perf", direct, plural(direct), perf);
+	else
+		buf_str(out, direct ? "direct" : "through perf");
+}
+
 static void add_totals(struct buf *out, const struct instance *instance)
 {
 	const struct activity *activity = instance->activity;
@@ -415,6 +437,7 @@ static void add_totals(struct buf *out, const struct instance *instance)
 
 static void add_sources(struct buf *out, const struct activity *activity)
 {
+	const bool any_is_direct = count_on_path(activity, PATH_DIRECT);
 	struct table table = { .align = "rl" };
 
 	table_headings(&table, "COUNT SOURCE");
@@ -425,6 +448,8 @@ static void add_sources(struct buf *out, const struct activity *activity)
 		text_string(&table.cells, count->name);
 		if (count->unit == COUNTS_NANOSECONDS)
 			buf_str(&table.cells, " (nanoseconds)");
+		if (any_is_direct && count->path == PATH_PERF)
+			buf_str(&table.cells, " (through perf)");
 		if (count->is_removed)
 			buf_str(&table.cells, " (removed)");
 
@@ -639,6 +664,7 @@ void instance_text(struct buf *out, const struct instance *instance)
 		buf_char(out, '\n');
 		return;
 	}
+	add_paths(out, instance->activity);
 	add_totals(out, instance);
 	buf_char(out, '\n');
 	add_cpus(out, instance);
