@@ -15,6 +15,7 @@
 #include "crash/crash.h"
 #include "defined/boot.h"
 #include "direct/cpus.h"
+#include "direct/syscalls.h"
 #include "fs/commands.h"
 #include "fs/control.h"
 #include "fs/device.h"
@@ -40,6 +41,7 @@ static int __init init_recording(void)
 	err = persistent_modules_init();
 	if (err)
 		goto out_cgroups;
+	persistent_syscalls_init();
 	err = persistent_direct_init();
 	if (err)
 		goto out_modules;

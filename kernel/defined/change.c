@@ -148,6 +148,30 @@ static bool has_fields(const struct persistent_source *source)
 	return !source_is_trace(source) || source->fields.call || source->format;
 }
 
+/* Has its tracepoint a check of its own, which may refuse perf? */
+static bool may_refuse(const struct persistent_source *source)
+{
+	return source->fields.call && source->fields.call->perf_perm;
+}
+
+static int prepare_taps(struct change *change, bool those_that_may_refuse)
+{
+	struct persistent_step *step;
+	int err;
+
+	for_each_step(step, change) {
+		if (!step->mention || may_refuse(step->tap->source) != those_that_may_refuse)
+			continue;
+		err = persistent_tap_prepare(step->tap, step->selects, change->why);
+		if (!err && !has_fields(step->tap->source))
+			err = make_roles(change, step);
+		if (err)
+			return err;
+		cond_resched();
+	}
+	return 0;
+}
+
 static int prepare_steps(struct change *change)
 {
 	struct persistent_step *step;
@@ -167,17 +191,8 @@ static int prepare_steps(struct change *change)
 			return err;
 		cond_resched();
 	}
-	for_each_step(step, change) {
-		if (!step->mention)
-			continue;
-		err = persistent_tap_prepare(step->tap, step->selects, change->why);
-		if (!err && !has_fields(step->tap->source))
-			err = make_roles(change, step);
-		if (err)
-			return err;
-		cond_resched();
-	}
-	return 0;
+	/* Nor should the one tracepoint in "*:*" that refuses. */
+	return prepare_taps(change, true) ?: prepare_taps(change, false);
 }
 
 /* A new event has its description written as a last step, which may refuse it. */

@@ -25,14 +25,14 @@ struct record {
 
 /**
  * struct side - the entries, or the exits
- * @name: of the raw tracepoint
+ * @tracepoint: the raw one, or NULL if the kernel has none
  * @probe: ours on that
  * @users: how many of @junctions are set; @probe is registered while any is
  * @junctions: by number. One that is taken out lasts until the probe is known to be quiet.
  * @nr_values: in each one's records
  */
 struct side {
-	const char *name;
+	struct tracepoint *tracepoint;
 	void *probe;
 	unsigned int users;
 	struct persistent_junction __rcu *junctions[NR_syscalls];
@@ -79,8 +79,8 @@ static notrace void on_exit(void *side, struct pt_regs *regs, long result)
 	hit(side, regs, false);
 }
 
-static struct side entries = { .name = "sys_enter", .probe = on_entry };
-static struct side exits = { .name = "sys_exit", .probe = on_exit };
+static struct side entries = { .probe = on_entry };
+static struct side exits = { .probe = on_exit };
 
 static const struct syscall_metadata *metadata_of(const struct trace_event_call *call)
 {
@@ -107,7 +107,7 @@ bool persistent_syscall_fits(struct trace_event_call *call)
 	if (call->flags & (TRACE_EVENT_FL_TRACEPOINT | TRACE_EVENT_FL_DYNAMIC) ||
 	    strcmp(call->class->system, "syscalls") ||
 	    (unsigned int)metadata_of(call)->syscall_nr >= NR_syscalls ||
-	    nr_values_of(call) > MAX_ARGUMENTS || !persistent_tracepoint_named(side_of(call)->name))
+	    nr_values_of(call) > MAX_ARGUMENTS || !side_of(call)->tracepoint)
 		return false;
 	/* Newer kernels add the strings that some arguments point to. */
 	list_for_each_entry_reverse(field, trace_get_fields(call), link) {
@@ -127,8 +127,7 @@ int persistent_syscall_add(struct persistent_junction *junction)
 	int err;
 
 	if (!side->users) {
-		err = tracepoint_probe_register(persistent_tracepoint_named(side->name), side->probe,
-						side);
+		err = tracepoint_probe_register(side->tracepoint, side->probe, side);
 		if (err)
 			return err;
 	}
@@ -144,6 +143,11 @@ void persistent_syscall_remove(struct persistent_junction *junction)
 
 	RCU_INIT_POINTER(side->junctions[metadata_of(junction->call)->syscall_nr], NULL);
 	if (!--side->users)
-		tracepoint_probe_unregister(persistent_tracepoint_named(side->name), side->probe,
-					    side);
+		tracepoint_probe_unregister(side->tracepoint, side->probe, side);
+}
+
+void __init persistent_syscalls_init(void)
+{
+	entries.tracepoint = persistent_tracepoint_named("sys_enter");
+	exits.tracepoint = persistent_tracepoint_named("sys_exit");
 }

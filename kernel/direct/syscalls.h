@@ -9,6 +9,7 @@ struct persistent_junction;
 /* Stands for all of syscalls:*, and has no probe or fields of its own. */
 extern const struct persistent_class persistent_syscall_class;
 
+void persistent_syscalls_init(void);
 bool persistent_syscall_fits(struct trace_event_call *call);
 /* The caller serializes these two. */
 int persistent_syscall_add(struct persistent_junction *junction);
