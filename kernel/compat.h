@@ -43,6 +43,7 @@
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/sched/user.h>
+#include <linux/timer.h>
 #include <linux/uprobes.h>
 #include <linux/workqueue.h>
 
@@ -119,6 +120,11 @@ static inline bool perf_pmu_has_scope(const struct pmu *pmu)
 	return false;
 #endif
 }
+
+/* 6.1 got the new name only in 6.1.84, and has the old one throughout. */
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define timer_delete_sync(timer)	del_timer_sync(timer)
+#endif
 
 /* The argument of struct class's devnode() and dev_uevent(). */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
@@ -250,6 +256,30 @@ static inline struct perf_event_context *perf_task_context(const struct task_str
 #endif
 }
 
+/*
+ * The time that perf would give @perf when its CPU's clock reads @now; see its
+ * perf_event_time_now(). The lock of the event's context is held.
+ */
+static inline u64 perf_event_time_at(const struct perf_event *perf, u64 now)
+{
+#ifdef PERF_PMU_CAP_MEDIATED_VPMU
+#define time_of(of, runs) \
+	(((runs) ? now + READ_ONCE((of)->time.offset) : (of)->time.time) - \
+	 (perf->attr.exclude_guest ? (of)->timeguest.time : 0))
+#else
+#define time_of(of, runs)	((runs) ? now + READ_ONCE((of)->timeoffset) : (of)->time)
+#endif
+#ifdef CONFIG_CGROUP_PERF
+	if (perf->cgrp) {
+		const struct perf_cgroup_info *info = per_cpu_ptr(perf->cgrp->info, perf->cpu);
+
+		return time_of(info, READ_ONCE(info->active));
+	}
+#endif
+	return time_of(perf->ctx, perf->ctx->is_active);
+#undef time_of
+}
+
 /* The pages of rings that count against a user's perf_event_mlock_kb. */
 static inline atomic_long_t *perf_user_pages(struct user_struct *user)
 {
@@ -262,6 +292,17 @@ static inline atomic_long_t *perf_user_pages(struct user_struct *user)
 
 /* Can a further mapping of a ring be charged to its maker? No munmap() refunds that. */
 #define PERF_MAY_CHARGE_AGAIN	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 15, 0))
+
+/* The start of perf's private struct perf_buffer. Check what it gives. */
+struct perf_buffer_start {
+	refcount_t refs;
+	struct rcu_head rcu;
+	int nr_pages;
+	int overwrites;
+	int paused;
+	atomic_t poll;
+	local_t reserved_head;
+};
 
 /* How the middle of perf's private struct perf_buffer is laid out. Check what it gives. */
 struct perf_buffer_charge {

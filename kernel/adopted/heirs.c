@@ -14,6 +14,7 @@
 #include "adopted/members.h"
 #include "core/budget.h"
 #include "lib/error.h"
+#include "lib/isolation.h"
 #include "lib/tracepoint.h"
 #include "lib/work.h"
 
@@ -203,7 +204,9 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	if (READ_ONCE(heirs->was_barred) &&
 	    count_bequests(adopted, child, thread) < count_bequests(adopted, parent, thread))
 		atomic64_inc(&heirs->event->lost_tasks);
-	if (has_perf_events(child) && !queue_work(system_highpri_wq, &heirs->after_fork))
+	if (has_perf_events(child) && persistent_is_on_isolated_cpu())
+		mod_delayed_work(persistent_wq, &heirs->backstop, 0);
+	else if (has_perf_events(child) && !queue_work(system_highpri_wq, &heirs->after_fork))
 		queue_delayed_work(persistent_wq, &heirs->backstop, 1);
 	rcu_read_unlock();
 }

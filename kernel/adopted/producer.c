@@ -13,6 +13,7 @@
 #include "adopted/standin.h"
 #include "core/hotplug.h"
 #include "lib/error.h"
+#include "lib/isolation.h"
 #include "read/sample.h"
 #include "ring/borrowed.h"
 
@@ -240,13 +241,14 @@ static int resume_cpu(struct persistent_event *event, unsigned int cpu,
 /* The events keep running, since their opener may still be reading them. */
 static void clear(struct persistent_event *event)
 {
+	u64 since = persistent_gauge_now();
 	struct persistent_member *member;
 	unsigned int i;
 
 	lockdep_assert_held(&event->lock);
 	for (member = first_member(event); member < end_member(event); member++) {
-		persistent_meter_zero(&member->own, event);
-		persistent_meter_zero(&member->standin, event);
+		persistent_meter_zero(&member->own, event, since);
+		persistent_meter_zero(&member->standin, event, since);
 		cond_resched();
 	}
 	for (i = 0; i < event->nr_rings; i++)
@@ -270,21 +272,33 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	attr->inherit_thread = member->only_threads;
 }
 
-static void count(const struct persistent_event *event, unsigned int source, int cpu,
+/*
+ * Would its two times differ though it has the hardware whenever it can count? Those of a
+ * dead event do, and of one that counts for a task on one CPU, while the task is on another.
+ */
+static bool waits_in_vain(const struct persistent_member *member)
+{
+	const struct perf_event *perf = member->own.perf;
+
+	return member->standin.perf ||
+	       (perf->hw.target && member->cpu >= 0 && member->ring < 0 && !perf->tp_event &&
+		perf_event_type(perf) != PERF_TYPE_SOFTWARE);
+}
+
+static void count(const struct persistent_event *event, unsigned int source, int cpu, u64 since,
 		  struct persistent_count *total)
 {
-	const struct persistent_member *member = first_member(event) + source;
+	struct persistent_member *member = first_member(event) + source;
 	struct persistent_count own = {};
 
 	lockdep_assert_held(&event->lock);
 	if (cpu >= 0 && cpu != member->cpu)
 		return;
-	persistent_meter_add(&member->own, &own);
-	persistent_meter_add(&member->standin, total);
+	persistent_meter_add(&member->own, since, &own);
+	persistent_meter_add(&member->standin, since, total);
 	total->value += own.value;
 	total->running += own.running;
-	/* A dead event that is enabled waits for the PMU in vain, which is not multiplexing. */
-	total->enabled += member->standin.perf ? own.running : own.enabled;
+	total->enabled += waits_in_vain(member) ? own.running : own.enabled;
 	cond_resched();
 }
 
@@ -368,6 +382,7 @@ static int setup(struct persistent_event *event, struct persistent_refusal *why)
 				     !persistent_is_discrete(perf_event_type(perf),
 							     perf->attr.config);
 		enabled |= is_on(perf);
+		persistent_gauge_set(&member->own.gauge, perf);
 	}
 
 	/*
@@ -391,11 +406,13 @@ static void destroy(struct persistent_event *event)
 	persistent_heirs_stop(event);
 	persistent_adopted_rings_stop(event);
 	for (member = first_member(event); member < end_member(event); member++) {
+		persistent_gauge_set(&member->own.gauge, NULL);
+		persistent_gauge_set(&member->standin.gauge, NULL);
 		had_standin |= !!member->standin.perf;
 		persistent_standin_release(member->standin.perf);
 	}
 	if (had_standin)
-		synchronize_rcu_expedited();
+		persistent_wait_for_handlers();
 	persistent_adopted_put(event->private);
 }
 

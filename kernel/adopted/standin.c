@@ -10,6 +10,7 @@
 #include <linux/trace_events.h>
 
 #include "adopted/standin.h"
+#include "lib/isolation.h"
 
 /* Why a kernel counter would not record what @member did, or NULL. */
 const char *persistent_standin_obstacle(const struct persistent_member *member)
@@ -84,7 +85,7 @@ void persistent_standin_release(struct perf_event *standin)
 	perf_event_disable(standin);
 	/* A handler that the stop interrupted may be between two reads of the filter. */
 	if (standin->filter) {
-		synchronize_rcu_expedited();
+		persistent_wait_for_handlers();
 		standin->filter = NULL;
 	}
 	perf_event_release_kernel(standin);

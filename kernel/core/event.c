@@ -201,12 +201,13 @@ int persistent_event_freeze(struct persistent_event *event, struct persistent_re
 /* The count since the last clear. @zero, if not NULL, gets the count before it. */
 u64 persistent_event_count(struct persistent_event *event, u64 *zero)
 {
+	u64 since = persistent_gauge_now();
 	struct persistent_count total = {};
 	unsigned int i;
 
 	mutex_lock(&event->lock);
 	for (i = 0; i < event->nr_sources; i++)
-		event->producer->count(event, i, -1, &total);
+		event->producer->count(event, i, -1, since, &total);
 	if (zero)
 		*zero = event->count_zero;
 	mutex_unlock(&event->lock);

@@ -40,7 +40,8 @@ struct trace_event_call;
  * @is_enabled: the true state
  * @clear: forget the records and counts. A snapshot has none.
  * @describe: fill in a source's name, id, cpu and ring, and its attribute
- * @count: add a source's count on a CPU, or on all for -1, to a total
+ * @count: add a source's count on a CPU, or on all for -1, to a total; for its
+ *	age, see persistent_gauge_now()
  * @peek: what all counters have counted since creation, as far as can be seen
  *	from any context; called with the event's count_lock held
  * @tracepoint: a source's tracepoint, or NULL
@@ -68,7 +69,7 @@ struct persistent_producer {
 	void (*clear)(struct persistent_event *event);
 	void (*describe)(const struct persistent_event *event, struct persistent_source_info *info,
 			 struct perf_event_attr *attr);
-	void (*count)(const struct persistent_event *event, unsigned int source, int cpu,
+	void (*count)(const struct persistent_event *event, unsigned int source, int cpu, u64 since,
 		      struct persistent_count *total);
 	u64 (*peek)(const struct persistent_event *event);
 	struct trace_event_call *(*tracepoint)(const struct persistent_event *event,

@@ -10,6 +10,7 @@
 #include <linux/rcupdate.h>
 
 #include "core/event.h"
+#include "lib/isolation.h"
 #include "lib/work.h"
 
 /* In @fired, this admits no source. */
@@ -83,7 +84,7 @@ void persistent_freeze_settle(struct persistent_event *event)
 	if (!freeze->frozen) {
 		event->producer->set_enabled(event, false);
 		/* The trigger's handler runs with preemption off, and may not be done. */
-		synchronize_rcu_expedited();
+		persistent_wait_for_handlers();
 		persistent_fuse_cancel(&freeze->fuse);
 		persistent_pause_begin(&event->pauses, freeze->shut, PERSISTENT_PAUSE_FROZEN);
 		WRITE_ONCE(freeze->cause.source, freeze->firing.source);

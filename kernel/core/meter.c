@@ -7,40 +7,42 @@
 #include "core/meter.h"
 
 /* What the perf events have counted, as far as that is wanted. */
-static struct persistent_count read_perf(const struct persistent_meter *meter)
+static struct persistent_count read_perf(struct persistent_meter *meter, u64 since)
 {
 	struct persistent_count now = {};
 
 	if (meter->perf)
-		now.value = perf_event_read_value(meter->perf, &now.enabled, &now.running);
+		now = persistent_gauge_read(&meter->gauge, meter->perf, since);
 	now.value = (meter->selects ? 0 : now.value) + meter->carried.value;
 	now.enabled += meter->carried.enabled;
 	now.running += meter->carried.running;
 	return now;
 }
 
-static struct persistent_count read_total(const struct persistent_meter *meter)
+static struct persistent_count read_total(struct persistent_meter *meter, u64 since)
 {
-	struct persistent_count now = read_perf(meter);
+	struct persistent_count now = read_perf(meter, since);
 
 	now.value += local64_read(&meter->selected);
 	return now;
 }
 
 /* Add the count since the last clear to @total. */
-void persistent_meter_add(const struct persistent_meter *meter, struct persistent_count *total)
+void persistent_meter_add(struct persistent_meter *meter, u64 since, struct persistent_count *total)
 {
-	struct persistent_count now = read_total(meter);
+	struct persistent_count now = read_total(meter, since);
 
 	/* The opener of an adopted event may have reset it. */
 	total->value += now.value - (now.value < meter->zero.value ? 0 : meter->zero.value);
-	total->enabled += now.enabled - meter->zero.enabled;
-	total->running += now.running - meter->zero.running;
+	/* perf deducts a guest's time only once that has left the CPU. */
+	total->enabled += now.enabled - min(now.enabled, meter->zero.enabled);
+	total->running += now.running - min(now.running, meter->zero.running);
 }
 
-void persistent_meter_zero(struct persistent_meter *meter, struct persistent_event *event)
+void persistent_meter_zero(struct persistent_meter *meter, struct persistent_event *event,
+			   u64 since)
 {
-	struct persistent_count now = read_total(meter);
+	struct persistent_count now = read_total(meter, since);
 
 	lockdep_assert_held(&event->lock);
 	event->count_zero += now.value - meter->zero.value;
@@ -59,7 +61,8 @@ struct perf_event *persistent_meter_replace(struct persistent_meter *meter,
 	/* It is still alive if the CPU's way down was aborted. */
 	if (old)
 		perf_event_disable(old);
-	total = read_perf(meter);
+	total = read_perf(meter, persistent_gauge_now());
+	persistent_gauge_set(&meter->gauge, perf);
 
 	raw_spin_lock_irq(&event->count_lock);
 	meter->carried = total;

@@ -2,19 +2,14 @@
 #ifndef _PERSISTENT_CORE_METER_H
 #define _PERSISTENT_CORE_METER_H
 
-#include <linux/perf_event.h>
+#include "core/gauge.h"
 
 struct persistent_event;
-
-struct persistent_count {
-	u64 value;
-	u64 enabled;
-	u64 running;
-};
 
 /**
  * struct persistent_meter - a count that lasts longer than any one perf event
  * @perf: what counts at present, or NULL
+ * @gauge: reads it
  * @carried: what its predecessors counted
  * @zero: the total at the last clear
  * @selects: only some of what @perf counts is wanted, so its value is ignored
@@ -25,27 +20,23 @@ struct persistent_count {
  */
 struct persistent_meter {
 	struct perf_event *perf;
+	struct persistent_gauge gauge;
 	struct persistent_count carried;
 	struct persistent_count zero;
 	bool selects;
 	local64_t selected;
 };
 
-void persistent_meter_add(const struct persistent_meter *meter, struct persistent_count *total);
-void persistent_meter_zero(struct persistent_meter *meter, struct persistent_event *event);
+/* For @since, see persistent_gauge_now(). */
+void persistent_meter_add(struct persistent_meter *meter, u64 since,
+			  struct persistent_count *total);
+void persistent_meter_zero(struct persistent_meter *meter, struct persistent_event *event,
+			   u64 since);
 struct perf_event *persistent_meter_replace(struct persistent_meter *meter,
 					    struct persistent_event *event,
 					    struct perf_event *perf);
 void persistent_meter_select(struct persistent_meter *meter, struct persistent_event *event);
 u64 persistent_meter_peek(const struct persistent_meter *meter);
-
-/* Does such an event fire at points in the code, rather than on a timer or counter? */
-static inline bool persistent_is_discrete(u32 type, u64 config)
-{
-	return type == PERF_TYPE_TRACEPOINT || type == PERF_TYPE_BREAKPOINT ||
-	       (type == PERF_TYPE_SOFTWARE && config != PERF_COUNT_SW_CPU_CLOCK &&
-		config != PERF_COUNT_SW_TASK_CLOCK);
-}
 
 /* Does suspend wipe it? perf has breakpoints down as software events. */
 static inline bool persistent_uses_hardware(struct perf_event *perf)

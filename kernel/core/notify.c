@@ -13,6 +13,7 @@
  */
 #include "core/event.h"
 #include "core/notify.h"
+#include "lib/isolation.h"
 #include "lib/work.h"
 #include "ring/ring.h"
 
@@ -138,8 +139,11 @@ static void on_wakeup(struct irq_work *work)
 {
 	struct persistent_notify *notify = container_of(work, typeof(*notify), wakeup);
 
-	/* Not by way of this CPU's irq_work thread, which a real-time writer could starve. */
-	if (ON_PREEMPT_RT)
+	/*
+	 * Not by way of this CPU's irq_work thread, which a real-time writer could starve.
+	 * And a timer fires where it was set.
+	 */
+	if (ON_PREEMPT_RT || persistent_is_on_isolated_cpu())
 		queue_work(persistent_wq, &notify->relay);
 	else
 		heed_writer(notify);

@@ -12,6 +12,7 @@
 #include "core/resize.h"
 #include "core/rings.h"
 #include "lib/error.h"
+#include "lib/isolation.h"
 #include "ring/move.h"
 
 /**
@@ -136,10 +137,10 @@ static int cap_rings(struct persistent_resize *resize, struct persistent_refusal
 	for_each_cpu(i, &resize->cpus)
 		persistent_compact_cap(in_slot(event, i), resize->size, &resize->verdict);
 	/* Writers run with preemption off. */
-	synchronize_rcu_expedited();
+	persistent_wait_for_handlers();
 	for_each_cpu(i, &resize->cpus)
 		persistent_compact_heed_cap(in_slot(event, i));
-	synchronize_rcu_expedited();
+	persistent_wait_for_handlers();
 
 	err = check_kept(event, resize->size, resize->word, why);
 	if (!err && atomic_cmpxchg(&resize->verdict, PERSISTENT_VERDICT_OPEN,
@@ -193,7 +194,7 @@ void persistent_resize_finish(struct persistent_resize *resize)
 
 	lockdep_assert_held(&resize->event->lock);
 	if (resize->exposed)
-		synchronize_rcu_expedited();
+		persistent_wait_for_handlers();
 	for_each_cpu(i, &resize->cpus) {
 		struct persistent_compact *spare = resize->spare[i];
 

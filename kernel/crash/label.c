@@ -17,6 +17,7 @@
 #include "book/book.h"
 #include "book/slot.h"
 #include "crash/label.h"
+#include "lib/isolation.h"
 
 /* Guards @boot and @copies. Those who come at the end of a boot do not wait for it. */
 static DEFINE_RAW_SPINLOCK(label_lock);
@@ -48,13 +49,18 @@ static void write_copies(void)
 	}
 }
 
-static void beat(struct timer_list *timer)
+static void refresh(void)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&label_lock, flags);
 	write_copies();
 	raw_spin_unlock_irqrestore(&label_lock, flags);
+}
+
+static void beat(struct timer_list *timer)
+{
+	refresh();
 	mod_timer(timer, jiffies + HZ);
 }
 
@@ -221,7 +227,8 @@ int __init persistent_label_init(void)
 						PERSISTENT_CONTENT(PERSISTENT_ENTRY_BOOT, &boot));
 
 	timer_setup(&pulse, beat, TIMER_DEFERRABLE);
-	beat(&pulse);
+	refresh();
+	persistent_timer_start(&pulse, jiffies + HZ);
 	atomic_notifier_chain_register(&panic_notifier_list, &panic_block);
 	register_reboot_notifier(&reboot_block);
 	register_die_notifier(&die_block);

@@ -13,6 +13,7 @@
 
 #include "book/book.h"
 #include "crash/messages.h"
+#include "lib/isolation.h"
 #include "lib/tracepoint.h"
 
 #define ENTRY_SIZE	persistent_entry_size(sizeof(struct persistent_message))
@@ -154,7 +155,7 @@ static void start_copying(void)
 	register_console(&console);
 	kmsg_dump_register(&dumper);
 	timer_setup(&poller, poll_log, TIMER_DEFERRABLE);
-	mod_timer(&poller, jiffies + POLL_INTERVAL);
+	persistent_timer_start(&poller, jiffies + POLL_INTERVAL);
 }
 
 static void stop_copying(void)

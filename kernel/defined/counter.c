@@ -6,12 +6,10 @@
 #include <linux/rcupdate.h>
 
 #include "defined/counter.h"
+#include "defined/rate.h"
 #include "defined/role.h"
 #include "direct/junction.h"
 #include "lib/error.h"
-
-/* Prime, so that sampling does not fall into step with the tick. */
-#define DEFAULT_FREQ	997
 
 static void set_rate(const struct persistent_tap *tap, bool every_hit, struct perf_event_attr *attr)
 {
@@ -21,7 +19,7 @@ static void set_rate(const struct persistent_tap *tap, bool every_hit, struct pe
 		attr->sample_period = 1;
 	} else if (defined->freq || (!defined->period && !source_is_discrete(tap->source))) {
 		attr->freq = 1;
-		attr->sample_freq = defined->freq ?: DEFAULT_FREQ;
+		attr->sample_freq = defined->freq ?: PERSISTENT_DEFAULT_FREQ;
 	} else {
 		attr->sample_period = defined->period ?: 1;
 	}
@@ -74,9 +72,29 @@ static void fill_attr(const struct persistent_tap *tap, bool selects, struct per
 	attr->size = sizeof(*attr);
 	if (every_hit || tap->event->mode != PERSISTENT_MODE_COUNT)
 		set_rate(tap, every_hit, attr);
+	if (tap->steered) {
+		attr->freq = 0;
+		attr->sample_period = PERSISTENT_FIRST_PERIOD;
+	}
 	attr->disabled = 1;
 	/* Otherwise x86 batches precise samples, and writes them past our handler. */
 	attr->wakeup_events = 1;
+}
+
+/* As perf's tools do, go without exclude_guest where the PMU cannot tell guests apart. */
+static struct perf_event *create_counter(const struct persistent_tap *tap,
+					 struct perf_event_attr *attr, unsigned int cpu)
+{
+	struct perf_event *perf = perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
+
+	if ((perf != ERR_PTR(-EINVAL) && perf != ERR_PTR(-EOPNOTSUPP)) || !attr->exclude_guest ||
+	    defined_of(tap->event)->has_attr)
+		return perf;
+	attr->exclude_guest = 0;
+	perf = perf_event_create_kernel_counter(attr, cpu, NULL, NULL, NULL);
+	if (!IS_ERR(perf))
+		tap->source->attr.exclude_guest = 0;
+	return perf;
 }
 
 /* A stopped counter with perf's own handler, for a tap that @selects or does not. */
@@ -90,7 +108,7 @@ struct perf_event *persistent_counter_open(const struct persistent_tap *tap, boo
 	int err = 0;
 
 	fill_attr(tap, selects, &attr);
-	perf = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	perf = create_counter(tap, &attr, cpu);
 	if (IS_ERR(perf))
 		return perf;
 

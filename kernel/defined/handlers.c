@@ -12,6 +12,7 @@
 #include <linux/math64.h>
 
 #include "defined/handlers.h"
+#include "defined/rate.h"
 #include "defined/role.h"
 #include "defined/scope.h"
 #include "maps/watch.h"
@@ -129,14 +130,33 @@ bool persistent_tap_wants_current(const struct persistent_tap *tap)
 	return in_scope(tap, NULL) && passes(tap, PERSISTENT_RECORDS, NULL);
 }
 
-/* Its count is kept by time slices, since a sample stands for more than one task's share. */
-static void on_selected_sample(struct perf_event *perf, struct perf_sample_data *data,
+/* A clock's timer makes a guest leave the CPU, and perf would not exclude that sample. */
+static bool is_guest_time(const struct persistent_tap *tap)
+{
+	const struct perf_event_attr *attr = &tap->source->attr;
+
+	return current->flags & PF_VCPU && attr->exclude_guest && attr->type == PERF_TYPE_SOFTWARE;
+}
+
+/*
+ * For a clock or a hardware event. If its tap selects, the count is kept by time
+ * slices, since a sample stands for more than one task's share.
+ */
+static void on_period(struct perf_event *perf, struct perf_sample_data *data,
 			       struct pt_regs *regs)
 {
-	const struct persistent_counter *counter = perf->overflow_handler_context;
+	struct persistent_counter *counter = perf->overflow_handler_context;
+	const struct persistent_tap *tap = counter->tap;
 
 	note_throttling(perf);
-	if (persistent_tap_wants_current(counter->tap))
+	if (tap->steered)
+		persistent_rate_steer(counter, perf);
+	if (is_guest_time(tap) || (READ_ONCE(tap->selects) && !persistent_tap_wants_current(tap)))
+		return;
+	/* A precise event's PMU has unwound already: @regs are the hit's, but the stack has moved. */
+	if (data->sample_flags & perf->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
+		write_sample(counter, data->period, regs, data->callchain, NULL);
+	else
 		write_as_asked(counter, perf, data->period, regs, NULL);
 }
 
@@ -350,9 +370,10 @@ void persistent_handlers_init(struct persistent_tap *tap)
 /* For its kernel counter, if that samples. */
 perf_overflow_handler_t persistent_handler_for(const struct persistent_counter *counter)
 {
+	if (!source_is_discrete(counter->tap->source))
+		return on_period;
 	if (counter->tap->selects)
-		return source_is_discrete(counter->tap->source) ? on_selected_hit :
-								  on_selected_sample;
+		return on_selected_hit;
 	/* Call chains come with a lookout. */
 	return counter->is_trace && !counter->lookout ? on_hit : on_sample;
 }

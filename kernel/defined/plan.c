@@ -4,6 +4,7 @@
  * cannot be. Nothing here touches the event.
  */
 #include <linux/slab.h>
+#include <linux/tick.h>
 
 #include "defined/plan.h"
 #include "defined/role.h"
@@ -133,6 +134,9 @@ static bool must_select(const struct persistent_event *event,
 		return true;
 	/* perf's period is of what the hits count for, and can make many records of one. */
 	if (source_is_trace(source) && (defined->freq || defined->period > 1))
+		return true;
+	/* A frequency of perf's would keep the tick running on every CPU; see defined/rate.c. */
+	if (source_is_discrete(source) && defined->freq && tick_nohz_full_enabled())
 		return true;
 	return persistent_mention_trigger(mention) || mention->filters[PERSISTENT_RECORDS] ||
 	       def->filters;

@@ -18,6 +18,7 @@
 #include "defined/listener.h"
 #include "defined/mark.h"
 #include "defined/producer.h"
+#include "defined/rate.h"
 #include "defined/scope.h"
 #include "defined/slices.h"
 #include "defined/table.h"
@@ -25,6 +26,7 @@
 #include "direct/cpus.h"
 #include "lib/access.h"
 #include "lib/error.h"
+#include "lib/isolation.h"
 #include "maps/watch.h"
 #include "read/sample.h"
 #include "ring/compact.h"
@@ -135,6 +137,7 @@ static void set_enabled(struct persistent_event *event, bool enabled)
 	run_direct_taps(event, enabled);
 	if (!enabled)
 		visit_counters(event, perf_event_disable);
+	persistent_rates_watch(event);
 }
 
 static bool is_enabled(const struct persistent_event *event)
@@ -167,10 +170,11 @@ static void clear(struct persistent_event *event)
 	lockdep_assert_held(&event->lock);
 	set_enabled(event, false);
 	/* Handlers run with preemption off, and the stop may have interrupted one. */
-	synchronize_rcu_expedited();
+	persistent_wait_for_handlers();
 	for_each_furnished_cpu(cpu, event) {
 		for (i = 0; i < event->nr_sources; i++)
-			persistent_meter_zero(&tap_at(event, i)->of_cpu[cpu]->meter, event);
+			persistent_meter_zero(&tap_at(event, i)->of_cpu[cpu]->meter, event,
+					      persistent_gauge_now());
 		if (event->buffer_size)
 			persistent_compact_clear(defined_ring(event, cpu));
 		cond_resched();
@@ -202,7 +206,7 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	attr->clockid = event->clockid;
 }
 
-static void count(const struct persistent_event *event, unsigned int source, int which,
+static void count(const struct persistent_event *event, unsigned int source, int which, u64 since,
 		  struct persistent_count *total)
 {
 	struct persistent_tap *tap = tap_at(event, source);
@@ -213,8 +217,7 @@ static void count(const struct persistent_event *event, unsigned int source, int
 			 which < 0 ? cpu_possible_mask : cpumask_of(which)) {
 		if (tap_is_direct(tap))
 			persistent_direct_settle(tap, cpu);
-		persistent_slices_settle(tap, cpu);
-		persistent_meter_add(&tap->of_cpu[cpu]->meter, total);
+		persistent_meter_add(&tap->of_cpu[cpu]->meter, since, total);
 	}
 	cond_resched();
 }
@@ -438,6 +441,7 @@ static void destroy(struct persistent_event *event)
 	struct persistent_defined *defined = defined_of(event);
 	unsigned int i;
 
+	persistent_rates_exit(event);
 	if (event->nr_sources) {
 		/* Or each would record the patching out of those before it. */
 		run_direct_taps(event, false);
@@ -478,6 +482,7 @@ static int change(struct persistent_event *event, const char *text, bool only_tr
 		persistent_logbook_drop_room(event);
 	else
 		persistent_logbook_revise(event);
+	persistent_rates_watch(event);
 	mutex_unlock(&event->lock);
 	persistent_definition_free(def);
 	return err;
@@ -520,6 +525,7 @@ static int make(struct persistent_definition *def, bool from_user, enum persiste
 		return persistent_refuse_nomem(why, NULL);
 	}
 
+	persistent_rates_init(event);
 	defined->def = def;
 	defined->from_user = from_user;
 	defined->period = def->period;

@@ -68,6 +68,12 @@ void persistent_slices_stop(struct persistent_tap *tap)
 }
 
 /* Count the slice that is under way, which on a quiet CPU may be seconds long. */
+void persistent_slices_settle_here(struct persistent_gauge *gauge)
+{
+	end_slice(container_of(gauge, struct persistent_counter, meter.gauge)->tap);
+}
+
+/* The same from elsewhere, after the counter has been started or stopped. */
 void persistent_slices_settle(struct persistent_tap *tap, unsigned int cpu)
 {
 	if (tap->switches)

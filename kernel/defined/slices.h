@@ -6,6 +6,7 @@
 
 int persistent_slices_start(struct persistent_tap *tap, struct persistent_refusal *why);
 void persistent_slices_stop(struct persistent_tap *tap);
+void persistent_slices_settle_here(struct persistent_gauge *gauge);
 void persistent_slices_settle(struct persistent_tap *tap, unsigned int cpu);
 
 #endif /* _PERSISTENT_DEFINED_SLICES_H */

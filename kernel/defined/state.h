@@ -13,6 +13,31 @@ struct persistent_lookout;
 struct persistent_scope;
 struct persistent_table;
 
+/* Prime, so that sampling does not fall into step with the tick. */
+#define PERSISTENT_DEFAULT_FREQ	997
+
+/**
+ * struct persistent_rate - for a hardware counter whose period we steer
+ * @time: of its last sample, or 0
+ * @count: its value then
+ * @excused: when it was last started, or given a shorter period; under the event's lock
+ */
+struct persistent_rate {
+	u64 time;
+	u64 count;
+	u64 excused;
+};
+
+/**
+ * struct persistent_rates - looks after an event's steered counters
+ * @work: once a second, while any runs
+ * @event: its owner
+ */
+struct persistent_rates {
+	struct delayed_work work;
+	struct persistent_event *event;
+};
+
 /**
  * struct persistent_pace - picks the hits to record, where perf cannot
  * @hits: how many have come since the last record
@@ -42,6 +67,7 @@ struct persistent_pace {
  * @runs: and whether it has run since then
  * @spare: one that is about to take that place, or has just left it
  * @pace: used by this CPU's handlers only
+ * @rate: if @tap is steered
  * @sliced: the kernel counter that was read at the last task switch; only compared
  * @slice_start: its value then
  */
@@ -57,6 +83,7 @@ struct persistent_counter {
 	bool runs;
 	struct perf_event *spare;
 	struct persistent_pace pace;
+	struct persistent_rate rate;
 	const struct perf_event *sliced;
 	u64 slice_start;
 };
@@ -68,6 +95,7 @@ struct persistent_counter {
  * @subject_at: see persistent_scope_subject_at()
  * @paced: the handlers record only some of the hits that they want
  * @interval: and aim at these nanoseconds between two; or 0 for a fixed period
+ * @steered: see persistent_rate_is_ours()
  * @event: its owner
  * @source: owned
  * @index: its place in the event, for life
@@ -87,6 +115,7 @@ struct persistent_tap {
 	struct persistent_scope *scope;
 	unsigned int subject_at;
 	bool paced;
+	bool steered;
 	u64 interval;
 	struct persistent_event *event;
 	struct persistent_source *source;
@@ -116,6 +145,7 @@ struct persistent_tap {
  * @max_stack: the deepest call chain that perf lets us ask for
  * @unwinder: with @callchain: a counter that never runs, through which perf unwinds for direct taps
  * @scope: its pid or cgroup, or NULL
+ * @rates: for the taps that are steered
  * @enabled: whether the counters run
  * @furnished: the CPUs that have a ring, if any do, and a counter in every tap
  * @table: behind the event's @sources
@@ -143,6 +173,7 @@ struct persistent_defined {
 	u16 max_stack;
 	struct perf_event *unwinder;
 	struct persistent_scope *scope;
+	struct persistent_rates rates;
 
 	bool enabled;
 	struct cpumask furnished;

@@ -14,6 +14,7 @@
 #include "defined/counter.h"
 #include "defined/handlers.h"
 #include "defined/listener.h"
+#include "defined/rate.h"
 #include "defined/role.h"
 #include "defined/scope.h"
 #include "defined/slices.h"
@@ -51,6 +52,7 @@ int persistent_tap_install(struct persistent_tap *tap, unsigned int cpu)
 	counter->meter.selects = tap->selects || tap->is_mark || tap_is_direct(tap);
 	counter->pace.every = defined->period ?: 1;
 	counter->pace.overdue = jiffies;
+	counter->meter.gauge.settle = persistent_slices_settle_here;
 	/* Peeks, and the probes that are not perf's, may find it at once. */
 	smp_store_release(&tap->of_cpu[cpu], counter);
 	return 0;
@@ -72,6 +74,7 @@ struct persistent_tap *persistent_tap_alloc(struct persistent_event *event,
 	tap->scope = source->has_own_scope ? NULL : defined->scope;
 	tap->paced = defined->freq || defined->period > 1;
 	tap->interval = defined->freq ? NSEC_PER_SEC / defined->freq : 0;
+	tap->steered = persistent_rate_is_ours(tap);
 	persistent_handlers_init(tap);
 
 	for_each_furnished_cpu(cpu, event) {
@@ -306,8 +309,10 @@ void persistent_tap_close(struct persistent_tap *tap)
 
 	persistent_listener_detach(&tap->listener);
 	unhook(tap);
-	for_each_furnished_cpu(cpu, tap->event)
+	for_each_furnished_cpu(cpu, tap->event) {
+		persistent_gauge_set(&tap->of_cpu[cpu]->meter.gauge, NULL);
 		persistent_counter_release(tap->of_cpu[cpu]->meter.perf);
+	}
 }
 
 /* perf has dropped @cpu's counter. The old one is left as the spare. */

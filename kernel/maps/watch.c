@@ -20,6 +20,7 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "lib/isolation.h"
 #include "lib/work.h"
 #include "maps/images.h"
 #include "maps/recent.h"
@@ -242,13 +243,19 @@ static void nudge(struct irq_work *irq_work)
 {
 	struct persistent_lookout *lookout = container_of(irq_work, typeof(*lookout), nudge);
 
-	queue_delayed_work(persistent_wq, &lookout->watch->sweep, LEISURE);
+	/* The delay's timer could fire here. */
+	queue_delayed_work(persistent_wq, &lookout->watch->sweep,
+			   persistent_is_on_isolated_cpu() ? 0 : LEISURE);
 }
 
 static void kick(struct irq_work *irq_work)
 {
 	struct persistent_lookout *lookout = container_of(irq_work, typeof(*lookout), kick);
 
+	if (persistent_is_on_isolated_cpu()) {
+		mod_delayed_work(persistent_wq, &lookout->watch->backstop, 0);
+		return;
+	}
 	queue_work(system_highpri_wq, &lookout->work);
 	queue_delayed_work(persistent_wq, &lookout->watch->backstop, 1);
 }

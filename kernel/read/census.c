@@ -61,7 +61,7 @@ struct persistent_census {
 	const struct persistent_ring *ring;
 	unsigned int index;
 	struct delayed_work work;
-	struct mutex lock; /* held across a visit to the ring's CPU */
+	struct mutex lock; /* held across a walk */
 	u64 start;
 	u64 end;
 	u64 newest;
@@ -205,9 +205,8 @@ static void keep_up(struct work_struct *work)
 }
 
 /* Take the bins that are whole, and what is left of the one before. */
-static void sum_up(void *arg)
+static void sum_up(struct question *question)
 {
-	struct question *question = arg;
 	struct persistent_census *census = question->census;
 	const struct persistent_ring *ring = census->ring;
 	u64 floor = max3(floor_of(ring, &question->span), census->start, ring->ops->horizon(ring));
@@ -248,7 +247,7 @@ int persistent_census_read(struct persistent_census *census, struct persistent_r
 		return -EINTR;
 	ring->ops->span(ring, &question.span);
 	catch_up(census, span);
-	ring->ops->call(ring, sum_up, &question);
+	sum_up(&question);
 	mutex_unlock(&census->lock);
 
 	info->records = sum->samples;

@@ -446,10 +446,8 @@ static bool has_news(const struct persistent_cursor *cursor, const struct persis
 		      sizeof(span.end));
 }
 
-static void read_pass(void *arg)
+static void read_pass(struct reading *r)
 {
-	struct reading *r = arg;
-
 	/* A pass that began with no ring has a zeroed span, and so nothing to give. */
 	if (!r->cursor->in_pass && r->ring)
 		begin_pass(r->cursor, r->ring);
@@ -490,12 +488,7 @@ int persistent_cursor_read(struct persistent_cursor *cursor, const struct persis
 	if (err)
 		goto out;
 
-	if (!r.ring || !r.ring->ops->call) {
-		read_pass(&r);
-	} else if (!cursor->placed || has_news(cursor, event, ring, index)) {
-		/* That interrupts the ring's CPU, which is why a quiet ring is left alone. */
-		r.ring->ops->call(r.ring, read_pass, &r);
-	}
+	read_pass(&r);
 out:
 	persistent_ring_put(ring);
 	return err;

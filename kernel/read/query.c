@@ -95,11 +95,12 @@ int persistent_query_source(struct persistent_event *event, struct persistent_so
 	info->state = 0;
 	info->padding = 0;
 	info->changed = 0;
+	info->moment = min(info->since ?: U64_MAX, persistent_gauge_now());
 	if (mutex_lock_interruptible(&event->lock))
 		return -ERESTARTSYS;
 	event->producer->describe(event, info, &attr);
 	if (info->flags & PERSISTENT_SOURCE_COUNT)
-		event->producer->count(event, info->index, cpu, &count);
+		event->producer->count(event, info->index, cpu, info->moment, &count);
 	mutex_unlock(&event->lock);
 
 	info->count = count.value;

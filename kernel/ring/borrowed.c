@@ -9,7 +9,6 @@
  * The ring's opener may be able to write the header page. Nothing read from it
  * is trusted: the worst that it can cause is records that make no sense.
  */
-#include <linux/completion.h>
 #include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/magic.h>
@@ -18,11 +17,12 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "lib/isolation.h"
+#include "lib/work.h"
 #include "ring/borrowed.h"
 
 #define MAX_SIZE	SZ_2G
 #define TRIM_DELAY	(HZ / 4)
-#define VISIT_TIMEOUT	(HZ / 20)
 #define MAX_LOOKS	64
 
 /* perf's file operations are not exported, but no other file has this name. */
@@ -100,19 +100,43 @@ static void wait_for_writers(int cpu)
 		if (smp_call_function_single(cpu, look_for_writer, &may_be_writing, true))
 			break;
 	if (may_be_writing)
-		synchronize_rcu_expedited();
+		persistent_wait_for_handlers();
+}
+
+/*
+ * perf reserves a record's room before it writes, in a word of its private structure.
+ * x86 keeps those stores in order, and on arm64 the exchange is a full barrier.
+ * False unless what we take for that word fits the ring and its head.
+ */
+static bool read_reserved(const struct persistent_ring *ring, u64 *reserved)
+{
+	/* Our mapping keeps it in place. */
+	const struct perf_buffer_start *buffer = (void *)READ_ONCE(to_borrowed(ring)->owner->rb);
+	u64 head = read_offset(ring, &ring->page->data_head), word;
+
+	if (!buffer || buffer->nr_pages != ring->size >> PAGE_SHIFT)
+		return false;
+	smp_rmb(); /* the caller's copy and the head, then the reservation */
+	word = local_read(&buffer->reserved_head);
+	*reserved = read_offset(ring, &word);
+	smp_rmb(); /* and then the head again, which may have gone far meanwhile */
+	return *reserved >= head &&
+	       *reserved <= read_offset(ring, &ring->page->data_head) + ring->size;
 }
 
 /*
  * perf moves data_head after it has written, so a record in progress is
- * overwriting more than the head tells. But its writers run with preemption
- * off: once we are on their CPU, or that is offline, all that had begun have
- * finished. If a ring's task has moved meanwhile, it had finished too.
+ * overwriting more than the head tells. If the reservation cannot be had: writers
+ * run with preemption off, so once we are on their CPU, or that is offline, all that
+ * had begun have finished. If a ring's task has moved meanwhile, it had finished too.
  */
 static u64 get_horizon(const struct persistent_ring *ring)
 {
 	u64 head;
 	int cpu;
+
+	if (read_reserved(ring, &head))
+		return head - min(head, ring->size);
 
 	smp_mb(); /* the caller's copy comes before the look at the CPUs */
 	cpu = writer_cpu(ring);
@@ -121,45 +145,6 @@ static u64 get_horizon(const struct persistent_ring *ring)
 	smp_rmb(); /* and that comes before the head */
 	head = read_offset(ring, &ring->page->data_head);
 	return head - min(head, ring->size);
-}
-
-struct visit {
-	struct work_struct work;
-	struct completion done;
-	void (*fn)(void *arg);
-	void *arg;
-};
-
-static void run_visit(struct work_struct *work)
-{
-	struct visit *visit = container_of(work, struct visit, work);
-
-	visit->fn(visit->arg);
-	complete(&visit->done);
-}
-
-/*
- * On the writer's CPU the reader holds it off, and the horizon costs nothing.
- * Anywhere else is only slower, so we need not keep that CPU online, nor wait
- * for a real-time task to give it up.
- */
-static void call(const struct persistent_ring *ring, void (*fn)(void *arg), void *arg)
-{
-	struct visit visit = { .fn = fn, .arg = arg };
-	int cpu = writer_cpu(ring);
-
-	if (!cpu_online(cpu)) {
-		fn(arg);
-		return;
-	}
-
-	init_completion(&visit.done);
-	INIT_WORK_ONSTACK(&visit.work, run_visit);
-	queue_work_on(cpu, system_highpri_wq, &visit.work);
-	wait_for_completion_timeout(&visit.done, VISIT_TIMEOUT);
-	if (cancel_work_sync(&visit.work))
-		fn(arg);
-	destroy_work_on_stack(&visit.work);
 }
 
 /*
@@ -186,7 +171,7 @@ static void trim(struct work_struct *work)
 		/* We have read the headers before perf may overwrite them. */
 		smp_store_release(&ring->page->data_tail, tail);
 	}
-	queue_delayed_work(system_power_efficient_wq, &borrowed->trim_work, TRIM_DELAY);
+	queue_delayed_work(persistent_wq, &borrowed->trim_work, TRIM_DELAY);
 }
 
 static void free_ring(struct persistent_ring *ring)
@@ -209,7 +194,6 @@ static const struct persistent_ring_ops ops = {
 	.span		= get_span,
 	.horizon	= get_horizon,
 	.progress	= get_progress,
-	.call		= call,
 	.free		= free_ring,
 };
 
@@ -326,7 +310,7 @@ fail:
 void persistent_borrowed_start(struct persistent_borrowed *borrowed)
 {
 	if (is_forward(&borrowed->ring))
-		queue_delayed_work(system_power_efficient_wq, &borrowed->trim_work, TRIM_DELAY);
+		queue_delayed_work(persistent_wq, &borrowed->trim_work, TRIM_DELAY);
 }
 
 /* Side-band records are kept: later samples need the names and maps in them. */

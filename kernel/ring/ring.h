@@ -25,14 +25,12 @@ struct persistent_span;
  * @span: take a consistent snapshot; process context
  * @horizon: after reading data: the offset from which it is sure to be intact
  * @progress: the head's offset, and the records dropped; any context
- * @call: optional: run a reader's function where it is least likely to be lapped
  * @free: no reader or writer is left
  */
 struct persistent_ring_ops {
 	void (*span)(const struct persistent_ring *ring, struct persistent_span *span);
 	u64 (*horizon)(const struct persistent_ring *ring);
 	u64 (*progress)(const struct persistent_ring *ring, u64 *dropped);
-	void (*call)(const struct persistent_ring *ring, void (*fn)(void *arg), void *arg);
 	void (*free)(struct persistent_ring *ring);
 };
 

@@ -68,6 +68,7 @@ static int copy_sources(struct persistent_event *event, struct persistent_refusa
 	const struct persistent_event *live = event->parent;
 	struct copy *copy = event->private;
 	size_t nr = (size_t)event->nr_sources * cpumask_weight(&copy->cpus);
+	u64 since = persistent_gauge_now();
 	struct persistent_count *count;
 	unsigned int i, cpu;
 
@@ -87,7 +88,7 @@ static int copy_sources(struct persistent_event *event, struct persistent_refusa
 		live->producer->describe(live, &info, &attr);
 		copy->standings[i] = (struct standing) { info.changed, info.state };
 		for_each_cpu(cpu, &copy->cpus) {
-			live->producer->count(live, i, cpu, count);
+			live->producer->count(live, i, cpu, since, count);
 			copy->total += count++->value;
 		}
 	}
@@ -188,7 +189,7 @@ static void describe(const struct persistent_event *event, struct persistent_sou
 	info->state = copy->standings[info->index].state;
 }
 
-static void count(const struct persistent_event *event, unsigned int source, int which,
+static void count(const struct persistent_event *event, unsigned int source, int which, u64 since,
 		  struct persistent_count *total)
 {
 	const struct copy *copy = event->private;

@@ -5,6 +5,7 @@
  */
 #include <linux/slab.h>
 
+#include "core/gauge.h"
 #include "lib/names.h"
 #include "source/breakpoint.h"
 #include "source/kprobe.h"
@@ -139,6 +140,9 @@ struct persistent_source *persistent_source_get(const char *word, const char *bl
 		return ERR_PTR(err);
 	}
 	lookup.source->fields.has_record = lookup.source->attr.type == PERF_TYPE_TRACEPOINT;
+	/* A record cannot say that it is a guest's, so that would pass for the host's. */
+	lookup.source->attr.exclude_guest =
+		!persistent_is_discrete(lookup.source->attr.type, lookup.source->attr.config);
 	return lookup.source;
 }
 

@@ -66,7 +66,7 @@ struct persistent_info {
 	char	name[PERSISTENT_NAME_SIZE];
 };
 
-/* Read the counter too. This interrupts the CPUs that it counts on. */
+/* Read the counter too. For a running clock or hardware event, this interrupts its CPUs. */
 #define PERSISTENT_SOURCE_COUNT		(1U << 0)
 
 /* A change has taken the source out. Its count and its records remain. */
@@ -96,6 +96,9 @@ struct persistent_info {
  * @padding: zero
  * @changed: when a change last added it, removed it or replaced its filters, on the
  *	records' clock; or 0. Its records from before then may be only a part of its hits.
+ * @since: in: 0 for the present count. Or the @moment of an earlier call, on any event,
+ *	for a count that is no older than that call. Then no CPU is interrupted twice.
+ * @moment: see @since; it is no time
  *
  * The attribute describes the records that read() gives. A source of a
  * definition covers all the event's CPUs and rings. An event from a process
@@ -122,6 +125,8 @@ struct persistent_source_info {
 	__u32	state;
 	__u32	padding;
 	__u64	changed;
+	__u64	since;
+	__u64	moment;
 };
 
 enum persistent_format {

@@ -5,6 +5,7 @@
 
 #include "cmd/dump_write.h"
 #include "cmd/narrowing.h"
+#include "module/device.h"
 #include "perfdata/ledger.h"
 #include "perfdata/recast.h"
 #include "perfdata/run_times.h"
@@ -300,6 +301,7 @@ static void close_ledger(struct dump *dump)
 	const u32 count = recording_nr_events(dump->recording);
 	struct postscript postscript = { .statuses = xcalloc(count, sizeof(struct buf)) };
 
+	device_renew_counts();
 	for (u32 i = 0; i < count; i++) {
 		const struct recording *event = recording_event(dump->recording, i);
 		const struct unpack kept = event->shelf ? saved_describe(event).status : unpack_of(NULL, 0);

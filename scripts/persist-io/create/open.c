@@ -17,6 +17,7 @@
 #include "create/open_error.h"
 #include "create/plan.h"
 #include "create/room.h"
+#include "create/source_pmu.h"
 #include "machine/host.h"
 #include "module/request.h"
 
@@ -39,6 +40,8 @@ struct opening {
 	const struct plan *plan;
 	struct cpulist cpus;
 	struct cpulist left_out;
+	struct cpulist offline;
+	bool is_hybrid;
 	clockid_t clock;
 	struct perf_fds set;
 	struct mapping rings[CPULIST_MAX][NR_RING_KINDS];
@@ -63,10 +66,22 @@ static bool starts_at_once(const struct plan *plan)
 	return plan->def->pid && !plan->def->given[KEY_DISABLED];
 }
 
-/* Only a ring ties an inherited event to a CPU. */
-static bool is_unbound(const struct plan *plan)
+/* Does it mean another PMU on each type of core? Only a CPU tells perf which. */
+static bool varies_by_core(const struct opening *opening, const struct selector *source)
 {
-	return plan->def->pid && !has_rings(plan) && !plan->def->cpus;
+	const struct perf_event_attr *attr = &source->attr;
+
+	return opening->is_hybrid && !(attr->config >> PERF_PMU_TYPE_SHIFT) &&
+	       (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE);
+}
+
+/* Otherwise only a ring ties an inherited event to a CPU. */
+static bool is_unbound(const struct opening *opening, const struct selector *source)
+{
+	const struct plan *plan = opening->plan;
+
+	return plan->def->pid && !has_rings(plan) && !plan->def->cpus &&
+	       !varies_by_core(opening, source);
 }
 
 static bool serves(const struct selector *source, int cpu)
@@ -114,6 +129,8 @@ static struct perf_event_attr make_attr(const struct opening *opening, const str
 	/* Names are wanted from the start, for whenever recording begins. */
 	attr.disabled = source != &names_source && !starts_at_once(opening->plan);
 	attr.inherit = opening->plan->def->pid != 0;
+	/* A clock cannot leave guests out, but without this perf marks their samples. */
+	attr.exclude_guest = attr.type != PERF_TYPE_SOFTWARE && !is_discrete(&attr);
 	if (!has_rings(opening->plan))
 		return attr;
 
@@ -157,16 +174,33 @@ static void give_ring(struct opening *opening, int fd, int cpu, enum ring_kind k
 	refuse(errno == ENOMEM ? ENOMEM : EXPLAINED, "", "cannot make a ring for CPU %d: %m", cpu);
 }
 
+/* As perf does, go without exclude_guest where the PMU cannot tell guests apart. */
+static int open_attr(struct perf_event_attr *attr, int task, int cpu, unsigned long flags)
+{
+	const int fd = syscall(SYS_perf_event_open, attr, task, cpu, -1, flags);
+
+	if (fd >= 0 || !attr->exclude_guest || (errno != EINVAL && errno != EOPNOTSUPP))
+		return fd;
+	attr->exclude_guest = 0;
+	return syscall(SYS_perf_event_open, attr, task, cpu, -1, flags);
+}
+
 /* @task is a thread, the cgroup's descriptor or -1. Returns false if the thread has exited. */
 static bool open_source(struct opening *opening, const struct selector *source, int task, int cpu)
 {
 	const struct plan *plan = opening->plan;
 	const unsigned long flags = plan->cgroup >= 0 ? PERF_FLAG_PID_CGROUP : 0;
 	struct perf_event_attr attr = make_attr(opening, source);
-	const int fd = syscall(SYS_perf_event_open, &attr, task, cpu, -1, flags);
+	const int fd = open_attr(&attr, task, cpu, flags);
 
 	if (fd < 0 && errno == ESRCH)
 		return false;
+	/* No PMU of a hybrid machine has a CPU until that is online. */
+	if (fd < 0 && errno == ENOENT && varies_by_core(opening, source) &&
+	    opening->offline.has[cpu] && !plan->def->cpus) {
+		opening->left_out.has[cpu] = true;
+		return true;
+	}
 	if (fd < 0)
 		refuse_source(source, &attr, task, cpu, flags, errno);
 	perf_fds_add(&opening->set, fd, source->name);
@@ -179,7 +213,7 @@ static bool open_source(struct opening *opening, const struct selector *source, 
 
 static bool open_on_cpus(struct opening *opening, const struct selector *source, int task)
 {
-	if (is_unbound(opening->plan))
+	if (is_unbound(opening, source))
 		return open_source(opening, source, task, -1);
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++)
 		if (opening->cpus.has[cpu] && serves(source, cpu) &&
@@ -286,6 +320,7 @@ static void choose_cpus(struct opening *opening)
 	for (int cpu = 0; cpu < CPULIST_MAX; cpu++) {
 		if (!(plan->def->cpus ?: present)->has[cpu] || !any_serves(plan, cpu))
 			continue;
+		opening->offline.has[cpu] = !online->has[cpu];
 		if (plan->def->pid || online->has[cpu])
 			opening->cpus.has[cpu] = true;
 		else if (plan->def->cpus)
@@ -327,7 +362,8 @@ static void check_memory(const struct opening *opening)
 	struct demand demand = {};
 
 	for (size_t i = 0; i < plan->nr_sources; i++)
-		descriptors += is_unbound(plan) ? 1 : count_cpus(&opening->cpus, &plan->sources[i]);
+		descriptors += is_unbound(opening, &plan->sources[i]) ?
+			       1 : count_cpus(&opening->cpus, &plan->sources[i]);
 	if (plan->def->pid) {
 		int *threads;
 
@@ -372,12 +408,35 @@ static void note_left_out(const char *name, const struct cpulist *left_out)
 	buf_free(&list);
 }
 
+/* The module steers its own counters there, but perf does these, by the tick. */
+static void note_tick(const struct opening *opening)
+{
+	const struct plan *plan = opening->plan;
+	struct cpulist *tickless = cpulist_read(AT_FDCWD, "/sys/devices/system/cpu/nohz_full");
+	struct buf list = {};
+	bool keeps_tick = false;
+
+	for (size_t i = 0; i < plan->nr_sources; i++) {
+		const struct perf_event_attr attr = make_attr(opening, &plan->sources[i]);
+
+		keeps_tick |= attr.freq && (attr.type != PERF_TYPE_SOFTWARE || is_discrete(&attr));
+	}
+	if (keeps_tick && tickless)
+		cpulist_print(&list, tickless);
+	if (list.length)
+		note("until '%s' is released, perf keeps the tick running on the nohz_full CPUs (%s); a period, with -c, would not",
+		     plan->def->name, buf_string(&list));
+	buf_free(&list);
+	free(tickless);
+}
+
 static void open_all(void *context)
 {
 	struct opening *opening = context;
 	const struct plan *plan = opening->plan;
 
 	opening->clock = choose_clock(plan);
+	opening->is_hybrid = pmus_are_hybrid();
 	choose_cpus(opening);
 	for (size_t i = 0; i < plan->nr_sources; i++)
 		check_served(opening, &plan->sources[i]);
@@ -422,5 +481,6 @@ void open_event(const struct definition *def)
 	forget_unfiltered(def->name, &plan);
 	control_detach(control);
 	note_left_out(def->name, &opening->left_out);
+	note_tick(opening);
 	free(opening);
 }

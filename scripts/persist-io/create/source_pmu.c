@@ -2,6 +2,7 @@
 /* PMU/alias/ and PMU/term=value,.../, by what the PMU publishes in sysfs. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -160,4 +161,16 @@ struct cpulist *pmu_source_parse(const char *name, struct perf_event_attr *attr)
 	free(parser.folder);
 	free(copy);
 	return served;
+}
+
+bool pmus_are_hybrid(void)
+{
+	glob_t found;
+	bool several;
+
+	if (glob(PMUS "/*/cpus", GLOB_NOSORT, NULL, &found))
+		return false;
+	several = found.gl_pathc > 1;
+	globfree(&found);
+	return several;
 }

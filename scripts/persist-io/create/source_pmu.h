@@ -9,4 +9,7 @@
 /* Sets the type and the configs, or refuses. Returns the CPUs that the PMU serves; NULL for all. */
 struct cpulist *pmu_source_parse(const char *name, struct perf_event_attr *attr);
 
+/* Has the machine several types of core, each with a PMU of its own? */
+bool pmus_are_hybrid(void);
+
 #endif

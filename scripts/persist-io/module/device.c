@@ -55,6 +55,14 @@ static void look_up_source(const struct recording *recording, u32 index, struct 
 	source->name = info.name[0] ? xstrdup(info.name) : NULL;
 }
 
+/* The module's name for when the first count was read; 0 until then, and under 0.2.0. */
+static u64 counts_since;
+
+void device_renew_counts(void)
+{
+	counts_since = 0;
+}
+
 static void read_count(const struct recording *recording, u32 source, int cpu,
 		       struct persistent_source_info *info)
 {
@@ -63,9 +71,11 @@ static void read_count(const struct recording *recording, u32 source, int cpu,
 		.flags = PERSISTENT_SOURCE_COUNT,
 		.index = source,
 		.count_cpu = cpu,
+		.since = counts_since,
 	};
 	if (query(recording, PERSISTENT_IOC_SOURCE, info))
 		die("cannot read the count of source %u of '%s': %m", source, recording->info.name);
+	counts_since = info->moment;
 }
 
 static bool look_up_ring(const struct recording *recording, u32 index, u32 flags,

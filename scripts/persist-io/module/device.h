@@ -16,4 +16,10 @@ bool device_try_open(struct recording *recording, const char *name);
 /* Opens an event in order to read its records, or exits with the remedy. */
 void device_open(struct recording *recording, const char *name);
 
+/*
+ * So that a CPU is interrupted only once, the count of a clock or a hardware event may be as
+ * old as the first that this process read. A command that goes on calls this for each round.
+ */
+void device_renew_counts(void);
+
 #endif
