@@ -25,11 +25,12 @@ own_set() {
 }
 
 @test "the shipped sets name real sources, and record them" {
-	local source
+	local source notes=
 
 	run -0 persist-ctl create all -e @sched,@io,@mem,@net,@irq,@syscalls,@ras -C 0 --size 4M
 	# The debug kernel is built without some subsystems.
-	[[ $(uname -r) != *amd64 ]] || assert_output ''
+	[[ -d $T/events/cxl ]] || notes='persist-ctl: skipping cxl:*: no tracepoint matches'
+	[[ $(uname -r) != *amd64 ]] || assert_output "$notes"
 	taskset 1 sleep 0.1
 	persist-ctl stop all
 	persist-ctl status all --json | jq -r '.sources[] | select(.count > 0).name' >counted

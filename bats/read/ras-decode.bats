@@ -8,6 +8,13 @@ load ../lib/ras
 INTEL=0
 AMD=2
 
+# The events hold test_renamed, and other tests must not find its tracepoint or a driver.
+teardown() {
+	common_teardown || return
+	[[ ! -d /sys/module/test_renamed ]] || wait_until 30 rmmod test_renamed || return
+	[[ ! -e /sys/module/test_ras/parameters/edac ]] || report edac 0
+}
+
 # decoded FILTER: what jq makes of each error, one a line.
 decoded() {
 	persist-ctl ras --once --json | jq -r "$1"
@@ -75,6 +82,155 @@ decoded() {
 		fatal null null: valid, uncorrected, processor context corrupt, task context corrupt
 		fatal null null: valid, uncorrected
 	EOF
+}
+
+# zen BANK STATUS IPID [SYNDROME [CPUID]]
+zen() {
+	report mce 1 0 "$1" "$AMD" "$2" 0 0 "${5:-830f10}" "$3" "${4:-0}"
+}
+
+@test "on scalable MCA the IPID names the unit, and only a physical address is called one" {
+	requires mce:mce_record
+	create errors mce:mce_record
+	zen 18 9c2041000000011b 9600350f00 a400002
+	zen 18 9c4041000000011b 9600150f00
+	zen 18 940010000001011b 9600050f00
+	zen 18 9c2041000000011b 1009600350f00
+	zen 18 9c2041000000011b 9600350f00 1 a90f01
+	zen 0 bc00080000010135 1000b000000000
+	zen 2 9400000000020136 200b000000000
+	zen 5 9000000000030e0f 500b000000000
+	zen 27 9000000000020e0f 1002e00000000
+	zen 9 900000000000011b 377700000000
+	wait_until 30 counted errors 10
+	run -0 persist-ctl ras --once
+	assert_line -n 0 --partial ' corrected mce:mce_record: memory controller (DRAM ECC error), CPU 0, bank 18, unit UMC, extended code 0, channel 3, chip select 2, normalized address 0x1, '
+	run -0 decoded '[.severity, .class, .description, .unit, .extended_code, .channel,
+		(keys[] | select(endswith("address")))] | map(. // "-") | join("|")'
+	assert_output - <<-'EOF'
+		corrected|memory controller|DRAM ECC error|UMC|0|3|normalized_address
+		corrected|memory controller|DRAM ECC error|UMC|0|1|address
+		uncorrected|memory controller|poisoned data|UMC|1|0|normalized_address
+		corrected|memory controller|DRAM ECC error|UMC v2|0|-|normalized_address
+		corrected|memory controller|DRAM ECC error|UMC|0|-|normalized_address
+		uncorrected|cache|level 1, data, data read|load-store|1|-|address
+		corrected|cache|level 2, data, data read|L2 cache|2|-|unit_address
+		corrected|processor|-|execution|3|-
+		corrected|fabric|-|power and interrupts|2|-
+		corrected|unknown|-|0x777 type 0|0|-
+	EOF
+}
+
+@test "before Zen, a DRAM error is the northbridge's, and its syndrome is not read as flags" {
+	requires mce:mce_record
+	create errors mce:mce_record
+	report mce 1 0 4 "$AMD" 9ce0400000080a13 0 0 600f20
+	report mce 1 0 2 "$AMD" 9c00400000080a13 0 0 600f20
+	wait_until 30 counted errors 2
+	run -0 decoded '"\(.class) \(.address) \(.syndrome): \(.flags | join(", "))"'
+	assert_output - <<-'EOF'
+		memory controller 0x1 null: valid, enabled, misc valid, address valid
+		bus 0x1 null: valid, enabled, misc valid, address valid
+	EOF
+}
+
+@test "a memory error that firmware reports is blamed on no CPU or bank" {
+	modprobe test_ras
+	requires mce:mce_record /sys/module/test_ras/parameters/firmware
+	create errors mce:mce_record
+	for severity in 1 2 3; do
+		report firmware "$severity" "7ff00${severity}000"
+	done
+	wait_until 30 counted errors 3
+	run -0 persist-ctl ras --once
+	assert_line -n 0 --regexp ' corrected mce:mce_record: memory \(reported by firmware\), address 0x7ff001000$'
+	run -0 decoded '"\(.severity) \(.cpu) \(.bank) \(.socket) \(.fields.bank)"'
+	assert_output - <<-'EOF'
+		corrected null null null 255
+		uncorrected null null null 255
+		fatal null null null 255
+	EOF
+	run -0 persist-ctl ras --summary --json
+	assert_output --partial '"cpus":[],"banks":[]'
+}
+
+@test "a memory error that two sources report has two lines, and counts once" {
+	requires mce:mce_record ras:mc_event
+	create errors mce:mce_record ras:mc_event
+	# Zen's address is not the driver's, so only their thread ties the two together.
+	report edac 0x5000
+	zen 18 9c2041000000011b 9600350f00
+	wait_until 30 counted errors 2
+	# Another page, and then the same one.
+	report mce 1 0 7 "$INTEL" 9c00000000000090 0 0
+	wait_until 30 counted errors 4
+	report edac 0x40
+	report mce 2 0 7 "$INTEL" 9c00000000000090 0 0
+	wait_until 30 counted errors 8
+	report edac 0
+	assert_equal "$(decoded '.repeats // "-"' | xargs)" \
+		'- mce:mce_record - - - mce:mce_record - mce:mce_record'
+	run -0 persist-ctl ras --once
+	assert_line -n 1 --regexp 'DIMM DIMM_C1, .*; also reported by mce:mce_record$'
+	run -0 persist-ctl ras --summary --json
+	assert_equal "$(jq -c '[.total, .cpus[], .dimms[] | .corrected]' <<<"$output")" '[5,4,4]'
+}
+
+@test "CXL errors are recorded by the ready config, and decoded" {
+	requires cxl:cxl_dram
+	persist-ctl apply "$RAS_CONF"
+	report cxl cxl_aer_correctable_error 42 0
+	report cxl cxl_aer_uncorrectable_error 2480 80
+	report cxl cxl_general_media 2 ffffffffffffffff 1:20 32:4210 40:0101010b000203 50:ab
+	report cxl cxl_dram 1 490002000 32:0020 40:0001057b000102 50:0304050100 55:0600
+	report cxl cxl_poison 0 2 0:0230 8:02
+	report cxl cxl_poison 2 0 0:0030 8:01
+	report cxl cxl_memory_module 1 0 32:03020004fffbff 43:07
+	report cxl cxl_overflow 2 0 2:0900
+	report cxl cxl_generic_event 3 0
+	run -0 persist-ctl ras --once
+	device='device 0000:0d:00.0, memdev mem0, serial 0x5e71a1'
+	assert_line -n 8 --partial " fatal cxl:cxl_generic_event: CXL device (a record that the kernel does not know), $device, log fatal, "
+	assert_equal "$(head -n 8 <<<"$output" | cut -d' ' -f2-)" "$(
+		cat <<-EOF
+			corrected cxl:cxl_aer_correctable_error: CXL (memory data ECC error, physical layer error), $device, status 0x42
+			uncorrected cxl:cxl_aer_uncorrectable_error: CXL (memory data ECC error, poison received, bit 13), $device, status 0x2480, first error 0x80
+			uncorrected cxl:cxl_general_media: CXL memory (invalid address, host read, not repairable), $device, log failure, flags [needs replacement], device address 0x1040, channel 2, rank 3, component ab000000000000000000000000000000
+			corrected cxl:cxl_dram: CXL memory (ECC error in a scrub, internal scrub), $device, log warning, address 0x490002000, device address 0x2000, channel 1, rank 2, bank group 3, dram bank 4, row 261, column 6
+			uncorrected cxl:cxl_poison: CXL poison (listed, from the device, poison list overflowed), $device, device address 0x3000, length 128
+			info cxl:cxl_poison: CXL poison (cleared), $device, device address 0x3000, length 64
+			corrected cxl:cxl_memory_module: CXL device (temperature changed, performance degraded, temperature warning), $device, log warning, celsius -5, dirty shutdowns 0, corrected volatile 7, corrected persistent 0
+			unknown cxl:cxl_overflow: CXL device (log overflowed), $device, log failure, dropped 9
+		EOF
+	)"
+	assert_equal "$(decoded '.celsius // .row // empty' | xargs)" '261 -5'
+	run -0 persist-ctl ras --summary --json
+	assert_equal "$(jq -c '[.lost, .devices[][]]' <<<"$output")" '[9,"0000:0d:00.0",3,3,1,1,0]'
+}
+
+@test "a CXL port's errors and a device's sparing are decoded" {
+	requires cxl:cxl_port_aer_correctable_error cxl:cxl_memory_sparing
+	persist-ctl apply "$RAS_CONF"
+	report cxl cxl_port_aer_correctable_error 4 0
+	report cxl cxl_port_aer_uncorrectable_error 800 800
+	report cxl cxl_memory_sparing 0 0 36:0100 44:030002
+	run -0 decoded '"\(.severity) \(.device) \(.spares) \(.channel): \(.description)"'
+	assert_output - <<-'EOF'
+		corrected 0000:0c:00.0 null null: CRC threshold hit
+		uncorrected 0000:0c:00.0 null null: receiver overflow
+		info 0000:0d:00.0 3 2: memory sparing
+	EOF
+}
+
+@test "a memory failure is recorded and logged under its name in Linux 6.19 and 7.0" {
+	modprobe test_renamed
+	persist-ctl apply "$RAS_CONF"
+	persist-ctl create all -e @ras
+	assert_regex "$(attr all definition)" ' memory_failure:memory_failure_event '
+	persist-ctl release all
+	echo 4660 >/sys/module/test_renamed/parameters/pfn
+	run -0 decoded '"\(.event) \(.source) \(.severity) \(.class) \(.fields.pfn)"'
+	assert_output 'ras-memory-failure memory_failure:memory_failure_event uncorrected memory failure 4660'
 }
 
 @test "memory-controller errors are decoded" {

@@ -12,16 +12,17 @@ setup() {
 	rm -f /dev/log
 }
 
-@test "the ready config gives every hardware source of this kernel an event of its own" {
+@test "the ready config has every hardware source of this kernel once, and so has @ras" {
 	persist-ctl apply "$RAS_CONF"
-	for source in "$T"/events/mce/mce_record/ "$T"/events/ras/*/; do
+	for source in "$T"/events/mce/mce_record/ "$T"/events/{ras,cxl,memory_failure}/*/; do
 		[[ -d $source ]] || continue
 		source=${source#"$T/events/"}
 		source=${source%/}
 		echo "${source/\//:}"
 	done | sort >wanted
-	assert_equal "$(cat "$P"/instances/*/definition | grep -o '[a-z]*:.*' | sed 's/ [a-z]*=.*//' | sort)" \
-		"$(<wanted)"
+	assert_equal "$(cat "$P"/instances/*/definition | grep -o '[a-z_]*:[a-z_]*' | sort)" "$(<wanted)"
+	persist-ctl create all -e @ras
+	assert_equal "$(attr all definition | grep -o '[a-z_]*:[a-z_]*' | sort)" "$(<wanted)"
 }
 
 @test "with the ready config, a flood from one source leaves the error of another" {

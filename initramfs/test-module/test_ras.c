@@ -2,16 +2,21 @@
 /*
  * Reports hardware errors that a guest has no hardware for. Write to a parameter:
  *
- *   mce      COUNT CPU BANK VENDOR STATUS MCG_STATUS MCG_CAP, all in one burst
+ *   mce      COUNT CPU BANK VENDOR STATUS MCG_STATUS MCG_CAP [CPUID IPID SYNDROME], in one burst
+ *   firmware SEVERITY ADDRESS, as GHES hands a memory error to the machine-check code
+ *   edac     0xADDRESS, at which a driver is to report each machine check again; 0 for none
  *   mc       TYPE COUNT ADDRESS LABEL
  *   aer      SEVERITY STATUS DEVICE
  *   extlog, non_standard, arm   SEVERITY
  *   memory_failure              PFN
+ *   cxl      TRACEPOINT FIRST SECOND [OFFSET:BYTES...]: see cxl_set()
  *
  * Registers and addresses are hexadecimal. Not all ras tracepoints are exported,
  * so they are found by name, and their probes called with the kernel's arguments.
  */
+#include <linux/cdev.h>
 #include <linux/cper.h>
+#include <linux/device.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/tracepoint.h>
@@ -54,6 +59,16 @@ static void *find_iterator(const char *name)
 	__call ? 0 : -ENODEV;					\
 })
 
+static int report_mc(unsigned int type, int count, unsigned long address, const char *label)
+{
+	void (*iterator)(void *data, unsigned int type, const char *message, const char *label,
+			 int count, u8 controller, s8 top, s8 middle, s8 low, unsigned long address,
+			 u8 grain_bits, unsigned long syndrome, const char *detail);
+
+	return fire("mc_event", iterator, type, "read error", label, count, 1, 2, 0, -1, address, 6,
+		    0xbeef, "rank 3");
+}
+
 #ifdef CONFIG_X86_MCE
 static int mce_set(const char *text, const struct kernel_param *param)
 {
@@ -65,8 +80,9 @@ static int mce_set(const char *text, const struct kernel_param *param)
 	struct mce *mce = &error.mce;
 	unsigned int count;
 
-	if (sscanf(text, "%u %u %hhu %hhu %llx %llx %llx", &count, &mce->extcpu, &mce->bank,
-		   &mce->cpuvendor, &mce->status, &mce->mcgstatus, &mce->mcgcap) != 7)
+	if (sscanf(text, "%u %u %hhu %hhu %llx %llx %llx %x %llx %llx", &count, &mce->extcpu,
+		   &mce->bank, &mce->cpuvendor, &mce->status, &mce->mcgstatus, &mce->mcgcap,
+		   &mce->cpuid, &mce->ipid, &mce->synd) < 7)
 		return -EINVAL;
 	/* The kernel looks the bank up in that CPU's tables. */
 	if (mce->extcpu >= nr_cpu_ids || !cpu_online(mce->extcpu))
@@ -81,21 +97,61 @@ static int mce_set(const char *text, const struct kernel_param *param)
 }
 
 module_param_call(mce, mce_set, NULL, NULL, 0200);
+
+#ifdef CONFIG_ACPI_APEI
+static int firmware_set(const char *text, const struct kernel_param *param)
+{
+	struct cper_sec_mem_err error = { .validation_bits = CPER_MEM_VALID_PA };
+	int severity;
+
+	if (sscanf(text, "%d %llx", &severity, &error.physical_addr) != 2)
+		return -EINVAL;
+	/* It reads this CPU's number, and expects to stay there. */
+	preempt_disable();
+	apei_mce_report_mem_error(severity, &error);
+	preempt_enable();
+	return 0;
+}
+
+module_param_call(firmware, firmware_set, NULL, NULL, 0200);
+#endif
+
+static unsigned long edac;
+module_param(edac, ulong, 0200);
+
+static int decode(struct notifier_block *block, unsigned long unused, void *mce)
+{
+	if (edac)
+		report_mc(0, 1, edac, "DIMM_C1");
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block decoder = { .notifier_call = decode, .priority = MCE_PRIO_EDAC };
+
+static int __init test_ras_init(void)
+{
+	mce_register_decode_chain(&decoder);
+	return 0;
+}
+
+static void __exit test_ras_exit(void)
+{
+	mce_unregister_decode_chain(&decoder);
+}
+
+module_init(test_ras_init);
+module_exit(test_ras_exit);
 #endif
 
 static int mc_set(const char *text, const struct kernel_param *param)
 {
-	void (*iterator)(void *data, unsigned int type, const char *message, const char *label,
-			 int count, u8 controller, s8 top, s8 middle, s8 low, unsigned long address,
-			 u8 grain_bits, unsigned long syndrome, const char *detail);
 	unsigned int type, count;
 	unsigned long address;
 	int label;
 
 	if (sscanf(text, "%u %u %lx %n", &type, &count, &address, &label) != 3)
 		return -EINVAL;
-	return fire("mc_event", iterator, type, "read error", text + label, count, 1, 2, 0, -1,
-		    address, 6, 0xbeef, "rank 3");
+	return report_mc(type, count, address, text + label);
 }
 
 /* Older kernels do not take the last argument. */
@@ -160,6 +216,67 @@ static int memory_failure_set(const char *text, const struct kernel_param *param
 	       fire("memory_failure_event", iterator, pfn, MF_MSG_BUDDY, MF_RECOVERED);
 }
 
+/* The driver's headers are not installed. Wherever it looks for the serial number, it finds it. */
+static u64 cxl_state[512] = { [0 ... 511] = 0x5e71a1 };
+static struct device cxl_host = { .init_name = "0000:0d:00.0" };
+static struct device cxl_port = { .init_name = "0000:0c:00.0", .parent = &cxl_host };
+static struct {
+	struct device dev;
+	struct cdev cdev;
+	void *state;
+} cxl_memdev = { .dev = { .init_name = "mem0", .parent = &cxl_host }, .state = cxl_state };
+
+static int fill_record(u8 *record, size_t size, const char *text)
+{
+	unsigned int offset;
+	char bytes[33];
+	int used;
+
+	memset(record, 0, size);
+	for (; sscanf(text, " %u:%32s%n", &offset, bytes, &used) == 2; text += used)
+		if (offset > size - strlen(bytes) / 2 ||
+		    hex2bin(record + offset, bytes, strlen(bytes) / 2))
+			return -EINVAL;
+	return *text ? -EINVAL : 0;
+}
+
+/*
+ * The bytes go into a zeroed record, which is laid out as the CXL specification says. FIRST and
+ * SECOND are the status and the first error of a protocol error; the action and the flags of
+ * poison; and otherwise the log and the host's address.
+ */
+static int cxl_set(const char *text, const struct kernel_param *param)
+{
+	void (*protocol)(void *data, void *device, u32 status, u32 first, void *header);
+	void (*poison)(void *data, void *device, void *region, void *record, u8 flags, u64 time,
+		       int action);
+	void (*media)(void *data, void *device, int log, void *region, u64 address, void *record,
+		      void *later);
+	void (*generic)(void *data, void *device, int log, const uuid_t *type, void *record);
+	void (*plain)(void *data, void *device, int log, void *record);
+	static u8 record[512] __aligned(8);
+	u64 first, second;
+	char name[48];
+	int used;
+
+	if (sscanf(text, "%47s %llx %llx%n", name, &first, &second, &used) != 3 ||
+	    fill_record(record, sizeof(record), text + used))
+		return -EINVAL;
+	if (strstr(name, "port_aer"))
+		return fire(name, protocol, &cxl_port, first, second, record);
+	if (strstr(name, "aer"))
+		return fire(name, protocol, &cxl_memdev, first, second, record);
+	if (!strcmp(name, "cxl_poison"))
+		return fire(name, poison, &cxl_memdev, NULL, record, second, 0, first);
+	/* Newer kernels take an alias of the address before the record. */
+	if (!strcmp(name, "cxl_dram") || !strcmp(name, "cxl_general_media"))
+		return fire(name, media, &cxl_memdev, first, NULL, second, record, record);
+	if (!strcmp(name, "cxl_generic_event"))
+		return fire(name, generic, &cxl_memdev, first, &uuid_null, record);
+	return fire(name, plain, &cxl_memdev, first, record);
+}
+
+module_param_call(cxl, cxl_set, NULL, NULL, 0200);
 module_param_call(mc, mc_set, NULL, NULL, 0200);
 module_param_call(aer, aer_set, NULL, NULL, 0200);
 module_param_call(extlog, extlog_set, NULL, NULL, 0200);

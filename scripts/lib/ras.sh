@@ -5,8 +5,9 @@ help_ras() {
 	cat <<-'EOF'
 		usage: persist-ctl ras [--once] [--json] [--cursor FILE] [--syslog | --summary]
 
-		Log hardware errors in words: the records of mce:mce_record and ras:*, from
-		every event that has them. Then wait for more, until SIGINT or SIGTERM.
+		Log hardware errors in words: the records of mce:mce_record, ras:*, cxl:* and
+		memory_failure:*, from every event that has them. Then wait for more, until
+		SIGINT or SIGTERM.
 
 		  --once         stop at the newest record, and do not wait for more
 		  --json         give one JSON object for each error

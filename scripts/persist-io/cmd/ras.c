@@ -11,6 +11,7 @@
 #include "ras/copies.h"
 #include "ras/earlier.h"
 #include "ras/line.h"
+#include "ras/repeats.h"
 #include "ras/summary.h"
 
 #define NO_EVENT "no event records hardware errors"
@@ -36,6 +37,7 @@ struct logger {
 	struct ras_events events;
 	struct ras_earlier earlier;
 	struct ras_copies copies;
+	struct ras_repeats repeats;
 	struct ras_summary summary;
 	struct logsocket log;
 	struct buf out;
@@ -87,6 +89,7 @@ static void add_sample(struct logger *logger, struct ras_event *from, const stru
 	if (!tracepoint)
 		return;
 	ras_decode(&error, tracepoint, &item->sample, logger->request.json);
+	ras_mark_repeat(&logger->repeats, &error, from, item);
 	if (logger->request.summary) {
 		ras_summary_add(&logger->summary, &error);
 	} else {

@@ -305,6 +305,12 @@ bool fields_number(const struct fields *fields, const char *name, const u8 *raw,
 	return data;
 }
 
+const u8 *fields_array(const struct fields *fields, const char *name, const u8 *raw, size_t size,
+		       size_t *length)
+{
+	return find(fields, name, FIELD_ARRAY, raw, size, length);
+}
+
 bool fields_string(const struct fields *fields, const char *name, const u8 *raw, size_t size,
 		   struct buf *out)
 {

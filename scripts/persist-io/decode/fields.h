@@ -30,6 +30,8 @@ bool fields_number(const struct fields *fields, const char *name, const u8 *raw,
 		   u64 *value);
 bool fields_string(const struct fields *fields, const char *name, const u8 *raw, size_t size,
 		   struct buf *out);
+const u8 *fields_array(const struct fields *fields, const char *name, const u8 *raw, size_t size,
+		       size_t *length);
 
 /* A print format, with its arguments, that gives each field as name=value. */
 void fields_print_format(struct buf *out, const struct fields *fields);

@@ -53,16 +53,7 @@ bool ras_decode_aer(struct ras_error *error)
 	ras_has_string(error, "dev_name", &error->device);
 
 	names = error->severity == SEVERITY_CORRECTED ? correctable : uncorrectable;
-	for (int bit = 0; bit < STATUS_BITS; bit++) {
-		if (!(status >> bit & 1))
-			continue;
-		if (error->description.length)
-			buf_str(&error->description, ", ");
-		if (names[bit])
-			buf_str(&error->description, names[bit]);
-		else
-			buf_printf(&error->description, "bit %d", bit);
-	}
+	ras_describe_bits(error, status, names, STATUS_BITS);
 	ras_add_hex(error, "status", status);
 	return true;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses a record's decoder, and has those for memory errors and firmware's reports. */
+#include <fnmatch.h>
 #include <stdint.h>
 
 #include "ras/error.h"
@@ -52,6 +53,7 @@ static bool decode_mc(struct ras_error *error)
 		return false;
 	look_up_severity(error, "error_type", edac_severities, ARRAY_SIZE(edac_severities));
 	error->class = "memory";
+	error->is_memory = true;
 	ras_has_string(error, "msg", &error->description);
 	add_location(error, &location);
 	if (!ras_has_string(error, "label", &error->dimm))
@@ -61,7 +63,7 @@ static bool decode_mc(struct ras_error *error)
 	ras_add_text(error, "location", buf_string(&location));
 	/* Drivers give zero for what they do not know. */
 	if (ras_number(error, "address"))
-		ras_add_hex(error, "address", ras_number(error, "address"));
+		ras_add_address(error, ras_number(error, "address"));
 	if (ras_number(error, "syndrome"))
 		ras_add_hex(error, "syndrome", ras_number(error, "syndrome"));
 	if (ras_has_string(error, "driver_detail", &detail))
@@ -71,25 +73,17 @@ static bool decode_mc(struct ras_error *error)
 	return true;
 }
 
-/* The fields as 'show' prints them, already escaped. JSON has them in "fields". */
-static void add_fields(struct ras_error *error)
-{
-	if (error->json)
-		return;
-	buf_str(&error->facts, ", ");
-	tracepoint_text(&error->facts, error->tracepoint, error->sample);
-}
-
 static bool decode_extlog(struct ras_error *error)
 {
 	u64 address;
 
 	look_up_severity(error, "sev", cper_severities, ARRAY_SIZE(cper_severities));
 	error->class = "memory";
+	error->is_memory = true;
 	ras_has_string(error, "fru_text", &error->dimm);
 	if (ras_has_number(error, "pa", &address) && address != UINT64_MAX)
-		ras_add_hex(error, "address", address);
-	add_fields(error);
+		ras_add_address(error, address);
+	ras_add_fields(error);
 	return true;
 }
 
@@ -97,7 +91,7 @@ static bool decode_memory_failure(struct ras_error *error)
 {
 	error->severity = SEVERITY_UNCORRECTED;
 	error->class = "memory failure";
-	add_fields(error);
+	ras_add_fields(error);
 	return true;
 }
 
@@ -106,7 +100,7 @@ static bool decode_non_standard(struct ras_error *error)
 	look_up_severity(error, "sev", ghes_severities, ARRAY_SIZE(ghes_severities));
 	error->class = "vendor-specific";
 	ras_has_string(error, "fru_text", &error->device);
-	add_fields(error);
+	ras_add_fields(error);
 	return true;
 }
 
@@ -119,7 +113,7 @@ static bool decode_arm(struct ras_error *error)
 	error->class = "processor";
 	if (ras_has_number(error, "cpu", &cpu) && cpu <= INT32_MAX)
 		error->cpu = cpu;
-	add_fields(error);
+	ras_add_fields(error);
 	return true;
 }
 
@@ -135,8 +129,10 @@ void ras_decode(struct ras_error *error, const struct tracepoint *tracepoint,
 		{ "ras:mc_event", decode_mc },
 		{ "ras:extlog_mem_event", decode_extlog },
 		{ "ras:memory_failure_event", decode_memory_failure },
+		{ "memory_failure:memory_failure_event", decode_memory_failure },
 		{ "ras:non_standard_event", decode_non_standard },
 		{ "ras:arm_event", decode_arm },
+		{ "cxl:*", ras_decode_cxl },
 	};
 
 	*error = (struct ras_error){
@@ -147,6 +143,7 @@ void ras_decode(struct ras_error *error, const struct tracepoint *tracepoint,
 		.severity = SEVERITY_UNKNOWN,
 		.class = "unknown",
 		.count = 1,
+		.physical = RAS_NO_ADDRESS,
 		.cpu = -1,
 		.bank = -1,
 	};
@@ -155,7 +152,7 @@ void ras_decode(struct ras_error *error, const struct tracepoint *tracepoint,
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(decoders); i++)
-		if (!strcmp(tracepoint->name, decoders[i].source) && decoders[i].decode(error))
+		if (!fnmatch(decoders[i].source, tracepoint->name, 0) && decoders[i].decode(error))
 			return;
-	add_fields(error);
+	ras_add_fields(error);
 }

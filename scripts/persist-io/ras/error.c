@@ -56,6 +56,13 @@ void ras_add_number(struct ras_error *error, const char *key, u64 value)
 		buf_unsigned(begin_text(error, key), value);
 }
 
+void ras_add_signed(struct ras_error *error, const char *key, s64 value)
+{
+	if (error->json)
+		json_begin_value(&error->members, key);
+	buf_signed(error->json ? &error->facts : begin_text(error, key), value);
+}
+
 void ras_add_hex(struct ras_error *error, const char *key, u64 value)
 {
 	if (error->json)
@@ -87,4 +94,40 @@ void ras_add_list(struct ras_error *error, const char *key, const char *const *w
 		text_string(&error->facts, words[i]);
 	}
 	buf_char(&error->facts, ']');
+}
+
+void ras_add_address(struct ras_error *error, u64 address)
+{
+	error->physical = address;
+	ras_add_hex(error, "address", address);
+}
+
+void ras_add_fields(struct ras_error *error)
+{
+	if (error->json)
+		return;
+	buf_str(&error->facts, ", ");
+	tracepoint_text(&error->facts, error->tracepoint, error->sample);
+}
+
+void ras_describe(struct ras_error *error, const char *words)
+{
+	buf_printf(&error->description, "%s%s", error->description.length ? ", " : "", words);
+}
+
+void ras_describe_code(struct ras_error *error, const char *what, u64 code,
+		       const char *const *names, size_t count)
+{
+	const char *name = code < count ? names[code] : NULL;
+
+	ras_describe(error, name ?: what);
+	if (!name)
+		buf_printf(&error->description, " %llu", code);
+}
+
+void ras_describe_bits(struct ras_error *error, u32 bits, const char *const *names, size_t count)
+{
+	for (int bit = 0; bit < 32; bit++)
+		if (bits >> bit & 1)
+			ras_describe_code(error, "bit", bit, names, count);
 }

@@ -17,9 +17,28 @@ static char *read_attribute(const struct ras_event *entry, const char *file)
 	return text;
 }
 
+/* Linux 6.19 and 7.0 have memory_failure_event in a system of its own, and the others in ras. */
+static const char *const systems[] = { "ras", "mce", "cxl", "memory_failure" };
+
 bool ras_is_hardware(const char *system, const char *name)
 {
-	return !strcmp(system, "ras") || (!strcmp(system, "mce") && !strcmp(name, "mce_record"));
+	for (size_t i = 0; i < ARRAY_SIZE(systems); i++)
+		if (!strcmp(system, systems[i]))
+			return strcmp(system, "mce") || !strcmp(name, "mce_record");
+	return false;
+}
+
+static bool names_hardware(const char *definition)
+{
+	bool result = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(systems); i++) {
+		char *start = xasprintf(" %s:", systems[i]);
+
+		result |= !!strstr(definition, start);
+		free(start);
+	}
+	return result;
 }
 
 /* By its format, since a source may have been given by number. */
@@ -82,7 +101,7 @@ static void report_unreadable(struct ras_event *entry, int error)
 {
 	char *definition = read_attribute(entry, "definition");
 
-	if (definition && (strstr(definition, " mce:") || strstr(definition, " ras:"))) {
+	if (definition && names_hardware(definition)) {
 		note("cannot open %s/%s: %s; the hardware errors in it are left out", EVENT_DEVICES,
 		     entry->name, strerror(error));
 		entry->is_unreadable = true;

@@ -47,6 +47,8 @@ static void error_json(struct json *json, struct ras_event *from, const struct i
 	add_json_text(json, "dimm", &error->dimm);
 	add_json_text(json, "device", &error->device);
 	json_members(json, &error->facts);
+	if (error->repeats)
+		json_string(json, "repeats", error->repeats);
 	json_end_object(json);
 	buf_free(&timestamp);
 }
@@ -81,6 +83,8 @@ static void error_text(struct buf *out, struct ras_event *from, const struct ite
 	add_text(out, ", DIMM ", &error->dimm, "");
 	add_text(out, ", device ", &error->device, "");
 	buf_str(out, buf_string(&error->facts));
+	if (error->repeats)
+		buf_printf(out, "; also reported by %s", error->repeats);
 	if (from->earlier_boot)
 		buf_printf(out, "; from the earlier boot %s", from->earlier_boot);
 }

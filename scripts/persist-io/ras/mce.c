@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* mce:mce_record: what the x86 machine-check architecture defines, and nothing model-specific. */
+/* mce:mce_record: what the x86 machine-check architecture defines, and AMD's additions to it. */
+#include <stdint.h>
+
 #include "ras/error.h"
+#include "ras/smca.h"
 
 #define BIT(number) (1ULL << (number))
 
@@ -14,6 +17,7 @@
 #define INTEL_S		BIT(56)
 #define INTEL_AR	BIT(55)
 #define AMD_TCC		BIT(55)
+#define AMD_PADDRV	BIT(54)
 #define AMD_SYNDV	BIT(53)
 #define AMD_DEFERRED	BIT(44)
 #define AMD_POISON	BIT(43)
@@ -31,27 +35,39 @@
 #define VENDOR_AMD	2
 #define VENDOR_HYGON	9
 
-enum dialect { INTEL = 1, AMD = 2, BOTH = INTEL | AMD };
+/* The kernel makes up a machine check in this bank for a memory error that firmware reports. */
+#define FIRMWARE_BANK	255
+
+/* Bank 4 of AMD's CPUs before Zen, whose status has a syndrome where other banks have flags. */
+#define NORTHBRIDGE_BANK 4
+#define FAMILY_K8	0x0f
+#define FAMILY_ZEN	0x17
+
+/* Above these bits, Zen has the address's precision. The kernel leaves it in firmware's records. */
+#define SMCA_ADDRESS	(BIT(56) - 1)
+
+enum dialect { INTEL = 1, AMD = 2, NORTHBRIDGE = 4, ALL = INTEL | AMD | NORTHBRIDGE };
 
 static const struct {
 	u64 bit;
 	enum dialect dialect;
 	const char *name;
 } flags[] = {
-	{ STATUS_VAL, BOTH, "valid" },
-	{ STATUS_OVER, BOTH, "overflow" },
-	{ STATUS_UC, BOTH, "uncorrected" },
-	{ STATUS_EN, BOTH, "enabled" },
-	{ STATUS_MISCV, BOTH, "misc valid" },
-	{ STATUS_ADDRV, BOTH, "address valid" },
-	{ STATUS_PCC, BOTH, "processor context corrupt" },
+	{ STATUS_VAL, ALL, "valid" },
+	{ STATUS_OVER, ALL, "overflow" },
+	{ STATUS_UC, ALL, "uncorrected" },
+	{ STATUS_EN, ALL, "enabled" },
+	{ STATUS_MISCV, ALL, "misc valid" },
+	{ STATUS_ADDRV, ALL, "address valid" },
+	{ STATUS_PCC, ALL, "processor context corrupt" },
 	{ INTEL_S, INTEL, "signaled" },
 	{ INTEL_AR, INTEL, "action required" },
 	{ AMD_TCC, AMD, "task context corrupt" },
+	{ AMD_PADDRV, AMD, "physical address valid" },
 	{ AMD_SYNDV, AMD, "syndrome valid" },
-	{ AMD_DEFERRED, AMD, "deferred" },
+	{ AMD_DEFERRED, AMD | NORTHBRIDGE, "deferred" },
 	{ AMD_POISON, AMD, "poison" },
-	{ AMD_SCRUB, AMD, "scrub" },
+	{ AMD_SCRUB, AMD | NORTHBRIDGE, "scrub" },
 };
 
 static const char *simple_class(u16 code)
@@ -114,6 +130,11 @@ static void describe_bus(struct buf *out, u16 code)
 		   level_of(code), roles[code >> 9 & 3], code & BIT(8) ? ", timed out" : "");
 }
 
+static bool is_memory_code(u16 code)
+{
+	return (code & 0xfd80) == 0x0080;
+}
+
 static const char *compound_class(struct buf *out, u16 code)
 {
 	if ((code & 0xfffc) == 0x000c) {
@@ -124,7 +145,7 @@ static const char *compound_class(struct buf *out, u16 code)
 		buf_printf(out, "%s, %s", level_of(code), transaction_of(code));
 		return "TLB";
 	}
-	if ((code & 0xfd80) == 0x0080) {
+	if (is_memory_code(code)) {
 		describe_memory(out, code);
 		return code & BIT(9) ? "extended memory" : "memory controller";
 	}
@@ -148,7 +169,9 @@ static enum severity severity_of(u64 status, u64 global, enum dialect dialect)
 
 	if (status & STATUS_UC)
 		return status & STATUS_PCC || is_stranded ? SEVERITY_FATAL : SEVERITY_UNCORRECTED;
-	return dialect == AMD && status & AMD_DEFERRED ? SEVERITY_UNCORRECTED : SEVERITY_CORRECTED;
+	if (dialect != INTEL && status & AMD_DEFERRED)
+		return status & STATUS_PCC ? SEVERITY_FATAL : SEVERITY_UNCORRECTED;
+	return SEVERITY_CORRECTED;
 }
 
 static void add_flags(struct ras_error *error, u64 status, enum dialect dialect)
@@ -162,23 +185,96 @@ static void add_flags(struct ras_error *error, u64 status, enum dialect dialect)
 	ras_add_list(error, "flags", names, count);
 }
 
+static enum dialect dialect_of(const struct ras_error *error)
+{
+	const u64 vendor = ras_number(error, "cpuvendor");
+	const u32 family = cpuid_family(ras_number(error, "cpuid"));
+
+	if (vendor != VENDOR_AMD && vendor != VENDOR_HYGON)
+		return INTEL;
+	if (error->bank == NORTHBRIDGE_BANK && family >= FAMILY_K8 && family < FAMILY_ZEN &&
+	    !ras_number(error, "ipid"))
+		return NORTHBRIDGE;
+	return AMD;
+}
+
+/* Its code is that of a bus error in memory space. The extended code is 0 on K8, and 8 later. */
+static bool is_northbridge_ecc(u64 status)
+{
+	const int extended = status >> 16 & 0x1f;
+
+	return (status & 0xf80c) == 0x0800 && (extended == 0 || extended == 8);
+}
+
+static void classify_by_code(struct ras_error *error, u64 status, enum dialect dialect)
+{
+	const u16 code = status & ~CODE_FILTERED;
+
+	if (dialect == NORTHBRIDGE && is_northbridge_ecc(status)) {
+		error->class = "memory controller";
+		error->is_memory = true;
+		ras_describe(error, "DRAM ECC error");
+		return;
+	}
+	error->class = simple_class(status) ?: compound_class(&error->description, code);
+	error->is_memory = is_memory_code(code);
+}
+
+/*
+ * A unit of scalable MCA gives an address in its own terms, such as a cache's set and way. The
+ * exceptions are those that the kernel makes before it takes a page away.
+ */
+static void add_address(struct ras_error *error, u64 status, enum smca_kind kind)
+{
+	const u64 address = ras_number(error, "addr");
+
+	if (kind == SMCA_NONE)
+		ras_add_address(error, address);
+	else if (status & AMD_PADDRV || (status & AMD_POISON && kind != SMCA_MEMORY))
+		ras_add_address(error, address & SMCA_ADDRESS);
+	else
+		ras_add_hex(error, kind == SMCA_MEMORY ? "normalized_address" : "unit_address",
+			    address & SMCA_ADDRESS);
+}
+
+/* Only the severity and the address are firmware's. The CPU is the one that took the report. */
+static void decode_firmware(struct ras_error *error, u64 status)
+{
+	error->severity = severity_of(status, 0, INTEL);
+	error->class = "memory";
+	error->is_memory = true;
+	ras_describe(error, "reported by firmware");
+	if (status & STATUS_ADDRV)
+		ras_add_address(error, ras_number(error, "addr"));
+}
+
 bool ras_decode_mce(struct ras_error *error)
 {
-	u64 vendor = ras_number(error, "cpuvendor"), global = ras_number(error, "mcgstatus");
-	enum dialect dialect = vendor == VENDOR_AMD || vendor == VENDOR_HYGON ? AMD : INTEL;
+	const u64 global = ras_number(error, "mcgstatus"), socket = ras_number(error, "socketid");
 	u64 status, cpu, bank, corrected;
+	enum smca_kind kind = SMCA_NONE;
+	enum dialect dialect;
 
 	if (!ras_has_number(error, "status", &status) || !ras_has_number(error, "cpu", &cpu) ||
 	    !ras_has_number(error, "bank", &bank))
 		return false;
-	error->cpu = cpu;
+	if (bank == FIRMWARE_BANK) {
+		decode_firmware(error, status);
+		return true;
+	}
+	/* The CPU and the socket are -1 if firmware has named an APIC that this boot lacks. */
+	if (cpu <= INT32_MAX)
+		error->cpu = cpu;
 	error->bank = bank;
+	dialect = dialect_of(error);
 	error->severity = severity_of(status, global, dialect);
-	error->class = simple_class(status) ?:
-		       compound_class(&error->description, status & ~CODE_FILTERED);
+	if (dialect == AMD)
+		kind = smca_decode(error, status, status & AMD_SYNDV);
+	if (kind == SMCA_NONE || kind == SMCA_CACHE)
+		classify_by_code(error, status, dialect);
 
 	if (status & STATUS_ADDRV)
-		ras_add_hex(error, "address", ras_number(error, "addr"));
+		add_address(error, status, kind);
 	ras_add_hex(error, "status", status);
 	add_flags(error, status, dialect);
 	if (status & STATUS_MISCV)
@@ -192,6 +288,7 @@ bool ras_decode_mce(struct ras_error *error)
 	corrected = status >> 38 & 0x7fff;
 	if (dialect == INTEL && ras_number(error, "mcgcap") & MCG_CMCI_P && corrected)
 		ras_add_number(error, "corrected_count", corrected);
-	ras_add_number(error, "socket", ras_number(error, "socketid"));
+	if (socket <= INT32_MAX)
+		ras_add_number(error, "socket", socket);
 	return true;
 }

@@ -54,7 +54,8 @@ static void count_number(struct ras_summary *summary, enum group group, int numb
 
 void ras_summary_add(struct ras_summary *summary, struct ras_error *error)
 {
-	summary->total[error->severity] += error->count;
+	summary->total[error->severity] += error->count - error->repeated;
+	summary->lost = add_lost(summary->lost, error->lost);
 	if (error->cpu >= 0)
 		count_number(summary, BY_CPU, error->cpu, error);
 	if (error->bank >= 0)
