@@ -19,6 +19,40 @@ load system
 	assert_output --partial /usr/bin/uname
 }
 
+@test "DKMS skips a kernel of another architecture" {
+	local -r module=$(dkms status | cut -d, -f1) tree=$BATS_TEST_TMPDIR
+
+	printf 'CONFIG_%s=y\n' 64BIT PERF_EVENTS EVENT_TRACING >"$tree/.config"
+	run -77 dkms build "$module" -k 6.12.0-none/riscv64 --kernelsourcedir "$tree"
+	# Ours get as far as looking for the headers.
+	for architecture in x86_64 aarch64; do
+		run -1 dkms build "$module" -k "6.12.0-none/$architecture" --kernelsourcedir "$tree"
+		assert_output --partial 'kernel headers'
+	done
+}
+
+@test "the units record and save, with the kernel's names, at Debian's perf_event_paranoid" {
+	local -r folder=/var/log/perf-persistent
+
+	assert_equal "$(</proc/sys/kernel/perf_event_paranoid)" 3
+	mkdir -p /etc/persist-ctl.d
+	echo 'calls sched:sched_process_exec callchain freeze_on=syscalls:sys_enter_sync' \
+		>/etc/persist-ctl.d/paranoid.conf
+	systemctl start perf-persistent-apply.service
+	sync
+	wait_until 60 compgen -G "$folder/calls.*.data"
+	systemctl start perf-persistent-{dump,archive}@calls.service
+	for saved in "$folder"/calls.*.data "$folder/calls"; do
+		run -0 persist-ctl report -i "$saved" --folded
+		assert_output --partial 'do_syscall_64_[k]'
+	done
+	assert_no_unit_failed
+
+	systemctl stop perf-persistent-apply.service
+	rm /etc/persist-ctl.d/paranoid.conf
+	persist-ctl release calls
+}
+
 @test "adduser makes a reader" {
 	udevadm settle
 	run -1 as stranger persist-ctl show execs
@@ -93,6 +127,44 @@ shows_error() {
 	/opt/test/inject 0xddd1000
 	systemctl enable --now perf-persistent-ras
 	wait_until 60 shows_error
+}
+
+# storm PREFIX: the logger starts with 300 errors waiting, at addresses that begin so.
+storm() {
+	local -r cursor=/var/lib/perf-persistent-ras/cursor
+
+	systemctl stop perf-persistent-ras
+	/opt/test/inject "${1}000" 300
+	cp "$cursor" /run/before-storm
+	systemctl start perf-persistent-ras
+	wait_until 120 eval "! cmp -s $cursor /run/before-storm"
+	# It finishes its pass before it ends.
+	systemctl stop perf-persistent-ras
+}
+
+@test "a storm far above journald's limit loses no line, as it would with an interval of 0" {
+	local -r limit=/run/systemd/journald.conf.d unit=/run/systemd/system/perf-persistent-ras.service.d
+	local count
+
+	# No emulated guest reaches the usual limit, of 10,000 lines or more in 30 s.
+	mkdir -p "$limit" "$unit"
+	printf '%s\n' '[Journal]' RateLimitIntervalSec=1h RateLimitBurst=20 >"$limit/low.conf"
+	systemctl restart systemd-journald
+	storm 0x5701
+	assert_equal "$(logged 'address 0x5701' | grep -o 'address 0x[0-9a-f]*')" \
+		"$(printf 'address 0x5701%03x\n' {0..299})"
+
+	printf '%s\n' '[Service]' LogRateLimitIntervalSec=0 LogRateLimitBurst=0 >"$unit/zero.conf"
+	systemctl daemon-reload
+	storm 0x5702
+	count=$(logged 'address 0x5702' | wc -l)
+	echo "# with an interval of 0, the journal keeps $count of 300" >&3
+	assert [ "$count" -gt 0 ]
+	assert [ "$count" -lt 300 ]
+
+	rm -r "$limit" "$unit"
+	systemctl daemon-reload
+	systemctl restart systemd-journald
 }
 
 @test "the steps after 'make install' make the group and enable the unit" {
