@@ -38,6 +38,7 @@ teardown_file() {
 setup() {
 	common_setup
 	requires fault-injection
+	modprobe test_shortage
 	# With room for just "old" and "new", a place that is not given back shows at once.
 	echo 2 >"$PARAMETERS/max_events"
 	budget=$(budget_left)
@@ -49,7 +50,19 @@ teardown() {
 	common_teardown || status=1
 	[[ ! ${budget-} ]] || assert_equal "$(budget_left)" "$budget" || status=1
 	_restore_settings || status=1
+	[[ ! -e /sys/module/test_shortage ]] || rmmod test_shortage || status=1
+	echo Y >"$PARAMETERS/direct" || status=1
 	return "$status"
+}
+
+# within FUNCTION: from here on, allocations fail only during its calls, in whichever task.
+within() {
+	rmmod test_shortage
+	modprobe test_shortage "within=$1"
+}
+
+through_perf() {
+	echo N >"$PARAMETERS/direct"
 }
 
 # Only a refusal tells how much of the budget is in use.
@@ -94,6 +107,15 @@ changing() {
 	fi
 }
 
+# met SHORTAGE...: each has made a call of the last sweep fail.
+met() {
+	local shortage
+
+	for shortage; do
+		[[ $(<figures) == *" $shortage "[1-9]* ]] || fail "no call failed for want of $shortage: $(<figures)"
+	done
+}
+
 read_paths() {
 	local path
 
@@ -118,6 +140,56 @@ read_paths() {
 	create old "$EMIT syscalls:sys_enter_sync callchain size=4K"
 	refusing control-open
 	making control-create "new $EMIT size=4K callchain freeze_on=syscalls:sys_enter_sync"
+}
+
+# A system call's, one whose record goes on the stack, and one that needs per-CPU room for it.
+@test "a tracepoint's first registration" {
+	local definition="new $EMIT sched:sched_kthread_stop_ret sched:sched_process_exec cpus=0 size=4K"
+
+	within perf_persistent:persistent_listener_attach
+	refusing control-create "$definition"
+	met slab percpu
+	through_perf
+	within perf_trace_init
+	refusing control-create "new $EMIT cpus=0 size=4K"
+	met slab percpu
+}
+
+@test "per-CPU memory: a probe's counts, and a filter's strings" {
+	requires kprobes
+	sweep -p control-create "new $EMIT syscalls:sys_enter_chroot filter=(filename.ustring == \"/\") size=4K"
+	met percpu
+	sweep -p control-create "new $EMIT kprobe:ksys_sync callchain cpus=0 size=4K"
+	met percpu
+}
+
+@test "a CPU comes back" {
+	within perf_persistent:resume_cpus
+	refusing cpu-back "new $EMIT software/config=9/ size=4K"
+	refusing cpu-back-adopted "$(<"$T/events/${EMIT/://}/id")"
+	through_perf
+	refusing cpu-back "new $EMIT filter=(fd == 1000) size=4K"
+}
+
+@test "a CPU is plugged in that was not present" {
+	modprobe test_absent_cpu
+	within perf_persistent:resume_cpus
+	refusing cpu-plugged "new $EMIT software/config=9/ callchain size=4K"
+	met slab page
+	[[ ! ${STRESS-} ]] || refusing cpu-plugged "new $EMIT size=4K survive"
+}
+
+@test "capture a process's maps" {
+	within perf_persistent:persistent_images_add
+	refusing maps "new $EMIT callchain cpus=0 size=4K"
+	met slab
+}
+
+@test "create and change with perf's counters in place of direct probes" {
+	through_perf
+	create old "$EMIT syscalls:sys_enter_syncfs mode=count"
+	making control-create "new $EMIT size=4K"
+	changing change "new $EMIT size=8K cpus=0"$'\n'"$EMIT filter=(fd == 1000) syscalls:sys_enter_syncfs"
 }
 
 @test "create in count mode" {

@@ -3,17 +3,32 @@
 # Every kind of operation at once, for STRESS seconds and until each has happened.
 # programs/race/ does the work.
 # guest-append: memmap=32M$0x10000000 reserve_mem=32M:4096:persist
+# guest-programs: drivers/scsi/scsi_common.ko drivers/scsi/scsi_mod.ko drivers/scsi/scsi_debug.ko
+# guest-programs: crypto/crct10dif_common.ko lib/crc-t10dif.ko lib/crc/crc-t10dif.ko
 
 load ../lib/module
 
 # race waits up to 300 seconds for an operation, and then its counts say which.
 BATS_TEST_TIMEOUT=$((${BATS_TEST_TIMEOUT:-120} + ${STRESS:-0} + 300))
 
+# race loads and unloads test_tracepoint, scsi_mod and scsi_debug. The rest are what those need.
+set_out_tenants() {
+	local module
+
+	mkdir -p /modules
+	cp "/usr/lib/modules/$(uname -r)/test_tracepoint.ko" /modules
+	[[ -e /modules/scsi_mod.ko ]] || echo "# scsi_mod is no module here, so none with a direct probe is unloaded" >&3
+	for module in /modules/{crct10dif_common,crc-t10dif,scsi_common}.ko; do
+		[[ ! -e $module ]] || insmod "$module"
+	done
+}
+
 @test "all operations race, and the records are whole and add up" {
 	local counts count
 
 	requires /sys/devices/system/cpu/cpu2/online kprobes uprobes
 	load_with_reserved_memory
+	set_out_tenants
 	set_cpu 2 1
 	set -o pipefail
 	race "${SEED:-1}" "${STRESS:-8}" "$EMIT" "$(<"$T/events/${EMIT/://}/id")" \

@@ -21,6 +21,8 @@
 
 /* The last that this process has made. */
 static __u64 number;
+/* The ledger's rings are in reserved memory. */
+static bool survives;
 
 /* The same records as emit's. Returns how many. */
 static unsigned int emit_some(long tag)
@@ -43,19 +45,6 @@ void step_roam(void)
 		shared->rested = rest;
 	else
 		emit_some(2000);
-}
-
-__u64 count_on(int fd, __u32 index, int cpu)
-{
-	struct persistent_source_info source = {
-		.size = sizeof(source),
-		.flags = PERSISTENT_SOURCE_COUNT,
-		.index = index,
-		.count_cpu = cpu,
-	};
-
-	must(ioctl(fd, PERSISTENT_IOC_SOURCE, &source));
-	return source.count;
 }
 
 static void expect_equal(const char *what, __u64 got, __u64 wanted)
@@ -144,6 +133,10 @@ static void audit(const char *name)
 	audit_all_cpus();
 	shared->rest++;
 	end_reading(AUDITED);
+	if (info.origin != PERSISTENT_ORIGIN_PROCESS)
+		tick(is_direct(fd, 0) ? AUDITED_DIRECT : AUDITED_PERF);
+	if (survives)
+		tick(AUDITED_SURVIVING);
 	close(fd);
 }
 
@@ -152,15 +145,17 @@ static void make_ledger(int control, const char *name, bool adopted)
 	const bool keep = one_in(3);
 	char line[256];
 
+	survives = !adopted && (!shared->ticks[AUDITED_SURVIVING] || one_in(4));
 	if (adopted) {
 		must(adopt_tracepoint(control, name, -1, keep, false));
 		/* Only now, or it would count what it had no ring for. */
 		must(write_file(attr_path(name, "enable"), "1"));
 		return;
 	}
-	snprintf(line, sizeof(line), "%s %s %s size=%uk mode=%s %s\n", name, tracepoint,
+	snprintf(line, sizeof(line), "%s %s %s size=%uk mode=%s %s %s\n", name, tracepoint,
 		 one_in(2) ? words_for(FILTERED + below(KPROBED - FILTERED), getpid()) : "",
-		 4U << below(7), keep ? "keep" : "overwrite", one_in(8) ? "callchain" : "");
+		 4U << below(7), keep ? "keep" : "overwrite", one_in(8) ? "callchain" : "",
+		 survives ? "survive" : "");
 	must(write(control, line, strlen(line)));
 }
 

@@ -6,10 +6,7 @@
 #ifndef TEST_RACE_AUDIT_H
 #define TEST_RACE_AUDIT_H
 
-#include <linux/types.h>
-
 void step_roam(void);
-__u64 count_on(int fd, __u32 index, int cpu);
 void step_audit(void);
 
 #endif

@@ -92,6 +92,7 @@ void step_create(void)
 		"size=16k freeze_on=sched:sched_process_exit", "size=8k disabled", "mode=count",
 		"size=16k callchain snapshot_on=slow-runq:100ms", "size=8k freeze_on=slow-syscall:1s",
 		"size=8k snapshot_on=sched:sched_process_exit freeze_on=slow-runq:1s after=20ms",
+		"size=8k slow-io:1ms",
 	};
 	static const char *const places[] = { "", "", "", "cpus=0", "cpus=2", "cpus=1-2" };
 	const char *name = pool_name(), *shape = ANY_OF(shapes);

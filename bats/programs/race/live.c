@@ -48,7 +48,9 @@ const char *words_for(enum tick kind, pid_t pid)
 	const unsigned long start = getauxval(AT_PHDR) & -getpagesize();
 	static char words[128];
 
-	if (kind == FILTERED)
+	if (kind == FILTERED && pid == shared->roamer && one_in(2))
+		sprintf(words, "filter=(offset & 1)");
+	else if (kind == FILTERED)
 		sprintf(words, "filter=(%s)", ANY_OF(filters));
 	else if (kind == OF_CGROUP)
 		sprintf(words, "cgroup=%s", pid == shared->roamer ? SERVICE : OUR_CGROUP);
@@ -91,7 +93,7 @@ static int command(const char *name, const char *file, unsigned long request, co
 	return ret;
 }
 
-static int change(const char *name, const char *words)
+int change(const char *name, const char *words)
 {
 	return command(name, "change", PERSISTENT_IOC_CHANGE, words);
 }

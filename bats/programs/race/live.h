@@ -15,13 +15,17 @@ enum licence { RESIZE_ONLY, CHANGE_ALL, LEAVE_ALONE, NR_LICENCES };
 
 enum licence licence_of(const char *ledger);
 
-/* The words for @kind, from FILTERED to UPROBED. They let all of @pid's hits through. */
+/*
+ * The words for @kind, from FILTERED to UPROBED. They let all of @pid's hits through,
+ * unless it is the roamer, whose events nobody audits.
+ */
 const char *words_for(enum tick kind, pid_t pid);
 
 /* Where the uprobes are. */
 void probed_function(void);
 
-/* Returns as write() does. */
+/* These return as write() does. */
+int change(const char *name, const char *words);
 int write_mark(const char *name);
 
 void step_resize(void);

@@ -9,14 +9,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/device.h"
 #include "lib/pmu.h"
 #include "lib/seeded.h"
 #include "lib/tally.h"
-#include "race/audit.h"
 #include "race/machine.h"
 #include "race/shared.h"
 
@@ -81,6 +79,17 @@ void step_hotplug(void)
 		await_recording(cpu);
 }
 
+/* Only new sources heed it, so an event can come to have some of each kind. */
+void step_choose_path(void)
+{
+	bool direct = one_in(2);
+
+	/* The race waits for an audit of each. */
+	if (!shared->ticks[AUDITED_DIRECT] != !shared->ticks[AUDITED_PERF])
+		direct = !shared->ticks[AUDITED_DIRECT];
+	worked(write_file("/sys/module/" MODULE "/parameters/direct", direct ? "Y" : "N"), 0);
+}
+
 static void release_all(void)
 {
 	char names[256], *rest = names, *name, word[80];
@@ -124,7 +133,6 @@ void step_reload(void)
 {
 	static long long took_ms;
 	unsigned int head_start = 16000;
-	int fd;
 
 	/* However slow the machine, the module is there for most of the time. */
 	nap(1 + (seconds < 40 ? seconds : 40) * 500 + 6 * took_ms);
@@ -140,9 +148,7 @@ void step_reload(void)
 		head_start /= 8;
 
 	nap(100);
-	fd = must(open(module_path, O_RDONLY));
-	must(syscall(SYS_finit_module, fd, module_parameters, 0));
-	close(fd);
+	load_module(module_path, module_parameters);
 	must(setpriority(PRIO_PROCESS, 0, 0));
 	shared->epoch++;
 	shared->unload_due = false;

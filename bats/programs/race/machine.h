@@ -4,6 +4,7 @@
 #define TEST_RACE_MACHINE_H
 
 void step_hotplug(void);
+void step_choose_path(void);
 void step_reload(void);
 
 #endif

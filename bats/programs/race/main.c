@@ -5,8 +5,9 @@
  * Run every kind of operation at once, each in a process of its own, and kill
  * those at random. TRACEPOINT and ID are emit's, and MODULE is the file to load
  * again, with PARAMETERS that give it reserved memory.
- * CPUs 0 to 2 must be online, and lib/emit.bash must have been read. It goes on
- * for SECONDS, and then until every operation has succeeded, or there is no hope of that.
+ * CPUs 0 to 2 must be online, lib/emit.bash must have been read, and /modules must
+ * hold what tenant.c loads. It goes on for SECONDS, and then until every operation
+ * has succeeded, or there is no hope of that.
  *
  * It prints how often each operation has succeeded, as '# NAME=COUNT ...', every
  * half minute and at the end. A torn record, a sum that is off or an unexpected
@@ -34,7 +35,9 @@
 #include "race/perf.h"
 #include "race/read.h"
 #include "race/shared.h"
+#include "race/slow.h"
 #include "race/snapshot.h"
+#include "race/tenant.h"
 
 #define REPORT_MS	30000
 /* Not by the clock, or on a slow machine no step would reach its end. */
@@ -45,14 +48,17 @@ static const char *const tick_names[NR_TICKS] = {
 	"follow", "perf-fd", "perf-record", "perf-stat", "sigkill", "hotplug", "cpu-resumed",
 	"unload", "unload-raced", "unload-refused", "module-absent", "audit", "audit-made",
 	"audit-lost", "records-checked", "resize", "add-source", "remove-source", "mark",
-	"cgroup-restart", "snapshot", "with-filter", "with-cgroup", "with-pid", "with-kprobe",
-	"with-uprobe", "surviving",
+	"cgroup-restart", "snapshot", "slow-freeze", "slow-snapshot", "audit-direct", "audit-perf",
+	"audit-surviving", "test-module-unload", "test-module-held", "scsi-unload", "scsi-held-perf",
+	"scsi-held-direct", "with-filter", "with-cgroup", "with-pid", "with-kprobe", "with-uprobe",
+	"surviving",
 };
 
 enum {
 	MORTAL = 1,	/* may be killed */
 	OPENS = 2,	/* waits while the module is being freed for an unload */
 	GREEDY = 4,	/* would starve the others on a slow machine, so rests longer there */
+	SCSI = 8,	/* only if the guest has that as a module */
 	USER = MORTAL | OPENS,
 };
 
@@ -78,6 +84,12 @@ static struct worker {
 	{ "mark", step_mark, 100, USER, 0 },
 	{ "snapshot", step_snapshot, 200, USER, 0 },
 	{ "cgroup", step_cgroup, 200, 0, 0 },
+	{ "path", step_choose_path, 300, 0, 0 },
+	{ "slow", step_slow, 500, USER | GREEDY, 0 },
+	{ "test module", step_cycle_ours, 200, GREEDY, 0 },
+	{ "test module's event", step_probe_ours, 200, USER, 0 },
+	{ "scsi", step_cycle_in_tree, 200, GREEDY | SCSI, 0 },
+	{ "scsi's event", step_probe_in_tree, 200, USER | SCSI, 0 },
 	{ "query", step_query, 50, USER, 0 },
 	{ "read", step_read, 100, USER, 0 },
 	{ "follow", step_follow, 100, USER, 0 },
@@ -126,6 +138,11 @@ static void start(struct worker *worker)
 	exit(0);
 }
 
+static bool is_due(enum tick which)
+{
+	return which < IN_TREE_UNLOADED || which > IN_TREE_DIRECT || has_in_tree_tenant();
+}
+
 static void report(long long elapsed_ms)
 {
 	char text[256], *available;
@@ -135,7 +152,8 @@ static void report(long long elapsed_ms)
 	printf("# seconds=%lld available-MiB=%ld", elapsed_ms / 1000,
 	       available ? atol(strchr(available, ' ')) / 1024 : -1);
 	for (int i = 0; i < NR_TICKS; i++)
-		printf(" %s=%llu", tick_names[i], shared->ticks[i]);
+		if (is_due(i))
+			printf(" %s=%llu", tick_names[i], shared->ticks[i]);
 	putchar('\n');
 	fflush(stdout);
 }
@@ -166,7 +184,7 @@ static int reap(void)
 static bool has_seen_all(void)
 {
 	for (int i = 0; i < NR_TICKS; i++)
-		if (!shared->ticks[i])
+		if (!shared->ticks[i] && is_due(i))
 			return false;
 	return true;
 }
@@ -178,7 +196,7 @@ int main(int argc, char **argv)
 	unsigned int killed_at = 0;
 
 	if (argc != 7)
-		errx(2, "usage: race SEED SECONDS TRACEPOINT ID MODULE");
+		errx(2, "usage: race SEED SECONDS TRACEPOINT ID MODULE PARAMETERS");
 	seed = strtoul(argv[1], NULL, 0);
 	seconds = atoi(argv[2]);
 	tracepoint = argv[3];
@@ -194,7 +212,8 @@ int main(int argc, char **argv)
 	if (!buffer || shared == MAP_FAILED)
 		err(2, "cannot allocate memory");
 	for (size_t i = 0; i < COUNT_OF(workers); i++) {
-		start(&workers[i]);
+		if (!(workers[i].flags & SCSI) || has_in_tree_tenant())
+			start(&workers[i]);
 		shared->roamer = workers->pid;
 	}
 

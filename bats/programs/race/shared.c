@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/pmu.h"
@@ -83,6 +85,35 @@ void set_cpus(pid_t pid, unsigned int mask)
 	must(sched_setaffinity(pid, sizeof(set), &set));
 }
 
+void load_module(const char *file, const char *parameters)
+{
+	const int fd = check_call(open(file, O_RDONLY), file);
+
+	check_call(syscall(SYS_finit_module, fd, parameters, 0), file);
+	close(fd);
+}
+
+unsigned long long count_on(int fd, unsigned int index, int cpu)
+{
+	struct persistent_source_info source = {
+		.size = sizeof(source),
+		.flags = PERSISTENT_SOURCE_COUNT,
+		.index = index,
+		.count_cpu = cpu,
+	};
+
+	must(ioctl(fd, PERSISTENT_IOC_SOURCE, &source));
+	return source.count;
+}
+
+bool is_direct(int fd, unsigned int index)
+{
+	struct persistent_source_info source = { .size = sizeof(source), .index = index };
+
+	must(ioctl(fd, PERSISTENT_IOC_SOURCE, &source));
+	return source.state & PERSISTENT_STATE_DIRECT;
+}
+
 const char *pool_name(void)
 {
 	static const char *const names[] = { "pool0", "pool1", "pool2", "pool3" };
@@ -98,8 +129,15 @@ const char *ledger_name(void)
 	return name;
 }
 
+const char *lodger_name(enum tenancy which)
+{
+	return which == OURS ? "lodger0" : "lodger1";
+}
+
 const char *any_name(void)
 {
+	if (one_in(8))
+		return lodger_name(below(NR_TENANTS));
 	return one_in(2) ? ledger_name() : pool_name();
 }
 

@@ -18,9 +18,14 @@ enum tick {
 	FOLLOWED, FED, PERF_RECORD, PERF_STAT, KILLED, CPU_CYCLES, CPU_RESUMED, UNLOADED,
 	UNLOAD_RACED, UNLOAD_REFUSED, FOUND_NO_MODULE, AUDITED, MADE, LOST, CHECKED,
 	RESIZED, SOURCE_ADDED, SOURCE_REMOVED, MARKED, RESTARTED, SNAPSHOT_READ,
+	SLOW_FROZE, SLOW_SNAPPED, AUDITED_DIRECT, AUDITED_PERF, AUDITED_SURVIVING,
+	OURS_UNLOADED, OURS_HELD, IN_TREE_UNLOADED, IN_TREE_HELD, IN_TREE_DIRECT,
 	/* Events made with such words. */
 	FILTERED, OF_CGROUP, OF_PID, KPROBED, UPROBED, SURVIVING, NR_TICKS
 };
+
+/* The other modules whose tracepoints we probe. */
+enum tenancy { OURS, IN_TREE, NR_TENANTS };
 
 /* Any worker may be killed at any point, so there are no locks in here. */
 extern struct shared {
@@ -38,6 +43,7 @@ extern struct shared {
 	/* Odd while a CPU is away, or on its way. */
 	atomic_uint plugs;
 	atomic_uint ledger;
+	atomic_uint evictions_refused[NR_TENANTS];
 	atomic_int roamer;
 	atomic_bool over;
 } *shared;
@@ -76,12 +82,20 @@ int try_control(int flags);
 
 long check_call(long ret, const char *what);
 void set_cpus(pid_t pid, unsigned int mask);
+void load_module(const char *file, const char *parameters);
+
+/* These ask about source @index of the event that @fd has open. A @cpu of -1 stands for all. */
+unsigned long long count_on(int fd, unsigned int index, int cpu);
+bool is_direct(int fd, unsigned int index);
 
 /* Anybody may do anything to these, and there are few so that the workers meet. */
 const char *pool_name(void);
 
 /* The event that is being audited. Others read it, and change it as licence_of() says. */
 const char *ledger_name(void);
+
+/* The event on a tenant's tracepoint. Others only read it, and take its snapshots. */
+const char *lodger_name(enum tenancy which);
 
 const char *any_name(void);
 

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] PATH [ARGUMENT...]
+ * starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] [-p] PATH [ARGUMENT...]
  *
  * Make a call again and again, failing its first allocation, then its second,
  * until it has none left. It must fail with ENOMEM, leave nothing behind and work
  * when repeated, or else do its whole job. Prints "failed calls/faults" for each
- * kind of shortage. allocations.bats sets up the kernel's fault injection.
+ * kind of shortage. allocations.bats sets up the kernel's fault injection, and loads
+ * test_shortage. If that is given a function, only the allocations within it fail.
  *
  * With -c, it finds and fails just the run of allocations that are refused with
- * CAUSE. That is for the paths that use the control device.
+ * CAUSE. That is for the paths that use the control device. With -p, it fails only
+ * per-CPU allocations.
  *
  * Paths that make an event call it "new". Their ARGUMENT is its definition, or
  * for adopt the id of emit's tracepoint; "pid=self" stands for this process. Paths
@@ -33,11 +35,11 @@
 
 #include "lib/device.h"
 #include "starve/sweep.h"
+#include "starve/workers.h"
 
 #define RECORDS		100
 #define RING_PAGES	8
 
-static const char *argument;
 static int fd, control = -1, perf[2];
 static struct perf_event_mmap_page *ring;
 static size_t ring_size;
@@ -630,6 +632,7 @@ static const struct path paths[] = {
 	{ "file", open_file, read_file, NULL, finish_query, false },
 	{ "perf-open", find_pmu, try_reader, NULL, finish_reader, false },
 	{ "perf-feed", open_reader, feed, NULL, finish_feed, true },
+	{},
 };
 
 /* If the kernel had to fault in our own pages during a call, that could give EFAULT. */
@@ -654,34 +657,44 @@ static const char *with_own_pid(const char *text)
 	return changed;
 }
 
+static const struct path *find_path(const struct path *among, const char *name)
+{
+	for (; among->name; among++)
+		if (!strcmp(among->name, name))
+			return among;
+	return NULL;
+}
+
 int main(int argc, char **argv)
 {
 	struct choice choice = { .first = 1, .step = 1, .last = -1 };
+	const struct path *path = NULL;
 	int option;
 
-	while ((option = getopt(argc, argv, "c:f:l:s:")) != -1) {
+	while ((option = getopt(argc, argv, "c:f:l:ps:")) != -1) {
 		if (option == 'c')
 			choice.cause = optarg;
 		else if (option == 'f')
 			choice.first = atoi(optarg);
 		else if (option == 'l')
 			choice.last = atoi(optarg);
+		else if (option == 'p')
+			choice.only_percpu = true;
 		else if (option == 's')
 			choice.step = atoi(optarg);
 		else
 			return 2;
 	}
+	if (optind < argc)
+		path = find_path(paths, argv[optind]) ?: find_path(worker_paths, argv[optind]);
+	if (!path)
+		errx(2, "usage: starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] [-p] PATH [ARGUMENT...]");
 	pin_memory();
-	for (size_t i = 0; optind < argc && i < sizeof(paths) / sizeof(*paths); i++) {
-		if (strcmp(paths[i].name, argv[optind]))
-			continue;
-		do {
-			argument = optind + 1 < argc ? with_own_pid(argv[optind + 1]) : "";
-			printf("%s%s%s: ", paths[i].name, *argument ? " " : "",
-			       *command_text() ? command_text() : argument);
-			sweep(&paths[i], &choice);
-		} while (++optind + 1 < argc);
-		return 0;
-	}
-	errx(2, "usage: starve [-f FIRST] [-s STEP] [-l LAST] [-c CAUSE] PATH [ARGUMENT...]");
+	do {
+		argument = optind + 1 < argc ? with_own_pid(argv[optind + 1]) : "";
+		printf("%s%s%s: ", path->name, *argument ? " " : "",
+		       *command_text() ? command_text() : argument);
+		sweep(path, &choice);
+	} while (++optind + 1 < argc);
+	return 0;
 }

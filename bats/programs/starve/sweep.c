@@ -21,11 +21,13 @@
 /* A search for a cause may miss one that fewer allocations in a row give. */
 #define SEARCH_STEP	4
 
+const char *argument;
 enum shortage shortage;
 unsigned int nth;
 char given_cause[256];
 
-static const char *const shortage_names[] = { "slab", "page", "lasting" };
+static const char *const shortage_names[] = { "slab", "page", "lasting", "percpu" };
+static const char *const kinds[] = { "single", "single", "lasting", "percpu" };
 
 static struct victim {
 	int nth, all;
@@ -36,6 +38,9 @@ struct figures {
 };
 
 static int nr_victims;
+/* test_shortage's files, and whether it has a function in which to strike. */
+static int arm_file, struck_file;
+static bool has_place;
 /* What take_stock() gives between two calls, and just before one. */
 static char idle[256], prepared[256];
 
@@ -104,11 +109,31 @@ static void add_workers(void)
 	globfree(&found);
 }
 
-/* None of the next three allocates. The countdown overrules make-it-fail while it runs. */
+static bool is_for_module(void)
+{
+	return has_place || shortage == ONE_PERCPU;
+}
+
+static void arm_module(unsigned int number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%s %u", kinds[shortage], number);
+	must(pwrite(arm_file, text, strlen(text), 0), SHORTAGE "arm");
+}
+
+/*
+ * None of the next three allocates what it is to fail. The countdown overrules make-it-fail
+ * while it runs.
+ */
 static void arm(void)
 {
 	char text[16];
 
+	if (is_for_module()) {
+		arm_module(nth);
+		return;
+	}
 	snprintf(text, sizeof(text), "%u", nth);
 	for (int i = 0; i < nr_victims; i++) {
 		must(write(victims[i].nth, text, strlen(text)), "fail-nth");
@@ -121,6 +146,8 @@ bool has_struck(void)
 {
 	char digit;
 
+	if (is_for_module())
+		return must(pread(struck_file, &digit, 1, 0), SHORTAGE "struck") && digit == 'Y';
 	for (int i = 0; i < nr_victims; i++)
 		if (must(pread(victims[i].nth, &digit, 1, 0), "fail-nth") && digit == '0')
 			return true;
@@ -131,6 +158,10 @@ static bool disarm(void)
 {
 	bool struck = has_struck();
 
+	if (is_for_module()) {
+		arm_module(0);
+		return struck;
+	}
 	for (int i = 0; i < nr_victims; i++) {
 		must(write(victims[i].all, "0", 1), "make-it-fail");
 		must(write(victims[i].nth, "0", 1), "fail-nth");
@@ -218,10 +249,11 @@ static void choose_allocations(void)
 
 static struct figures try_range(const struct path *path, const struct choice *choice)
 {
+	const bool each = shortage == ONE_PERCPU;
 	struct figures figures = {};
 
-	for (nth = choice->first; nth <= choice->last && try_once(path, &figures);
-	     nth += choice->step)
+	for (nth = each ? 1 : choice->first; nth <= choice->last && try_once(path, &figures);
+	     nth += each ? 1 : choice->step)
 		if (figures.faults % 50 == 0)
 			dprintf(PROGRESS_FD, "# %s %s fault %u\n", path->name,
 				shortage_names[shortage], nth);
@@ -246,12 +278,26 @@ static struct figures try_cause(const struct path *path, const char *cause)
 	return figures;
 }
 
+static void find_victims(const struct path *path, const struct choice *choice)
+{
+	arm_file = must(open(SHORTAGE "arm", O_WRONLY), SHORTAGE "arm");
+	struck_file = must(open(SHORTAGE "struck", O_RDONLY), SHORTAGE "struck");
+	has_place = strcmp(get(SHORTAGE "within"), "(null)\n");
+	if (has_place || choice->only_percpu)
+		return;
+	if (path->in_worker)
+		add_workers();
+	else
+		add_victim("/proc/thread-self");
+}
+
 void sweep(const struct path *path, const struct choice *choice)
 {
-	if (path->in_worker && !nr_victims)
-		add_workers();
-	else if (!nr_victims)
-		add_victim("/proc/thread-self");
+	const enum shortage first = choice->only_percpu ? ONE_PERCPU : ONE_OBJECT;
+	const enum shortage last = choice->cause || path->in_worker ? LASTING : ONE_PERCPU;
+
+	if (!arm_file)
+		find_victims(path, choice);
 	take_stock(idle);
 
 	/* With no fault, for a result to compare with. */
@@ -264,13 +310,13 @@ void sweep(const struct path *path, const struct choice *choice)
 	path->finish();
 	check_stock(idle, "at the end");
 
-	for (shortage = 0; shortage < NR_SHORTAGES; shortage++) {
+	for (shortage = first; shortage <= last; shortage++) {
 		struct figures figures;
 
 		choose_allocations();
 		figures = choice->cause ? try_cause(path, choice->cause) : try_range(path, choice);
-		printf("%s%s %u/%u", shortage ? ", " : "", shortage_names[shortage], figures.refusals,
-		       figures.faults);
+		printf("%s%s %u/%u", shortage == first ? "" : ", ", shortage_names[shortage],
+		       figures.refusals, figures.faults);
 	}
 	putchar('\n');
 	fflush(stdout);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define P		"/sys/bus/event_source/devices/persistent"
+#define SHORTAGE	"/sys/module/test_shortage/parameters/"
 /* In milliseconds, for what the module leaves to a worker. */
 #define PATIENCE	20000
 
@@ -13,8 +14,9 @@
  * Slab and pages go apart, or a slab's refills would shift the numbering. One
  * failure does not stop kvmalloc(), nor reach the code that cleans up, so in a
  * lasting shortage the later allocations fail too, up to LASTING_FAULTS of them.
+ * The kernel's fault injection passes over per-CPU memory, so test_shortage fails that.
  */
-enum shortage { ONE_OBJECT, ONE_PAGE, LASTING, NR_SHORTAGES };
+enum shortage { ONE_OBJECT, ONE_PAGE, LASTING, ONE_PERCPU };
 
 /**
  * struct path - a call under test
@@ -34,12 +36,18 @@ struct path {
 	bool in_worker;
 };
 
-/* Allocation @first, then every @step-th up to @last; or else those that give @cause. */
+/*
+ * Allocation @first, then every @step-th up to @last; or else those that give @cause.
+ * Per-CPU ones are few, so no step passes over any. With @only_percpu, no others fail.
+ */
 struct choice {
 	unsigned int first, step, last;
 	const char *cause;
+	bool only_percpu;
 };
 
+/* The path's, from the command line. */
+extern const char *argument;
 extern enum shortage shortage;
 /* Which of the call's allocations is to fail, from 1; or 0 for none. */
 extern unsigned int nth;
