@@ -256,6 +256,16 @@ static inline struct perf_event_context *perf_task_context(const struct task_str
 #endif
 }
 
+/* Is perf handing out a software event in this context? Older kernels keep that private. */
+static __always_inline bool perf_is_delivering(void)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+	return current->perf_recursion[interrupt_context_level()];
+#else
+	return false;
+#endif
+}
+
 /*
  * The time that perf would give @perf when its CPU's clock reads @now; see its
  * perf_event_time_now(). The lock of the event's context is held.

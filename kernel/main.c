@@ -183,5 +183,5 @@ static void __exit persistent_exit(void)
 module_exit(persistent_exit);
 
 MODULE_DESCRIPTION("Persistent perf events");
-MODULE_VERSION("0.4.0");
+MODULE_VERSION("0.5.0");
 MODULE_LICENSE("GPL");

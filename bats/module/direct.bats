@@ -61,7 +61,7 @@ assert_twins_agree() {
 	# Strings of any length, a weight, interrupts, and calls with no argument and with six.
 	for source in sched:sched_process_exec sched:sched_stat_runtime timer:hrtimer_expire_entry \
 		syscalls:sys_enter_getppid syscalls:sys_enter_mmap syscalls:sys_exit_kill signal:signal_deliver; do
-		grep -q "\"$source\"" ours.fields
+		grep -q "\"$source\"" ours.fields || fail "the subject had no $source"
 		paths_of ours | grep -qx "$source direct"
 	done
 	refute grep direct <(paths_of perfs)

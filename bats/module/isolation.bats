@@ -100,7 +100,7 @@ counts() {
 	persist-ctl create calls -e 'syscalls:sys_enter_fa*' -e page-faults -e cs --size 64K
 	echo 0 >/sys/module/perf_persistent/parameters/direct
 	persist-ctl change calls -e 'syscalls:sys_enter_fc*'
-	assert_equal "$(persist-ctl status calls --json | jq -c '[.sources[].direct] | unique')" '[false,true]'
+	assert_equal "$(persist-ctl status calls --json | jq -c '[.sources[].path] | unique')" '["direct","perf"]'
 	persist-ctl record wide -- -a -e "$EMIT" -e page-faults -c 1
 	create_adopted own -e "$EMIT" -e page-faults -p "$SPINNER" --size 2M
 	assert_attr own origin process
@@ -217,6 +217,19 @@ is_tickless() {
 	run -0 persist-ctl create own -e cycles -c 1000000 -p "$SPINNER" --disabled
 	refute_output --partial tick
 	wait_until 5 is_tickless
+}
+
+has_written() {
+	(($(attr "$1" written) >= $2))
+}
+
+@test "with no tick, a modest rate is not throttled" {
+	requires_isolation
+	spin
+	persist-ctl create clock -e cpu-clock -F 500 -C 1
+	# perf allows 400 samples between two ticks, or 1,000 at HZ=100.
+	wait_until 30 has_written clock 1200
+	assert_equal "$(persist-ctl status clock --json | jq .throttled)" 0
 }
 
 # samples_at NAME HZ: over the last second, to a factor of 1.5.

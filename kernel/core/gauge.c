@@ -53,6 +53,7 @@ void persistent_gauge_set(struct persistent_gauge *gauge, struct perf_event *per
 	mutex_lock(&gauges_lock);
 	hlist_del_init(&gauge->node);
 	gauge->perf = perf;
+	gauge->joined = persistent_gauge_now();
 	gauge->cpu = perf && !perf->hw.target ? READ_ONCE(perf->cpu) : -1;
 	if (gauge->cpu >= 0)
 		hlist_add_head(&gauge->node, &per_cpu(stations, gauge->cpu).gauges);
@@ -134,16 +135,14 @@ static void update(struct persistent_gauge *gauge, const struct perf_event *perf
 {
 	int cpu = READ_ONCE(perf->oncpu);
 
-	/* A PMU that CPUs share has moved it. No earlier answer of that CPU's has covered it. */
-	if (gauge->cpu >= 0 && cpu >= 0 && cpu != gauge->cpu) {
+	/* A PMU that CPUs share has moved it. */
+	if (gauge->cpu >= 0 && cpu >= 0 && cpu != gauge->cpu)
 		persistent_gauge_set(gauge, gauge->perf);
-		since = persistent_gauge_now();
-	}
 	/* One that waits for the hardware may have had it earlier in this time slice. */
 	if (gauge->settle && READ_ONCE(perf->state) == PERF_EVENT_STATE_INACTIVE)
 		cpu = gauge->cpu;
 	if (cpu >= 0)
-		ask(cpu, since);
+		ask(cpu, max(since, gauge->joined));
 }
 
 /* perf may move an event to another context, and frees those by RCU. NULL if it has none. */
@@ -168,7 +167,9 @@ static void add_times(const struct perf_event *perf, struct persistent_count *to
 
 	rcu_read_lock();
 	ctx = lock_context(perf);
-	if (ctx && perf->state >= PERF_EVENT_STATE_INACTIVE &&
+	/* On its way to another context, it still has a stamp from the old one's clock. */
+	if (ctx && perf->attach_state & PERF_ATTACH_CONTEXT &&
+	    perf->state >= PERF_EVENT_STATE_INACTIVE &&
 	    perf->group_leader->state >= PERF_EVENT_STATE_INACTIVE) {
 		int cpu = perf->oncpu >= 0 ? perf->oncpu : smp_processor_id();
 
@@ -187,10 +188,11 @@ static void add_one(struct persistent_gauge *gauge, const struct perf_event *per
 {
 	if (gauge->perf)
 		update(gauge, perf, since);
+	/* First, as its lock waits for a CPU that is taking the event off, and adding to the count. */
+	add_times(perf, total);
 	total->value += local64_read(&perf->count) + atomic64_read(&perf->child_count);
 	total->enabled += atomic64_read(&perf->child_total_time_enabled);
 	total->running += atomic64_read(&perf->child_total_time_running);
-	add_times(perf, total);
 }
 
 /* What @perf and its inherited copies have counted, as of @since or later. */

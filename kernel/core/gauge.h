@@ -15,6 +15,7 @@ struct persistent_count {
  * @node: in the list of @cpu, or the table of those that follow tasks; or in neither
  * @perf: the event, while @node is in use
  * @cpu: where @perf was last seen, or -1 if it follows a task
+ * @joined: the moment when @node was put there; no earlier answer of a CPU's covers it
  * @settle: optional, and constant: called on that CPU afterwards, with interrupts off
  *
  * It starts zeroed. The functions below need the lock of the event that owns it.
@@ -23,6 +24,7 @@ struct persistent_gauge {
 	struct hlist_node node;
 	struct perf_event *perf;
 	int cpu;
+	u64 joined;
 	void (*settle)(struct persistent_gauge *gauge);
 };
 

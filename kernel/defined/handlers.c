@@ -10,6 +10,7 @@
  */
 #include <linux/jiffies.h>
 #include <linux/math64.h>
+#include <linux/tick.h>
 
 #include "defined/handlers.h"
 #include "defined/rate.h"
@@ -51,8 +52,12 @@ static noinline u64 write_with_chain(const struct persistent_counter *counter,
 				     struct perf_event *perf, u64 period, struct pt_regs *regs,
 				     const struct perf_raw_frag *trace)
 {
+	static const struct perf_callchain_entry no_chain;
 	struct perf_sample_data own __uninitialized;
 
+	/* A direct hit can come while another's sample has its chain in this context's buffer. */
+	if (!counter->meter.perf && perf_is_delivering())
+		return write_sample(counter, period, regs, &no_chain, trace);
 	perf_sample_data_init(&own, 0, period);
 	counter->fill_sample(perf, &own, regs);
 	return write_sample(counter, period, regs, own.callchain, trace);
@@ -130,6 +135,15 @@ bool persistent_tap_wants_current(const struct persistent_tap *tap)
 	return in_scope(tap, NULL) && passes(tap, PERSISTENT_RECORDS, NULL);
 }
 
+/* perf allows so many samples between two ticks, and with no tick any rate would reach that. */
+static void renew_allowance(struct persistent_counter *counter, struct perf_event *perf)
+{
+	if (counter->rate.jiffy == jiffies || perf->hw.interrupts == THROTTLED)
+		return;
+	counter->rate.jiffy = jiffies;
+	perf->hw.interrupts = 1;
+}
+
 /* A clock's timer makes a guest leave the CPU, and perf would not exclude that sample. */
 static bool is_guest_time(const struct persistent_tap *tap)
 {
@@ -143,12 +157,14 @@ static bool is_guest_time(const struct persistent_tap *tap)
  * slices, since a sample stands for more than one task's share.
  */
 static void on_period(struct perf_event *perf, struct perf_sample_data *data,
-			       struct pt_regs *regs)
+		      struct pt_regs *regs)
 {
 	struct persistent_counter *counter = perf->overflow_handler_context;
 	const struct persistent_tap *tap = counter->tap;
 
 	note_throttling(perf);
+	if (tick_nohz_full_enabled())
+		renew_allowance(counter, perf);
 	if (tap->steered)
 		persistent_rate_steer(counter, perf);
 	if (is_guest_time(tap) || (READ_ONCE(tap->selects) && !persistent_tap_wants_current(tap)))

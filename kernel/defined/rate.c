@@ -62,7 +62,13 @@ static void shorten(struct perf_event *perf)
 {
 	u64 old = READ_ONCE(perf->hw.sample_period);
 	u64 period = rounddown_pow_of_two(max_t(u64, old / MAX_STEP, MIN_PERIOD));
+	const struct pmu *pmu = perf_lock_pmu(perf);
+	bool is_of_core = pmu && pmu->task_ctx_nr == perf_hw_context;
 
+	perf_unlock_pmu(perf);
+	/* Any other PMU may be revoked, and perf_event_period() does not check for that. */
+	if (!is_of_core)
+		return;
 	/* A PMU may have a least period of its own. */
 	while (period < old && perf_event_period(perf, period))
 		period *= 2;

@@ -17,12 +17,14 @@ struct persistent_table;
 #define PERSISTENT_DEFAULT_FREQ	997
 
 /**
- * struct persistent_rate - for a hardware counter whose period we steer
- * @time: of its last sample, or 0
+ * struct persistent_rate - for a clock or hardware counter on a machine with nohz_full=
+ * @jiffy: that of its last sample
+ * @time: if we steer its period: the time of that sample, or 0
  * @count: its value then
  * @excused: when it was last started, or given a shorter period; under the event's lock
  */
 struct persistent_rate {
+	unsigned long jiffy;
 	u64 time;
 	u64 count;
 	u64 excused;
@@ -67,7 +69,7 @@ struct persistent_pace {
  * @runs: and whether it has run since then
  * @spare: one that is about to take that place, or has just left it
  * @pace: used by this CPU's handlers only
- * @rate: if @tap is steered
+ * @rate: for want of the tick
  * @sliced: the kernel counter that was read at the last task switch; only compared
  * @slice_start: its value then
  */

@@ -43,6 +43,9 @@ const struct persistent_class *persistent_class_of(struct trace_event_call *call
 	 */
 	if (!READ_ONCE(direct) || strcmp(init_utsname()->release, UTS_RELEASE))
 		return NULL;
+	/* Older PREEMPT_RT patches add a common field, which we would leave unset. */
+	if (sizeof(struct trace_entry) != sizeof(u64))
+		return NULL;
 	if (persistent_syscall_fits(call))
 		return &persistent_syscall_class;
 	/* Such a tracepoint has its reasons to refuse perf, which hold for us too. */
