@@ -9,6 +9,8 @@
 #define __percpu
 #define __init
 #define __exit
+/* kernel/direct/Kbuild defines it. */
+#define PERSISTENT_HEADERS(each) each(sched)
 
 /* cppcheck gives up on a file at the first loop macro that it does not know. */
 #define EACH(item) for (; ((item) = next_item());)

@@ -26,7 +26,7 @@ stop_twins() {
 
 # subject COMMAND: run it in tasks of that name, whose whole lives both events see.
 subject() {
-	printf '#!/bin/sh\n%s\n' "$1" >subject
+	printf '#!/usr/bin/dash\n%s\n' "$1" >subject
 	chmod +x subject
 	./subject
 	sleep 0.2

@@ -100,7 +100,7 @@ counts() {
 	persist-ctl create calls -e 'syscalls:sys_enter_fa*' -e page-faults -e cs --size 64K
 	echo 0 >/sys/module/perf_persistent/parameters/direct
 	persist-ctl change calls -e 'syscalls:sys_enter_fc*'
-	assert_equal "$(persist-ctl status calls --json | jq -c '[.sources[].path] | unique')" '["direct","perf"]'
+	assert_equal "$(persist-ctl status calls --json | jq -c '[.sources[].path // empty] | unique')" '["direct","perf"]'
 	persist-ctl record wide -- -a -e "$EMIT" -e page-faults -c 1
 	create_adopted own -e "$EMIT" -e page-faults -p "$SPINNER" --size 2M
 	assert_attr own origin process

@@ -28,7 +28,7 @@ static void after(void *unused)
 {
 	u64 time = sched_clock() - this_cpu_read(began);
 
-	if (time > LONGEST_NS || this_cpu_read(began_jiffies) != jiffies)
+	if (time > LONGEST_NS || time_after(jiffies, this_cpu_read(began_jiffies)))
 		return;
 	atomic64_inc(&hits);
 	atomic64_add(time, &total);

@@ -12,9 +12,10 @@
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
-#include <linux/version.h>
 
 #include <asm/irq_regs.h>
+
+#include "compat.h"
 
 enum quirk {
 	PLAIN,
@@ -88,7 +89,8 @@ static enum hrtimer_restart check(struct hrtimer *timer)
 static int cores_event_init(struct perf_event *event)
 {
 	const struct perf_event_attr *attr = &event->attr;
-	bool is_cycles = attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES;
+	bool is_cycles = attr->type == PERF_TYPE_HARDWARE &&
+			 attr->config == PERF_COUNT_HW_CPU_CYCLES;
 
 	if (!is_cycles && (attr->type != event->pmu->type || attr->config >= NR_QUIRKS))
 		return -ENOENT;
@@ -100,12 +102,7 @@ static int cores_event_init(struct perf_event *event)
 	if (attr->config == NEEDS_EXCLUDE_GUEST && !attr->exclude_guest)
 		return -EOPNOTSUPP;
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
-	hrtimer_init(&event->hw.hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
-	event->hw.hrtimer.function = check;
-#else
 	hrtimer_setup(&event->hw.hrtimer, check, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
-#endif
 	return 0;
 }
 

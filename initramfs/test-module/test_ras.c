@@ -16,6 +16,7 @@
  */
 #include <linux/cdev.h>
 #include <linux/cper.h>
+#include <linux/ctype.h>
 #include <linux/device.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -229,14 +230,13 @@ static struct {
 static int fill_record(u8 *record, size_t size, const char *text)
 {
 	unsigned int offset;
-	char bytes[33];
 	int used;
 
 	memset(record, 0, size);
-	for (; sscanf(text, " %u:%32s%n", &offset, bytes, &used) == 2; text += used)
-		if (offset > size - strlen(bytes) / 2 ||
-		    hex2bin(record + offset, bytes, strlen(bytes) / 2))
-			return -EINVAL;
+	while (sscanf(text, " %u:%n", &offset, &used) == 1)
+		for (text += used; offset < size && isxdigit(text[0]) && text[1]; text += 2)
+			if (kstrtou8((char[]){ text[0], text[1], 0 }, 16, record + offset++))
+				return -EINVAL;
 	return *text ? -EINVAL : 0;
 }
 

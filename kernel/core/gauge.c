@@ -188,7 +188,7 @@ static void add_one(struct persistent_gauge *gauge, const struct perf_event *per
 {
 	if (gauge->perf)
 		update(gauge, perf, since);
-	/* First, as its lock waits for a CPU that is taking the event off, and adding to the count. */
+	/* First: its lock waits for a CPU that is taking the event off, and so counting. */
 	add_times(perf, total);
 	total->value += local64_read(&perf->count) + atomic64_read(&perf->child_count);
 	total->enabled += atomic64_read(&perf->child_total_time_enabled);

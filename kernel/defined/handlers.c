@@ -138,9 +138,11 @@ bool persistent_tap_wants_current(const struct persistent_tap *tap)
 /* perf allows so many samples between two ticks, and with no tick any rate would reach that. */
 static void renew_allowance(struct persistent_counter *counter, struct perf_event *perf)
 {
-	if (counter->rate.jiffy == jiffies || perf->hw.interrupts == THROTTLED)
+	unsigned long now = jiffies;
+
+	if (counter->rate.jiffy == now || perf->hw.interrupts == THROTTLED)
 		return;
-	counter->rate.jiffy = jiffies;
+	counter->rate.jiffy = now;
 	perf->hw.interrupts = 1;
 }
 
@@ -169,7 +171,7 @@ static void on_period(struct perf_event *perf, struct perf_sample_data *data,
 		persistent_rate_steer(counter, perf);
 	if (is_guest_time(tap) || (READ_ONCE(tap->selects) && !persistent_tap_wants_current(tap)))
 		return;
-	/* A precise event's PMU has unwound already: @regs are the hit's, but the stack has moved. */
+	/* A precise event's PMU has unwound: @regs are the hit's, but the stack has moved since. */
 	if (data->sample_flags & perf->attr.sample_type & PERF_SAMPLE_CALLCHAIN)
 		write_sample(counter, data->period, regs, data->callchain, NULL);
 	else
@@ -273,7 +275,8 @@ static __always_inline struct persistent_counter *counter_here(const struct pers
 	struct persistent_counter *counter = smp_load_acquire(&tap->of_cpu[raw_smp_processor_id()]);
 
 	/* Pairs with the release in persistent_furnish_cpu(). */
-	if (counter && !smp_load_acquire(&counter->ring) && tap->event->mode != PERSISTENT_MODE_COUNT)
+	if (counter && !smp_load_acquire(&counter->ring) &&
+	    tap->event->mode != PERSISTENT_MODE_COUNT)
 		return NULL;
 	return counter;
 }

@@ -46,9 +46,9 @@ void persistent_rate_steer(struct persistent_counter *counter, struct perf_event
 
 	/* The count falls when hotplug has brought a new counter. */
 	if (rate->time && count > rate->count) {
-		u64 fitting = mul_u64_u64_div_u64(min_t(u64, count - rate->count, MAX_COUNTED),
-						  interval,
-						  max_t(s64, now - rate->time, interval / MAX_STEP));
+		u64 counted = min_t(u64, count - rate->count, MAX_COUNTED);
+		u64 passed = max_t(s64, now - rate->time, interval / MAX_STEP);
+		u64 fitting = mul_u64_u64_div_u64(counted, interval, passed);
 
 		perf->hw.sample_period = max_t(u64, (3 * perf->hw.sample_period + fitting + 2) / 4,
 					       MIN_PERIOD);

@@ -71,16 +71,18 @@ static void remove_probe(struct persistent_junction *junction)
 int persistent_listener_attach(struct persistent_listener *listener, struct trace_event_call *call,
 			       const struct persistent_class *class)
 {
+	struct persistent_junction *junction;
 	int err = -ENOMEM;
 
 	if (!hlist_unhashed(&listener->node))
 		return 0;
 	mutex_lock(&junctions_lock);
 	listener->junction = listener->junction ?: get_junction(call, class);
-	if (listener->junction)
-		err = hlist_empty(&listener->junction->listeners) ? add_probe(listener->junction) : 0;
+	junction = listener->junction;
+	if (junction)
+		err = hlist_empty(&junction->listeners) ? add_probe(junction) : 0;
 	if (!err)
-		hlist_add_head_rcu(&listener->node, &listener->junction->listeners);
+		hlist_add_head_rcu(&listener->node, &junction->listeners);
 	mutex_unlock(&junctions_lock);
 	return err;
 }

@@ -146,7 +146,8 @@ struct compact_control;
 			perf_fetch_caller_regs(&__regs);				\
 			tstruct								\
 			{ assign; }							\
-			persistent_hit_deliver(__junction, &__regs, &entry->ent, __size, __weight); \
+			persistent_hit_deliver(__junction, &__regs, &entry->ent,	\
+					       __size, __weight);			\
 		}									\
 		persistent_hit_end(__outer);						\
 	}										\

@@ -40,7 +40,7 @@ struct tracepoint *persistent_tracepoint_hook(const char *name, void *probe, voi
 		return ERR_PTR(persistent_refuse(why, -EOPNOTSUPP, word,
 						 "this needs the tracepoint %s, which the kernel lacks",
 						 name));
-	/* After the sources', so that a hit is on the record before a trigger of ours shuts the rings. */
+	/* After the sources', so that a hit is recorded before our trigger shuts the rings. */
 	if (tracepoint_probe_register_prio(found, probe, data, TRACEPOINT_DEFAULT_PRIO - 1))
 		return ERR_PTR(persistent_refuse_nomem(why, word));
 	return found;

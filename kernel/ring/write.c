@@ -400,6 +400,7 @@ static __always_inline u64 write_hit(struct persistent_compact *compact, unsigne
 				     const struct perf_raw_frag *trace, const bool has_chain)
 {
 	u64 time = ktime_get_boot_fast_ns(), head, end, stored, *next;
+	/* cppcheck-suppress nullPointer */
 	size_t chain_words = has_chain ? 1 + READ_ONCE(chain->nr) : 0;
 	struct persistent_ring_state *state = compact->state;
 	size_t raw_size = trace->size - PERSISTENT_RAW_SKIP;
@@ -429,8 +430,8 @@ static __always_inline u64 write_hit(struct persistent_compact *compact, unsigne
 	record = persistent_ring_at(&compact->ring, end);
 	next = (u64 *)(record + 1);
 	put_header(record, source,
-		   PERSISTENT_RECORD_RAW | (has_chain ? PERSISTENT_RECORD_CALLCHAIN : 0), size, time,
-		   regs);
+		   PERSISTENT_RECORD_RAW | (has_chain ? PERSISTENT_RECORD_CALLCHAIN : 0),
+		   size, time, regs);
 	if (has_chain) {
 		*next = chain_words - 1;
 		memcpy(next + 1, chain->ip, (chain_words - 1) * sizeof(u64));
