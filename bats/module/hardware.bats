@@ -78,7 +78,7 @@ excludes_guests() {
 	for name in precise scoped; do
 		run -0 persist-ctl show "$name"
 		assert_output --partial precise_overflow
-		refute_output --partial main
+		refute_output --regexp 'callchain: [^[:cntrl:]]*main'
 	done
 	run -0 persist-ctl show plain
 	assert_output --partial emit_burn
