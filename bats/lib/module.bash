@@ -116,3 +116,17 @@ load_with_reserved_memory() {
 	wait_until 5 rmmod perf_persistent
 	modprobe perf_persistent "$RESERVED"
 }
+
+# create_fragile NAME: an event for CPU 2 alone, which is offline, with a source that can be refused.
+create_fragile() {
+	modprobe test_pmu
+	create "$1" "$EMIT" test_pmu/config=9/ cpus=2
+}
+
+# lose_cpu NAME: that CPU comes up while the PMU refuses.
+lose_cpu() {
+	echo Y >/sys/module/test_pmu/parameters/refuse
+	set_cpu 2 1
+	wait_until 10 attr_is "$1" lost_cpus 2 || :
+	echo N >/sys/module/test_pmu/parameters/refuse
+}

@@ -84,11 +84,18 @@ not_adopted() {
 	assert_attr k mode keep
 }
 
+has_emitted() {
+	persist-ctl show "$1" | grep -q "$EMIT"
+}
+
 @test "an adopted ring gives no torn record under a busy writer" {
 	opener w "$E,cpu=1,pages=4,names" type=1,config=0,period=200000,cpu=1,output=0
 	emit -c 1 0 >/dev/null &
+	# The clock alone wraps the ring, perhaps before emit has begun.
 	wait_until 10 attr_is w lost unknown
-	assert [ "$(taskset -c 0 tally -p 100 w)" -gt 0 ]
+	wait_until 10 has_emitted w
+	# A pass may be lapped, and so be empty. A torn record is fatal.
+	taskset -c 0 tally -p 2000 w
 }
 
 @test "a real-time task on the ring's CPU does not hold a reader up" {

@@ -70,12 +70,8 @@ load ../lib/module
 }
 
 @test "a CPU that cannot resume is reported, and enable tries again" {
-	# With no counter alive, the limit can be lowered under the event.
-	create deep "$EMIT" callchain cpus=2
-	echo 2 >/proc/sys/kernel/perf_event_max_stack
-	set_cpu 2 1
-	wait_until 10 attr_is deep lost_cpus 2 || :
-	echo 127 >/proc/sys/kernel/perf_event_max_stack
+	create_fragile deep
+	lose_cpu deep
 	assert_attr deep lost_cpus 2
 	assert grep -q "perf refuses the source on CPU 2" "$P/error_log"
 	assert_equal "$(persist-ctl show deep --json | jq -c '[.lost, .cpu]')" '[null,2]'

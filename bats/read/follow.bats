@@ -70,14 +70,10 @@ load ../lib/follow
 }
 
 @test "a CPU that is lost is reported, and its records come once it is back" {
-	create a "$EMIT" callchain cpus=2
+	create_fragile a
 	follow out a
 	wait_idle
-	# With no counter alive, the limit can be lowered under the event.
-	echo 2 >/proc/sys/kernel/perf_event_max_stack
-	set_cpu 2 1
-	wait_until 10 attr_is a lost_cpus 2 || :
-	echo 127 >/proc/sys/kernel/perf_event_max_stack
+	lose_cpu a
 	wait_until 30 grep -q cpu_lost out
 	echo 1 >"$P/instances/a/enable"
 	emit -c 2 2

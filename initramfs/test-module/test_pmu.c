@@ -3,19 +3,28 @@
  * A PMU with one counter on each CPU, so that perf has to multiplex even under
  * emulation. Whatever its config, an event counts the nanoseconds for which it
  * has that counter. Writing to the parameter "unplug" removes the PMU from under
- * its events, which only a kernel that can revoke them survives.
+ * its events, which only a kernel that can revoke them survives. While "refuse" is
+ * set, it opens no event. Only config 9 may ask for samples, and it gets none.
  */
 #include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 
+#define SILENT	9
+
 static DEFINE_PER_CPU(bool, taken);
+static bool refuse;
+module_param(refuse, bool, 0200);
 
 static int test_event_init(struct perf_event *event)
 {
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	return is_sampling_event(event) || event->cpu < 0 ? -EINVAL : 0;
+	if (refuse)
+		return -EBUSY;
+	if (is_sampling_event(event) && event->attr.config != SILENT)
+		return -EINVAL;
+	return event->cpu < 0 ? -EINVAL : 0;
 }
 
 static void test_read(struct perf_event *event)

@@ -98,8 +98,7 @@ static void *refuse(void)
 /* At the allocator's first instruction, so refuse() returns to its caller. */
 static int on_percpu(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (kind != PERCPU || !in_task() || current != READ_ONCE(victim) || !countdown ||
-	    --countdown)
+	if (kind != PERCPU || current != READ_ONCE(victim) || !countdown || --countdown)
 		return 0;
 	struck = true;
 	instruction_pointer_set(regs, (unsigned long)refuse);

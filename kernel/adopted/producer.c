@@ -202,6 +202,8 @@ static int revive(struct persistent_event *event, struct persistent_member *memb
 					 "%s cannot resume on CPU %d after hotplug; create the event anew",
 					 obstacle, member->cpu);
 	err = persistent_standin_open(event, member);
+	if (err == -ENOMEM)
+		return persistent_refuse_nomem(why, member->name);
 	if (err)
 		return persistent_refuse(why, err, member->name,
 					 "perf refuses a stand-in on CPU %d (%pe)", member->cpu,

@@ -291,14 +291,28 @@ static struct image *look(struct persistent_images *images, struct mm_struct *mm
 	return image;
 }
 
+/* @seen's program is to have no image, and the one before must not answer for it. */
+static void end_predecessor(struct persistent_images *images,
+			    const struct persistent_sighting *seen)
+{
+	struct image *next, *before = find(images, seen->pid, seen->time, &next);
+
+	if (before && before->until >= seen->time) {
+		before->until = seen->time - 1;
+		persistent_mirror_image(images->mirror, before);
+	}
+}
+
 /* Make do with the program's @last image, if it has one, or else with an empty one. */
 static void note_failure(struct persistent_images *images, struct image *last,
 			 const struct persistent_sighting *seen, bool hot, int err)
 {
 	struct image *image = last ?: alloc_image(images, 0);
 
-	if (!image)
+	if (!image) {
+		end_predecessor(images, seen);
 		return;
+	}
 	if (err == -ENOMEM) {
 		image->tried = ktime_get_boot_fast_ns();
 		image->no_room = !image->read;

@@ -331,6 +331,9 @@ static int make_source(struct request *req)
 		return err;
 
 	probe = create_probe(req, req->word->place, req->word->nr_args);
+	/* tracefs gives EINVAL for some failed allocations too. Those pass, or fail ours next. */
+	if (probe == ERR_PTR(-EINVAL))
+		probe = create_probe(req, req->word->place, req->word->nr_args);
 	if (IS_ERR(probe))
 		return refuse_probe(req, PTR_ERR(probe));
 	probe->file = trace_get_event_file(NULL, GROUP, probe->name);
