@@ -43,7 +43,6 @@ extern struct shared {
 	/* Odd while a CPU is away, or on its way. */
 	atomic_uint plugs;
 	atomic_uint ledger;
-	atomic_uint evictions_refused[NR_TENANTS];
 	atomic_int roamer;
 	atomic_bool over;
 } *shared;

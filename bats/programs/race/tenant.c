@@ -63,15 +63,17 @@ static void cycle(enum tenancy which)
 	/* Each tenant has a process of its own. */
 	static bool is_loaded;
 
-	if (!is_loaded)
+	/* It stays through the rest that follows, or few events would find it. */
+	if (!is_loaded) {
 		load_module(tenant->file, tenant->parameters);
+		is_loaded = true;
+		return;
+	}
 	tenant->fire();
 	is_loaded = unload(tenant->module);
 	if (is_loaded && errno != EWOULDBLOCK)
 		err(1, "cannot unload %s", tenant->module);
-	if (is_loaded)
-		shared->evictions_refused[which]++;
-	else
+	if (!is_loaded)
 		tick(tenant->unloaded);
 }
 
@@ -79,27 +81,20 @@ static void cycle(enum tenancy which)
 static void hold(enum tenancy which, const char *name)
 {
 	const struct tenant *tenant = &tenants[which];
-	const unsigned long long unloads = shared->ticks[tenant->unloaded];
-	const unsigned int refusals = shared->evictions_refused[which];
 	const int fd = must(open_node(name, O_RDONLY));
-	const long long since = now_ms();
-	bool is_proved = false;
 
 	if (which == OURS && is_direct(fd, 1))
 		errx(1, "%s has a direct probe", tenant->tracepoint);
-	while (!is_proved && !must_let_go()) {
-		keep_waiting(since, "a tenant's hit, and a try at unloading it");
-		nap(100);
-		is_proved = shared->evictions_refused[which] != refusals && count_on(fd, 1, -1);
-		if (shared->ticks[tenant->unloaded] != unloads)
-			errx(1, "%s was unloaded from under an event", tenant->module);
-	}
-	if (is_proved) {
-		buffer_size = 4096;
-		begin_reading(fd);
-		read_passes(fd);
-		tick(is_direct(fd, 1) ? IN_TREE_DIRECT : tenant->held);
-	}
+	if (!unload(tenant->module) || errno != EWOULDBLOCK)
+		errx(1, "an event does not hold %s", tenant->module);
+	tick(is_direct(fd, 1) ? IN_TREE_DIRECT : tenant->held);
+
+	/* Its other worker may be resting for long. */
+	for (int naps = 50; naps && !count_on(fd, 1, -1) && !must_let_go(); naps--)
+		nap(200);
+	buffer_size = 4096;
+	begin_reading(fd);
+	read_passes(fd);
 	close(fd);
 }
 
