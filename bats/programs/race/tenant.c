@@ -124,7 +124,7 @@ static void probe(enum tenancy which)
 	if (has_it && one_in(2)) {
 		const unsigned long long unloads = shared->ticks[tenants[which].unloaded];
 
-		for (int naps = 20; naps && shared->ticks[tenants[which].unloaded] == unloads; naps--)
+		while (shared->ticks[tenants[which].unloaded] == unloads && !must_let_go())
 			nap(200);
 	}
 }
