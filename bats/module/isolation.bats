@@ -216,7 +216,12 @@ is_tickless() {
 	persist-ctl release own
 	run -0 persist-ctl create own -e cycles -c 1000000 -p "$SPINNER" --disabled
 	refute_output --partial tick
+	run -0 persist-ctl record clock -- -e cpu-clock -C 0
+	refute_output --partial tick
 	wait_until 5 is_tickless
+	run -0 persist-ctl record faults -- -e page-faults -C 0
+	assert_output --partial 'perf keeps the tick running'
+	run ! is_tickless
 }
 
 has_written() {

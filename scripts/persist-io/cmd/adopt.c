@@ -7,6 +7,7 @@
 #include "create/remedy.h"
 #include "create/run_perf.h"
 #include "create/takeover.h"
+#include "create/tick.h"
 #include "module/request.h"
 
 static void adopt(void *context)
@@ -35,6 +36,7 @@ static int run(const char *verb, void (*work)(void *context), struct arguments a
 		die_refused(verb, name, &why,
 			    why.error == ENOMEM ? "give perf a smaller -m" OR_MORE_MEMORY :
 						  new_event_remedy(&why, name));
+	note_tick(name);
 	return EXIT_SUCCESS;
 }
 

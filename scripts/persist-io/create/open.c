@@ -18,6 +18,7 @@
 #include "create/plan.h"
 #include "create/room.h"
 #include "create/source_pmu.h"
+#include "create/tick.h"
 #include "machine/host.h"
 #include "module/request.h"
 
@@ -408,28 +409,6 @@ static void note_left_out(const char *name, const struct cpulist *left_out)
 	buf_free(&list);
 }
 
-/* The module steers its own counters there, but perf does these, by the tick. */
-static void note_tick(const struct opening *opening)
-{
-	const struct plan *plan = opening->plan;
-	struct cpulist *tickless = cpulist_read(AT_FDCWD, "/sys/devices/system/cpu/nohz_full");
-	struct buf list = {};
-	bool keeps_tick = false;
-
-	for (size_t i = 0; i < plan->nr_sources; i++) {
-		const struct perf_event_attr attr = make_attr(opening, &plan->sources[i]);
-
-		keeps_tick |= attr.freq && (attr.type != PERF_TYPE_SOFTWARE || is_discrete(&attr));
-	}
-	if (keeps_tick && tickless)
-		cpulist_print(&list, tickless);
-	if (list.length)
-		note("until '%s' is released, perf keeps the tick running on the nohz_full CPUs (%s); a period, with -c, would not",
-		     plan->def->name, buf_string(&list));
-	buf_free(&list);
-	free(tickless);
-}
-
 static void open_all(void *context)
 {
 	struct opening *opening = context;
@@ -481,6 +460,6 @@ void open_event(const struct definition *def)
 	forget_unfiltered(def->name, &plan);
 	control_detach(control);
 	note_left_out(def->name, &opening->left_out);
-	note_tick(opening);
+	note_tick(def->name);
 	free(opening);
 }
