@@ -73,16 +73,32 @@ static int on_die(struct notifier_block *block, unsigned long reason, void *data
 static struct notifier_block die_block = { .notifier_call = on_die };
 
 #ifdef CONFIG_DYNAMIC_FTRACE_WITH_REGS
+/* Runs in place of kprobe_int3_handler(). */
+static int retry(struct pt_regs *regs)
+{
+	regs->ip -= INT3_INSN_SIZE;
+	return 1;
+}
+
 static void on_kprobe_int3(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 			   struct ftrace_regs *call)
 {
-	repair((struct pt_regs *)regs_get_kernel_argument(ftrace_get_regs(call), 0));
+	struct pt_regs *entry = ftrace_get_regs(call);
+
+	if (repair((struct pt_regs *)regs_get_kernel_argument(entry, 0)))
+		instruction_pointer_set(entry, (unsigned long)retry);
 }
 
-/* In 6.1, kprobes sees the breakpoint before any notifier, and retries it for ever. */
+/*
+ * kprobes sees the breakpoint before any notifier. In 6.1 it retries it for ever. And if it has
+ * a probe there by way of ftrace, it steps through that one's copy of the code, which is NULL.
+ */
 static int __init hook_kprobes(void)
 {
-	static struct ftrace_ops ops = { .func = on_kprobe_int3, .flags = FTRACE_OPS_FL_SAVE_REGS };
+	static struct ftrace_ops ops = {
+		.func = on_kprobe_int3,
+		.flags = FTRACE_OPS_FL_SAVE_REGS | FTRACE_OPS_FL_IPMODIFY,
+	};
 	unsigned char name[] = "kprobe_int3_handler";
 
 	return ftrace_set_filter(&ops, name, sizeof(name) - 1, 1) ?: register_ftrace_function(&ops);
