@@ -145,42 +145,43 @@ static void update(struct persistent_gauge *gauge, const struct perf_event *perf
 		ask(cpu, max(since, gauge->joined));
 }
 
-/* perf may move an event to another context, and frees those by RCU. NULL if it has none. */
-static struct perf_event_context *lock_context(const struct perf_event *perf)
+/* perf's sums go up to the last change of state. A sibling runs only if its leader does. */
+static u64 time_since_change(const struct perf_event *perf)
 {
-	struct perf_event_context *ctx;
+	int cpu = perf->oncpu >= 0 ? perf->oncpu : smp_processor_id();
 
-	while ((ctx = READ_ONCE(perf->ctx))) {
-		raw_spin_lock_irq(&ctx->lock);
-		if (ctx == READ_ONCE(perf->ctx))
-			break;
-		raw_spin_unlock_irq(&ctx->lock);
-	}
-	return ctx;
+	/* On its way to another context, it still has a stamp from the old one's clock. */
+	if (!(perf->attach_state & PERF_ATTACH_CONTEXT) ||
+	    perf->state < PERF_EVENT_STATE_INACTIVE ||
+	    perf->group_leader->state < PERF_EVENT_STATE_INACTIVE)
+		return 0;
+	return max_t(s64, perf_event_time_at(perf, cpu_clock(cpu)) - perf->tstamp, 0);
 }
 
-/* perf's sums go up to the last change of state. A sibling runs only if its leader does. */
-static void add_times(const struct perf_event *perf, struct persistent_count *total)
+static void add_sums(const struct perf_event *perf, u64 passed, struct persistent_count *total)
 {
-	struct perf_event_context *ctx;
-	s64 passed = 0;
-
-	rcu_read_lock();
-	ctx = lock_context(perf);
-	/* On its way to another context, it still has a stamp from the old one's clock. */
-	if (ctx && perf->attach_state & PERF_ATTACH_CONTEXT &&
-	    perf->state >= PERF_EVENT_STATE_INACTIVE &&
-	    perf->group_leader->state >= PERF_EVENT_STATE_INACTIVE) {
-		int cpu = perf->oncpu >= 0 ? perf->oncpu : smp_processor_id();
-
-		passed = max_t(s64, perf_event_time_at(perf, cpu_clock(cpu)) - perf->tstamp, 0);
-	}
 	total->enabled += perf->total_time_enabled + passed;
 	total->running += perf->total_time_running +
 			  (perf->state == PERF_EVENT_STATE_ACTIVE ? passed : 0);
-	if (ctx)
+}
+
+/* perf may move an event to another context, and frees those by RCU. A revoked one has none. */
+static void add_times(const struct perf_event *perf, struct persistent_count *total)
+{
+	struct perf_event_context *ctx;
+	bool done = false;
+
+	rcu_read_lock();
+	while (!done && (ctx = READ_ONCE(perf->ctx))) {
+		raw_spin_lock_irq(&ctx->lock);
+		done = ctx == READ_ONCE(perf->ctx);
+		if (done)
+			add_sums(perf, time_since_change(perf), total);
 		raw_spin_unlock_irq(&ctx->lock);
+	}
 	rcu_read_unlock();
+	if (!done)
+		add_sums(perf, 0, total);
 }
 
 static void add_one(struct persistent_gauge *gauge, const struct perf_event *perf, u64 since,
