@@ -158,8 +158,19 @@ int persistent_counter_refuse(const struct persistent_tap *tap, unsigned int cpu
 /* With the largest tracepoint record, a sample is still far from perf's limit of 64K. */
 #define MAX_STACK	1024
 
+/* The CPU that we are on may be on its way down. */
+static struct perf_event *create_anywhere(struct perf_event_attr *attr)
+{
+	struct perf_event *perf;
+
+	while ((perf = perf_event_create_kernel_counter(attr, raw_smp_processor_id(), NULL, NULL,
+							NULL)) == ERR_PTR(-ENODEV))
+		msleep(20);
+	return perf;
+}
+
 /* kernel.perf_event_max_stack is not exported, so search for it with a cheap counter. */
-u16 persistent_find_max_stack(void)
+static int find_max_stack(u16 *max_stack)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -172,30 +183,31 @@ u16 persistent_find_max_stack(void)
 	u16 good = 0, bad = MAX_STACK + 1;
 
 	while (bad - good > 1) {
-		struct perf_event *perf;
+		struct perf_event *perf = create_anywhere(&attr);
 
-		perf = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL,
-							NULL);
-		if (perf == ERR_PTR(-EOVERFLOW))
+		if (perf == ERR_PTR(-EOVERFLOW)) {
 			bad = attr.sample_max_stack;
-		else
+		} else if (IS_ERR(perf)) {
+			return PTR_ERR(perf);
+		} else {
 			good = attr.sample_max_stack;
-		if (!IS_ERR(perf))
 			perf_event_release_kernel(perf);
+		}
 		/* Two tries find the usual value. */
 		if (attr.sample_max_stack == PERF_MAX_STACK_DEPTH + 1 && !good)
 			attr.sample_max_stack = PERF_MAX_STACK_DEPTH;
 		else
 			attr.sample_max_stack = (good + bad) / 2;
 	}
-	return good;
+	*max_stack = good;
+	return 0;
 }
 
 /*
  * Its handler unwinds on any CPU, and changes nothing in it. So one serves a whole event,
- * even after perf has dropped it with its CPU.
+ * even after perf has dropped it with its CPU. @max_stack gets the deepest chain that perf allows.
  */
-struct perf_event *persistent_unwinder_open(u16 max_stack)
+struct perf_event *persistent_unwinder_open(u16 *max_stack)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
@@ -203,16 +215,12 @@ struct perf_event *persistent_unwinder_open(u16 max_stack)
 		.config = PERF_COUNT_SW_DUMMY,
 		.sample_period = 1,
 		.sample_type = PERF_SAMPLE_CALLCHAIN,
-		.sample_max_stack = max_stack,
 		.disabled = 1,
 	};
-	struct perf_event *perf;
+	int err = find_max_stack(max_stack);
 
-	/* That CPU may be on its way down. */
-	while ((perf = perf_event_create_kernel_counter(&attr, raw_smp_processor_id(), NULL, NULL,
-							NULL)) == ERR_PTR(-ENODEV))
-		msleep(20);
-	return perf;
+	attr.sample_max_stack = *max_stack;
+	return err ? ERR_PTR(err) : create_anywhere(&attr);
 }
 
 static ASYNC_DOMAIN_EXCLUSIVE(releases);

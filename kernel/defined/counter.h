@@ -10,8 +10,7 @@ struct perf_event *persistent_counter_open(const struct persistent_tap *tap, boo
 					   unsigned int cpu);
 int persistent_counter_refuse(const struct persistent_tap *tap, unsigned int cpu, int err,
 			      struct persistent_refusal *why);
-u16 persistent_find_max_stack(void);
-struct perf_event *persistent_unwinder_open(u16 max_stack);
+struct perf_event *persistent_unwinder_open(u16 *max_stack);
 void persistent_counters_begin_release(void);
 void persistent_counter_release(struct perf_event *perf);
 void persistent_counters_end_release(void);

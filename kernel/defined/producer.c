@@ -388,8 +388,7 @@ static int set_unwinder(struct persistent_event *event, struct persistent_refusa
 
 	if (!defined->callchain)
 		return 0;
-	defined->max_stack = persistent_find_max_stack();
-	perf = persistent_unwinder_open(defined->max_stack);
+	perf = persistent_unwinder_open(&defined->max_stack);
 	if (perf == ERR_PTR(-ENOMEM))
 		return persistent_refuse_nomem(why, event->name);
 	if (IS_ERR(perf))

@@ -339,8 +339,8 @@ static int make_source(struct request *req)
 	probe->file = trace_get_event_file(NULL, GROUP, probe->name);
 	if (IS_ERR(probe->file)) {
 		delete_probe(probe);
-		return persistent_lookup_refuse(lookup, -EAGAIN,
-						"the probe did not appear in tracefs, or was deleted at once");
+		return persistent_lookup_refuse(lookup, -ENOMEM,
+						"tracefs had no memory for the probe's files, or the probe was deleted at once");
 	}
 
 	source->ops = &kprobe_ops;
