@@ -22,8 +22,9 @@ setup_file() {
 	echo 0 >"$FAULTS/fail_page_alloc/ignore-gfp-highmem"
 
 	# The checkers' own allocations would double the work. A merged cache cannot be marked.
+	# tracefs frees an event's file twice if it has had no memory for a field.
 	for file in /sys/kernel/slab/*/failslab; do
-		[[ $file == */@(kmemleak_*|debug_objects_cache)/* ]] || echo 1 >"$file" || return 0
+		[[ $file == */@(kmemleak_*|debug_objects_cache|ftrace_event_field)/* ]] || echo 1 >"$file" || return 0
 	done
 	echo 1 >"$FAULTS/failslab/cache-filter"
 }

@@ -309,6 +309,24 @@ static const struct persistent_source_ops kprobe_ops = {
 	.release = release,
 };
 
+/* tracefs goes on if it has no memory for an event's files or, after those, for its fields. */
+static struct trace_event_file *hold_if_whole(const struct probe *probe, const struct request *req)
+{
+	struct trace_event_file *file = trace_get_event_file(NULL, GROUP, probe->name);
+	const struct list_head *field;
+	unsigned int nr = 0;
+
+	if (IS_ERR(file))
+		return NULL;
+	list_for_each(field, trace_get_fields(file->event_call))
+		nr++;
+	/* Before the arguments come the probe's address and, for a return, the caller's. */
+	if (nr >= req->word->nr_args + 1 + req->is_return)
+		return file;
+	trace_put_event_file(file);
+	return NULL;
+}
+
 static int make_source(struct request *req)
 {
 	const struct persistent_lookup *lookup = req->lookup;
@@ -336,8 +354,8 @@ static int make_source(struct request *req)
 		probe = create_probe(req, req->word->place, req->word->nr_args);
 	if (IS_ERR(probe))
 		return refuse_probe(req, PTR_ERR(probe));
-	probe->file = trace_get_event_file(NULL, GROUP, probe->name);
-	if (IS_ERR(probe->file)) {
+	probe->file = hold_if_whole(probe, req);
+	if (!probe->file) {
 		delete_probe(probe);
 		return persistent_lookup_refuse(lookup, -ENOMEM,
 						"tracefs had no memory for the probe's files, or the probe was deleted at once");
