@@ -234,9 +234,12 @@ static int fill_record(u8 *record, size_t size, const char *text)
 
 	memset(record, 0, size);
 	while (sscanf(text, " %u:%n", &offset, &used) == 1)
-		for (text += used; offset < size && isxdigit(text[0]) && text[1]; text += 2)
-			if (kstrtou8((char[]){ text[0], text[1], 0 }, 16, record + offset++))
+		for (text += used; offset < size && isxdigit(text[0]) && text[1]; text += 2) {
+			const char digits[] = { text[0], text[1], 0 };
+
+			if (kstrtou8(digits, 16, record + offset++))
 				return -EINVAL;
+		}
 	return *text ? -EINVAL : 0;
 }
 

@@ -172,7 +172,8 @@ void persistent_notify_now(struct persistent_notify *notify)
 void persistent_notify_init(struct persistent_notify *notify)
 {
 	init_waitqueue_head(&notify->readers);
-	notify->wakeup = IRQ_WORK_INIT_HARD(on_wakeup);
+	/* Elsewhere it runs at once anyway, and lockdep would bar a hard one from @lock. */
+	notify->wakeup = ON_PREEMPT_RT ? IRQ_WORK_INIT_HARD(on_wakeup) : IRQ_WORK_INIT(on_wakeup);
 	INIT_WORK(&notify->relay, on_relay);
 	timer_setup(&notify->timer, on_timer, 0);
 	spin_lock_init(&notify->lock);

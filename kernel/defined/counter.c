@@ -185,10 +185,10 @@ static int find_max_stack(u16 *max_stack)
 	while (bad - good > 1) {
 		struct perf_event *perf = create_anywhere(&attr);
 
-		if (perf == ERR_PTR(-EOVERFLOW)) {
-			bad = attr.sample_max_stack;
-		} else if (IS_ERR(perf)) {
+		if (IS_ERR(perf) && PTR_ERR(perf) != -EOVERFLOW)
 			return PTR_ERR(perf);
+		if (IS_ERR(perf)) {
+			bad = attr.sample_max_stack;
 		} else {
 			good = attr.sample_max_stack;
 			perf_event_release_kernel(perf);

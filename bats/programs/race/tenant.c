@@ -86,7 +86,7 @@ static void hold(enum tenancy which, const char *name)
 	if (which == OURS && is_direct(fd, 1))
 		errx(1, "%s has a direct probe", tenant->tracepoint);
 	if (!unload(tenant->module) || errno != EWOULDBLOCK)
-		errx(1, "an event does not hold %s", tenant->module);
+		errx(1, "an event does not keep %s loaded", tenant->module);
 	tick(is_direct(fd, 1) ? IN_TREE_DIRECT : tenant->held);
 
 	/* Its other worker may be resting for long. */
