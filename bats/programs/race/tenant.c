@@ -85,9 +85,13 @@ static void hold(enum tenancy which, const char *name)
 
 	if (which == OURS && is_direct(fd, 1))
 		errx(1, "%s has a direct probe", tenant->tracepoint);
-	if (!unload(tenant->module) || errno != EWOULDBLOCK)
-		errx(1, "an event does not keep %s loaded", tenant->module);
-	tick(is_direct(fd, 1) ? IN_TREE_DIRECT : tenant->held);
+	if (!unload(tenant->module))
+		errx(1, "%s was unloaded from under an event", tenant->module);
+	/* Its tracepoints are there while it is still being loaded, and that proves nothing. */
+	if (errno == EWOULDBLOCK)
+		tick(is_direct(fd, 1) ? IN_TREE_DIRECT : tenant->held);
+	else if (errno != EBUSY)
+		err(1, "cannot try to unload %s", tenant->module);
 
 	/* Its other worker may be resting for long. */
 	for (int naps = 50; naps && !count_on(fd, 1, -1) && !must_let_go(); naps--)
