@@ -28,6 +28,8 @@ stop_twins() {
 subject() {
 	printf '#!/usr/bin/dash\n%s\n' "$1" >subject
 	chmod +x subject
+	# A parent on another CPU could reap its child between the two probes of its last switch.
+	taskset -pc 0 "$BASHPID" >/dev/null
 	./subject
 	sleep 0.2
 	stop_twins
