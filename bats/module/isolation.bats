@@ -219,7 +219,7 @@ is_tickless() {
 	run -0 persist-ctl record clock -- -e cpu-clock -C 0
 	refute_output --partial tick
 	wait_until 5 is_tickless
-	run -0 persist-ctl record faults -- -e page-faults -C 0
+	run -0 persist-ctl record paging -- -e page-faults -C 0
 	assert_output --partial 'perf keeps the tick running'
 	run ! is_tickless
 }
