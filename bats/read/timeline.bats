@@ -32,13 +32,15 @@ are() {
 	persist-ctl wait a --timeout 30s
 	persist-ctl report a --trace a.json
 
+	# The kernel's stopper thread may cut the hog's run in two.
 	are "track(\"victim [$victim]\") as \$victim | track(\"hog [$hog]\") as \$hog | $spun as \$spun |"'
 		($victim | slices("state") | sort_by(.ts)) as $states |
 		($states | map(.name == "Runnable" and .dur * 1000 >= $spun) | index(true)) as $i |
 		$states[$i] as $wait | ($victim[] | select(.ph == "f" and .ts == $wait.ts).id) as $arrow |
 		($states[$i - 1:$i + 2] | map(.name)),
 		($hog | map(select(.ph == "s" and .id == $arrow).ts == $wait.ts)),
-		($hog | slices("state") | any(.name == "Running" and .ts <= $wait.ts and .dur * 1000 >= $spun)),
+		($hog | slices("state") | map(select(.name == "Running" and .ts + .dur > $wait.ts)) |
+			(map(.ts) | min) <= $wait.ts and (map(.dur) | add) * 1000 >= 0.9 * $spun),
 		map(select(.cat == "mark").name),
 		map(select(.cat == "trigger") | [.args.source, .args.cpu, .ts > $wait.ts + $spun / 1000]),
 		overlaps' '["Sleeping","Runnable","Running"]
