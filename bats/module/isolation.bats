@@ -213,9 +213,13 @@ is_tickless() {
 	run -0 persist-ctl create own -e cycles -F 99 -p "$SPINNER" --disabled
 	assert_output --partial 'perf keeps the tick running on the nohz_full CPUs (1)'
 	run ! is_tickless
+	run -0 persist-ctl status own
+	assert_line --regexp '^tick: .*perf keeps the tick running on the nohz_full CPUs \(1\)'
 	persist-ctl release own
 	run -0 persist-ctl create own -e cycles -c 1000000 -p "$SPINNER" --disabled
 	refute_output --partial tick
+	run -0 persist-ctl status own
+	refute_line --regexp '^tick:'
 	run -0 persist-ctl record clock -- -e cpu-clock -C 0
 	refute_output --partial tick
 	wait_until 5 is_tickless

@@ -26,16 +26,27 @@ static bool needs_tick(const char *name)
 	return needs;
 }
 
-void note_tick(const char *name)
+char *tick_notice(const char *name)
 {
 	struct cpulist *tickless = cpulist_read(AT_FDCWD, "/sys/devices/system/cpu/nohz_full");
 	struct buf list = {};
+	char *notice = NULL;
 
 	if (tickless)
 		cpulist_print(&list, tickless);
 	if (list.length && needs_tick(name))
-		note("until '%s' is released, perf keeps the tick running on the nohz_full CPUs (%s); a period, with -c, would not",
-		     name, buf_string(&list));
+		notice = xasprintf("until '%s' is released, perf keeps the tick running on the nohz_full CPUs (%s); a period, with -c, would not",
+				   name, buf_string(&list));
 	buf_free(&list);
 	free(tickless);
+	return notice;
+}
+
+void note_tick(const char *name)
+{
+	char *notice = tick_notice(name);
+
+	if (notice)
+		note("%s", notice);
+	free(notice);
 }

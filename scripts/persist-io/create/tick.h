@@ -2,7 +2,10 @@
 #ifndef PERSIST_IO_CREATE_TICK_H
 #define PERSIST_IO_CREATE_TICK_H
 
-/* Says so if this adopted event makes perf keep the tick running on the nohz_full CPUs. */
+/* A sentence to free if this adopted event keeps the tick running on the nohz_full CPUs; or NULL. */
+char *tick_notice(const char *name);
+
+/* Prints that as a note. */
 void note_tick(const char *name);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/table.h"
 #include "create/cgroup.h"
+#include "create/tick.h"
 #include "create/uprobe.h"
 #include "definition/probe.h"
 #include "machine/proc.h"
@@ -308,6 +309,17 @@ static void add_astray_probes(struct buf *out, const struct instance *instance)
 	definition_free(&def);
 }
 
+static void add_tick(struct buf *out, const struct instance *instance)
+{
+	char *notice = tick_notice(instance->name);
+
+	if (notice) {
+		add_label(out, "tick:");
+		buf_str(out, notice);
+	}
+	free(notice);
+}
+
 static void add_ownership(struct buf *out, const struct instance *instance)
 {
 	char *command = creator_command(instance);
@@ -589,7 +601,7 @@ static void add_state(struct buf *out, const struct instance *instance)
 		   pid ? ", if its process or a descendant lives" : "");
 	if (instance_is_adopted(instance)) {
 		add_label(out, "");
-		buf_str(out, "perf stops its events as it exits; those of a task end with the task");
+		buf_str(out, "if nobody stopped it: perf stops its events as it exits, and those of a task end with the task");
 	}
 }
 
@@ -645,6 +657,8 @@ void instance_text(struct buf *out, const struct instance *instance)
 	if (*instance->lost_cpus)
 		buf_printf(out, "; recording could not resume on %s (see error_log in sysfs)",
 			   instance->lost_cpus);
+	if (instance_is_adopted(instance) && !instance->saved && !instance->snapshot_of)
+		add_tick(out, instance);
 	if (instance->lost_tasks) {
 		add_label(out, "tasks:");
 		buf_printf(out, "%llu new task%s left out for want of memory, with any descendants",
