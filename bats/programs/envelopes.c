@@ -18,16 +18,6 @@
 
 #define RESCHEDULE_FLAGS 0x26
 
-struct sample {
-	struct perf_event_header header;
-	__u64 id, ip;
-	__u32 pid, tid;
-	__u64 time;
-	__u32 cpu, reserved;
-	__u64 period;
-	__u64 rest[];
-};
-
 struct raw {
 	__u32 size;
 	__u16 type;
@@ -35,12 +25,12 @@ struct raw {
 	__s32 pid;
 };
 
-static __u64 buffer[PERSISTENT_READ_MIN / sizeof(__u64)];
 static unsigned int hidden_flags = RESCHEDULE_FLAGS;
 static int has_chains;
 
-static void take(const struct sample *sample)
+static void take(const struct perf_event_header *record)
 {
+	const struct sample *sample = (const void *)record;
 	static char comm[16];
 	const __u64 *next = sample->rest;
 	struct raw raw;
@@ -56,32 +46,6 @@ static void take(const struct sample *sample)
 	memcpy(&raw, next, sizeof(raw));
 	printf(" size=%u type=%u flags=%x preempt=%x pid=%d\n", raw.size, raw.type,
 	       raw.flags & ~hidden_flags, raw.preempt_count, raw.pid);
-}
-
-static void read_ring(int fd, __u32 ring)
-{
-	struct persistent_read arg = {
-		.size = sizeof(arg),
-		.flags = PERSISTENT_READ_BEGIN,
-		.ring = ring,
-		.buf_size = sizeof(buffer),
-		.buf = (unsigned long)buffer,
-	};
-	const struct persistent_frame *frame;
-	const struct sample *sample;
-
-	do {
-		if (ioctl(fd, PERSISTENT_IOC_READ, &arg))
-			err(1, "PERSISTENT_IOC_READ");
-		for (size_t at = 0; at < arg.length; at += frame->size) {
-			frame = (const void *)buffer + at;
-			for (size_t in = frame->header_size; in < frame->size;
-			     in += sample->header.size) {
-				sample = (const void *)frame + in;
-				take(sample);
-			}
-		}
-	} while (arg.more);
 }
 
 int main(int argc, char **argv)
@@ -103,6 +67,6 @@ int main(int argc, char **argv)
 		err(1, "PERSISTENT_IOC_SOURCE");
 	has_chains = !!(attr.sample_type & PERF_SAMPLE_CALLCHAIN);
 	for (__u32 ring = 0; ring < event_info(fd).nr_rings; ring++)
-		read_ring(fd, ring);
+		each_record(fd, ring, 0, take);
 	return 0;
 }

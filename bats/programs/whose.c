@@ -17,7 +17,6 @@
 
 #include "lib/device.h"
 
-static __u64 buffer[PERSISTENT_READ_MIN / sizeof(__u64)];
 static struct persistent_comm run;
 static unsigned long count;
 static int fd;
@@ -53,38 +52,14 @@ static void take(const struct perf_event_header *record)
 	run = *comm;
 }
 
-static void read_ring(__u32 ring)
-{
-	struct persistent_read arg = {
-		.size = sizeof(arg),
-		.flags = PERSISTENT_READ_BEGIN | PERSISTENT_READ_CGROUPS,
-		.ring = ring,
-		.buf_size = sizeof(buffer),
-		.buf = (unsigned long)buffer,
-	};
-	const struct perf_event_header *record;
-	const struct persistent_frame *frame;
-
-	do {
-		if (ioctl(fd, PERSISTENT_IOC_READ, &arg))
-			err(1, "PERSISTENT_IOC_READ");
-		for (size_t at = 0; at < arg.length; at += frame->size) {
-			frame = (const void *)buffer + at;
-			for (size_t in = frame->header_size; in < frame->size; in += record->size) {
-				record = (const void *)frame + in;
-				take(record);
-			}
-		}
-	} while (arg.more);
-	end_run();
-}
-
 int main(int argc, char **argv)
 {
 	if (argc != 2)
 		errx(2, "usage: whose NAME");
 	fd = open_event(argv[1], O_RDONLY);
-	for (__u32 ring = 0; ring < event_info(fd).nr_rings; ring++)
-		read_ring(ring);
+	for (__u32 ring = 0; ring < event_info(fd).nr_rings; ring++) {
+		each_record(fd, ring, PERSISTENT_READ_CGROUPS, take);
+		end_run();
+	}
 	return 0;
 }

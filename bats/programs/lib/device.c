@@ -28,3 +28,29 @@ struct persistent_info event_info(int fd)
 		err(1, "PERSISTENT_IOC_INFO");
 	return info;
 }
+
+void each_record(int fd, __u32 ring, __u32 flags, void (*take)(const struct perf_event_header *))
+{
+	static __u64 buffer[PERSISTENT_READ_MIN / sizeof(__u64)];
+	struct persistent_read arg = {
+		.size = sizeof(arg),
+		.flags = PERSISTENT_READ_BEGIN | flags,
+		.ring = ring,
+		.buf_size = sizeof(buffer),
+		.buf = (unsigned long)buffer,
+	};
+	const struct perf_event_header *record;
+	const struct persistent_frame *frame;
+
+	do {
+		if (ioctl(fd, PERSISTENT_IOC_READ, &arg))
+			err(1, "PERSISTENT_IOC_READ");
+		for (size_t at = 0; at < arg.length; at += frame->size) {
+			frame = (const void *)buffer + at;
+			for (size_t in = frame->header_size; in < frame->size; in += record->size) {
+				record = (const void *)frame + in;
+				take(record);
+			}
+		}
+	} while (arg.more);
+}

@@ -10,16 +10,6 @@
 #include "lib/device.h"
 #include "lib/tally.h"
 
-struct sample {
-	struct perf_event_header header;
-	__u64 id, ip;
-	__u32 pid, tid;
-	__u64 time;
-	__u32 cpu, reserved;
-	__u64 period;
-	__u64 rest[];
-};
-
 struct tally tallies[1 + MAX_CPUS];
 struct persistent_info info;
 void *buffer;
