@@ -54,6 +54,7 @@ struct code_range {
  * @no_room: that was for want of memory
  * @bytes: what it is charged
  * @hot: it has had many samples
+ * @ended: its pid has since had another program, which has no image
  * @nr: how many @ranges there are
  * @ranges: in order of address
  */
@@ -70,6 +71,7 @@ struct image {
 	size_t bytes;
 	bool no_room;
 	bool hot;
+	bool ended;
 	unsigned int nr;
 	struct code_range ranges[];
 };

@@ -239,7 +239,8 @@ static struct image *find(const struct persistent_images *images, u32 pid, u64 t
 static void renew(struct persistent_images *images, struct image *image, u64 time, bool hot)
 {
 	image->since = min(image->since, time);
-	image->until = max(image->until, time + PERSISTENT_IMAGE_TTL);
+	/* A sample of a program may be reported after one of its successor. */
+	image->until = max(image->until, image->ended ? time : time + PERSISTENT_IMAGE_TTL);
 	images->listed[image->hot]--;
 	image->hot |= hot;
 	images->listed[image->hot]++;
@@ -297,7 +298,10 @@ static void end_predecessor(struct persistent_images *images,
 {
 	struct image *next, *before = find(images, seen->pid, seen->time, &next);
 
-	if (before && before->until >= seen->time) {
+	if (!before)
+		return;
+	before->ended = true;
+	if (before->until >= seen->time) {
 		before->until = seen->time - 1;
 		persistent_mirror_image(images->mirror, before);
 	}
@@ -363,6 +367,7 @@ static int add(struct persistent_images *images, const struct persistent_sightin
 	if (last) {
 		/* CPUs report out of order, so later samples may already count on @last. */
 		image->until = last->until;
+		image->ended = last->ended;
 		image->hot = last->hot;
 		/* A program that only loads libraries needs one image, however long it runs. */
 		if (contains(image, last)) {
@@ -383,8 +388,10 @@ static void evict(struct persistent_images *images)
 	struct image *before = rb_entry_safe(rb_prev(&image->node), struct image, node);
 
 	/* That one must not start to answer for this one's samples. */
-	if (before && before->seen.pid == image->seen.pid)
+	if (before && before->seen.pid == image->seen.pid) {
 		before->until = min(before->until, image->since - 1);
+		before->ended |= !persistent_same_program(&before->seen, &image->seen);
+	}
 	remove_image(images, image);
 }
 
