@@ -143,7 +143,8 @@ static void renew_allowance(struct persistent_counter *counter, struct perf_even
 	if (counter->rate.jiffy == now || perf->hw.interrupts == THROTTLED)
 		return;
 	counter->rate.jiffy = now;
-	perf->hw.interrupts = 1;
+	/* This sample has been tested already, against the last jiffy's count. */
+	perf->hw.interrupts = 0;
 }
 
 /* A clock's timer makes a guest leave the CPU, and perf would not exclude that sample. */
