@@ -78,10 +78,12 @@ struct tracing_field {
  */
 #define ON_PREEMPT_RT	IS_ENABLED(CONFIG_PREEMPT_RT)
 
-/* Has its PMU been unregistered? Until that was possible, an event's PMU had to stay. */
+/* Can a PMU be unregistered while it has events? */
+#define PERF_REVOKES	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0))
+
 static inline bool perf_event_is_revoked(const struct perf_event *perf)
 {
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
+#if PERF_REVOKES
 	return READ_ONCE(perf->state) == PERF_EVENT_STATE_REVOKED;
 #else
 	return false;
@@ -542,6 +544,16 @@ static inline void perf_fake_regs(struct pt_regs *regs, unsigned long ip, bool u
 	 (call)->flags & TRACE_EVENT_FL_TRACEPOINT && !tracepoint_is_faultable((call)->tp))
 #else
 #define probe_surplus_count(call)	0
+#endif
+
+/*
+ * Has tracefs had no memory for this event's folder? During the boot, that may be yet to come.
+ * Kernels from before eventfs make the fields after the folder, so their lack tells the same.
+ */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
+#define trace_event_lacks_files(file)	(system_state >= SYSTEM_RUNNING && !(file)->ei)
+#else
+#define trace_event_lacks_files(file)	false
 #endif
 
 /* What a record's flags tell of a request to reschedule that can wait. */

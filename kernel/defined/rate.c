@@ -67,7 +67,7 @@ static void shorten(struct perf_event *perf)
 
 	perf_unlock_pmu(perf);
 	/* Any other PMU may be revoked, and perf_event_period() does not check for that. */
-	if (!is_of_core)
+	if (PERF_REVOKES && !is_of_core)
 		return;
 	/* A PMU may have a least period of its own. */
 	while (period < old && perf_event_period(perf, period))

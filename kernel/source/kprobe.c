@@ -309,7 +309,7 @@ static const struct persistent_source_ops kprobe_ops = {
 	.release = release,
 };
 
-/* tracefs goes on if it has no memory for an event's files or, after those, for its fields. */
+/* tracefs goes on if it has no memory for an event's files, or for its fields. */
 static struct trace_event_file *hold_if_whole(const struct probe *probe, const struct request *req)
 {
 	struct trace_event_file *file = trace_get_event_file(NULL, GROUP, probe->name);
@@ -321,7 +321,7 @@ static struct trace_event_file *hold_if_whole(const struct probe *probe, const s
 	list_for_each(field, trace_get_fields(file->event_call))
 		nr++;
 	/* Before the arguments come the probe's address and, for a return, the caller's. */
-	if (nr >= req->word->nr_args + 1 + req->is_return)
+	if (nr >= req->word->nr_args + 1 + req->is_return && !trace_event_lacks_files(file))
 		return file;
 	trace_put_event_file(file);
 	return NULL;
