@@ -166,7 +166,9 @@ has_no_sums() {
 	assert_equal "$(sort ours | uniq -d)" ''
 	assert grep -q ' \[kernel.kallsyms\]$' ours
 
-	# bzip2 is slow under emulation, so leave out perf's own large files.
+	# bzip2 is slow under emulation, so leave out perf's own large files. The hog alone may have
+	# no sample in the kernel.
+	emit -n hog 300000
 	persist-ctl dump a --comm hog -o cpu.data 2>/dev/null
 	run_block user/perf#perf-buildid-list-and-perf-archive
 	refute_output --partial 'tar:'

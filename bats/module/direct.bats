@@ -35,6 +35,20 @@ subject() {
 	stop_twins
 }
 
+# assert_same OURS PERFS: on PREEMPT_RT an interrupt wakes a thread as it ends, in the task's own
+# context. If it came in perf's handler, perf drops the scheduler's hits, and we do not.
+assert_same() {
+	local extra
+
+	grep -q PREEMPT_RT /proc/version || {
+		diff "$1" "$2"
+		return
+	}
+	assert_equal "$(comm -13 "$1" "$2")" ''
+	extra=$(comm -23 "$1" "$2" | wc -l)
+	((extra <= 8)) || diff "$1" "$2"
+}
+
 # assert_twins_agree LEAST [-r]: an interrupt can come between the two probes, so this sorts.
 assert_twins_agree() {
 	local name
@@ -46,8 +60,9 @@ assert_twins_agree() {
 	done
 	assert [ "$(wc -l <ours.envelopes)" -ge "$1" ]
 	assert_equal "$(wc -l <ours.fields)" "$(wc -l <ours.envelopes)"
-	diff ours.envelopes perfs.envelopes
-	diff ours.fields perfs.fields
+	assert_same ours.envelopes perfs.envelopes
+	assert_same ours.fields perfs.fields
+	assert_equal "$(comm -23 ours.fields perfs.fields | grep -Ev '"sched:sched_(wak|stat_runtime)')" ''
 }
 
 @test "the same hits make the same records down both paths" {
