@@ -99,8 +99,9 @@ load ../lib/latency
 }
 
 @test "a slow call has its name, its stack, and what its thread did meanwhile" {
-	local sleeps='.syscall.worst | map(select(.name | test("nanosleep")))'
+	local sleeps='.syscall.worst | map(select(.name | test("nanosleep")))' timer=irq
 
+	! grep -q PREEMPT_RT /proc/version || timer=softirq
 	slow_disk 150
 	persist-ctl create raw -e @syscalls,@sched,slow-syscall:100ms -g --size 8M
 	persist-ctl create named -e 'syscalls:sys_*_clock_nanosleep,syscalls:sys_*_nanosleep'
@@ -111,7 +112,7 @@ load ../lib/latency
 	latency raw --comm emit
 	holds "$sleeps | length == 2 and all(.duration >= 200e6 and .ret == 0 and (.only_slow | not))" \
 		"$sleeps | all(.meanwhile.sleeping >= 150e6 and (.meanwhile | add) == .duration)" \
-		"$sleeps | all(.waker.kind == \"irq\" and .waker.tid == null)" \
+		"$sleeps | all(.waker.kind == \"$timer\" and .waker.tid == null)" \
 		"$sleeps | all(.stack | index(\"do_nanosleep\") != null)"
 	latency raw --comm dd
 	holds '.syscall.worst | map(select(.name == "read"))[0].meanwhile.blocked >= 100e6'

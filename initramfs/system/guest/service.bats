@@ -41,6 +41,8 @@ load system
 	howto weeks 2
 	systemctl is-active perf-persistent-archive-last@prof.service
 	setpriv --reuid nobody timeout 2 sha256sum /dev/zero || :
+	# Until now the only CPU may never have been idle.
+	sleep 1
 	systemctl start perf-persistent-archive@prof.service
 	run -0 persist-ctl report -i /var/log/perf-persistent/prof --folded --by-service
 	assert_line --regexp '^test-job.service;sha256sum;.*\[sha256sum\]'
