@@ -40,6 +40,8 @@ has_passed_an_error() {
 		printf '%s\n' 'state saved' 'ending restart' "boot_id 000000$day-0000-0000-0000-000000000000" \
 			>"$BOOTS/200101${day}T000000Z-000000$day.boot"
 	done
+	# The profile is to have the idle task in it, and there is only one CPU.
+	sleep 1
 	cp /proc/sys/kernel/random/boot_id /root/crashed
 	echo crashed.bats >/root/next-tests
 	howto_block reboot 4 >/run/test-ending
