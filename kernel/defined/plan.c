@@ -152,9 +152,6 @@ static int check_source(const struct persistent_event *event, const struct persi
 	if (persistent_pmu_is_type(type))
 		return persistent_refuse(why, -EINVAL, source->word,
 					 "a persistent event cannot be a source");
-	if ((event->buffer_size || step->selects) && !perf_can_take_samples(type))
-		return persistent_refuse(why, -EOPNOTSUPP, source->word,
-					 "this machine cannot sample a breakpoint made in the kernel; it takes mode=count");
 	if (source->is_shared && step->selects)
 		return persistent_refuse(why, -EOPNOTSUPP, source->word,
 					 "the PMU serves several CPUs at once, so it takes no filter, cgroup or pid");
@@ -163,6 +160,9 @@ static int check_source(const struct persistent_event *event, const struct persi
 	    type != PERF_TYPE_SOFTWARE)
 		return persistent_refuse(why, -EOPNOTSUPP, source->word,
 					 "pid= takes no hardware event or breakpoint; 'persist-ctl create -p' can adopt one");
+	if ((event->buffer_size || step->selects) && !perf_can_take_samples(type))
+		return persistent_refuse(why, -EOPNOTSUPP, source->word,
+					 "this machine cannot sample a breakpoint made in the kernel; it takes mode=count, with no filter or cgroup");
 	return 0;
 }
 
