@@ -132,14 +132,16 @@ has_no_sums() {
 
 @test "perf data convert gives each sample, and the header of perf's own file" {
 	local fields='.headers | [.hostname, ."os-release", .arch, .cpuid, ."nrcpus-online"]'
+	# An older perf clears an arm64 CPU's variant and revision.
+	local stepping='s/^(# cpuid : 0x.{10}).(.{4}).$/\10\20/'
 
 	persist-ctl create a -e "$EMIT" -g
 	perf record -e "$EMIT" -g -o perf.data -- emit -n one 20 2>/dev/null
 	persist-ctl dump a -o sched.data 2>/dev/null
 	run_block user/perf#perf-data-convert
 	assert_equal "$(jq -c '[(.samples | length), (.samples | map(.comm) | unique)]' sched.json)" '[20,["one"]]'
-	perf report -i perf.data --header-only | grep -E '^# (cpuid|cpudesc|arch) ' >theirs
-	perf report -i sched.data --header-only >ours
+	perf report -i perf.data --header-only | grep -E '^# (cpuid|cpudesc|arch) ' | sed -E "$stepping" >theirs
+	perf report -i sched.data --header-only | sed -E "$stepping" >ours
 	assert_equal "$(grep -vFxf ours theirs)" ''
 	assert_equal "$(jq -c "$fields | map(. != null and . != \"\") | all" sched.json)" true
 
@@ -168,7 +170,9 @@ has_no_sums() {
 
 	# bzip2 is slow under emulation, so leave out perf's own large files. The hog alone may have
 	# no sample in the kernel.
-	emit -n hog 300000
+	emit -n hog 0 >/dev/null &
+	sleep 0.3
+	kill $!
 	persist-ctl dump a --comm hog -o cpu.data 2>/dev/null
 	run_block user/perf#perf-buildid-list-and-perf-archive
 	refute_output --partial 'tar:'
