@@ -280,7 +280,7 @@ size_t persistent_slot_room(void)
 int persistent_slot_refuse(u64 needed, u64 room, const char *word, struct persistent_refusal *why)
 {
 	/* With some to spare, for the room that is not in a row and for the kernel's symbols. */
-	u64 enough = NR_SLOTS * (slot_size() - room + needed + SZ_2M);
+	u64 enough = NR_SLOTS * (slot_size() - room + needed + SZ_4M);
 
 	return persistent_refuse(why, -ENOBUFS, word,
 				 "needs %llu KiB of reserved memory, but this boot's half has %llu KiB left; use a smaller size, or run 'persist-ctl reserve %lluM'",

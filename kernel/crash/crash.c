@@ -20,8 +20,8 @@
 #include "lib/error.h"
 #include "lib/work.h"
 
-#define SYMBOLS_SHARE		4
-#define MAX_SYMBOLS_IN_SLOT	SZ_2M
+/* Debian's 7.3, with Rust's long names, has 2M of them before any module's. */
+#define SYMBOLS_SHARE		3
 #define MAX_SYMBOLS		SZ_4M
 
 /* Guards the rest, and the starts and stops of the other files here. Inside an event's lock. */
@@ -33,7 +33,7 @@ static bool expects_vmcore;
 
 static size_t symbols_in_slot(void)
 {
-	return min_t(size_t, persistent_region.size / 2 / SYMBOLS_SHARE, MAX_SYMBOLS_IN_SLOT);
+	return min_t(size_t, persistent_region.size / 2 / SYMBOLS_SHARE, MAX_SYMBOLS);
 }
 
 static void stop_keeping(void)

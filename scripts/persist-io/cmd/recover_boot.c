@@ -278,7 +278,7 @@ static void report_metadata(struct recovery *recovery)
 		note("there are no kernel symbols or messages%s", remains->memory->bytes || remains->memory->is_partial ? "" :
 		     ", which are kept only with crashkernel= or an event that has 'survive'");
 	else if (old_boot_symbols(&recovery->boot)->is_partial)
-		note("some of the kernel's functions have no names, by damage or for want of room; 'persist-ctl reserve 16M' has room for most kernels");
+		note("some of the kernel's functions have no names, by damage or for want of room; 'persist-ctl reserve 32M' has room for most kernels");
 	recovery->summary->damaged += remains->nr_damaged + remains->memory->is_partial;
 }
 

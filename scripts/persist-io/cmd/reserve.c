@@ -23,7 +23,7 @@
 #define MAX_SIZE (16384 * MIB)
 
 /* As in the module's crash/: a slot's symbols; its messages, cgroups and labels; an event's logbook. */
-#define MAX_SYMBOLS (2 * MIB)
+#define MAX_SYMBOLS (4 * MIB)
 #define MACHINE_BOOKS (448 << 10)
 #define MIN_MAPS (64 << 10)
 
@@ -208,7 +208,7 @@ static char *largest_ring(u64 room, u64 nr_cpus, bool has_maps)
 static void tell_room(struct buf *out, u64 size)
 {
 	const u64 slot = size / 2;
-	const u64 room = slot - (slot / 4 < MAX_SYMBOLS ? slot / 4 : MAX_SYMBOLS) - MACHINE_BOOKS;
+	const u64 room = slot - (slot / 3 < MAX_SYMBOLS ? slot / 3 : MAX_SYMBOLS) - MACHINE_BOOKS;
 	struct cpulist *present = host_cpus("present");
 	char *plain, *with_maps;
 	u64 nr_cpus = 0;
