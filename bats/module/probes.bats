@@ -327,8 +327,20 @@ finish_probed() {
 	bad 'cs freeze_on=test:again' 'not supported' "an eprobe's hits to ftrace only"
 	id=$(<"$T/events/test/again/id")
 	bad "2:$id" 'not supported' "an eprobe's hits to ftrace only"
+}
+
+@test "a synthetic event is recorded where the kernel gives it to perf, and refused elsewhere" {
+	local trigger="hist:keys=common_pid:n=offset:onmatch(${EMIT/:/.}).made(\$n)"
 
 	requires "$T/synthetic_events"
 	echo 's:made u64 n' >>"$T/dynamic_events"
-	bad synthetic:made 'not supported' "a synthetic event's hits to ftrace only"
+	if ! grep -qw perf_event_raw_event_synth /proc/kallsyms; then
+		bad synthetic:made 'not supported' "a synthetic event's hits to ftrace only"
+		return
+	fi
+	create a synthetic:made
+	echo "$trigger" >>"$T/events/${EMIT/://}/trigger"
+	emit -c 0 3
+	echo "!$trigger" >>"$T/events/${EMIT/://}/trigger"
+	assert_equal "$(persist-ctl show a --json | jq -sc 'map(.fields.n)')" '[1,2,3]'
 }

@@ -66,6 +66,6 @@ int persistent_source_check_call(const struct trace_event_call *call, const char
 					 "the kernel gives an eprobe's hits to ftrace only, never to perf; use the event that it is attached to");
 	if (call->flags & TRACE_EVENT_FL_TRACEPOINT && !call->class->perf_probe)
 		return persistent_refuse(why, -EOPNOTSUPP, blame,
-					 "the kernel gives a synthetic event's hits to ftrace only, never to perf; use the events that it is made from");
+					 "this kernel gives a synthetic event's hits to ftrace only, never to perf; use the events that it is made from");
 	return 0;
 }
