@@ -4,7 +4,7 @@
 
 load ../lib/module
 
-CAUSE='this machine cannot sample a breakpoint made in the kernel; it takes mode=count'
+CAUSE='this machine cannot sample a breakpoint made in the kernel; it takes mode=count, with no filter or cgroup'
 
 teardown() {
 	[[ ! -d /sys/module/test_breakpoint ]] || rmmod test_breakpoint
@@ -62,14 +62,18 @@ write_thrice() {
 }
 
 @test "mem: watches an address for the access that it names, and is refused if misspelled" {
-	local variable function word
+	local variable function word filter='filter=(comm == "family")'
 
 	family >addresses 3>&- &
 	wait_until 30 test -s addresses
 	read -r variable function <addresses
-	# Other programs have those addresses too.
-	create w "mem:$variable/8:w filter=(comm == \"family\") mode=count"
-	create x "mem:$function:x filter=(comm == \"family\") mode=count"
+	# Other programs have those addresses too, but on arm64 nothing can tell them apart.
+	if [[ $HOSTTYPE == aarch64 ]]; then
+		refused "$P/create" "w mem:$variable/8:w $filter mode=count" 'not supported' 'with no filter' "mem:$variable/8:w"
+		filter=
+	fi
+	create w "mem:$variable/8:w $filter mode=count"
+	create x "mem:$function:x $filter mode=count"
 	kill -USR1 $!
 	wait $!
 	for word in w x; do

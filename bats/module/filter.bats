@@ -74,7 +74,7 @@ blamed() {
 	address=$(awk '$3 == "kfree" { print $1; exit }' /proc/kallsyms)
 	counters "$FIELDS" 'mask == CPUS{0-1}' 'mask & CPUS{1}' 'mask != CPUS{0}' 'u8 & CPUS{0,2}' \
 		'cpu & CPUS{0-1}' '(code.function==kfree)' 'code.function != vfree' \
-		"code.function == 0x$address" 'code.function == do_syscall_64 || u8 == 1'
+		"code.function == 0x$address" 'code.function == do_exit || u8 == 1'
 	for number in 1 2 3 4 7; do
 		hit "$number"
 	done
@@ -82,8 +82,10 @@ blamed() {
 }
 
 @test "a system call's arguments, and a path in the process" {
-	local long
+	local long as_kernel=0
 
+	# That guest's CPU has no PAN, so the kernel's own reads reach the process.
+	[[ $HOSTTYPE != aarch64 ]] || as_kernel=5
 	printf -v long '/%0200d' 1 2 3 4 5
 	counters syscalls:sys_enter_chdir 'filename.ustring == "/proc"' 'filename.ustring ~ "/*s"' \
 		'filename == "/proc" || filename != "/proc"' 'filename.ustring ~ "*05/end"' \
@@ -94,7 +96,7 @@ blamed() {
 	cd "$long/end" 2>/dev/null || :
 	# Only its first 1023 bytes are read.
 	cd "$long/0123456789abcdefghijk" 2>/dev/null || :
-	assert_counts 1 2 0 1 1 5
+	assert_counts 1 2 "$as_kernel" 1 1 5
 }
 
 @test "the arguments of a kprobe that was made in tracefs" {
@@ -137,7 +139,7 @@ blamed() {
 
 @test "a fault has its cause, and a caret at its place" {
 	blamed 'fd == 1 && ' 'length > 0' 'no such field; there are __syscall_nr, fd, buf, count, COMM, CPU and common_*' \
-		syscalls:sys_enter_write
+		syscalls:sys_enter_read
 	blamed ' ' '' 'expected the name of a field'
 	blamed 'u8 == 1 ||' '' 'expected the name of a field'
 	blamed 'u8 ' '= 1' 'expected ==, !='

@@ -22,7 +22,7 @@ set_limit() {
 	actor-pie deep 300 deep 20
 	reported a act_pie=2
 	assert_equal "$(grep -cE '^actor-pie;\[truncated\](;down){100,};act_pie;syscall.* 1$' folded)" 1
-	assert_equal "$(grep -cE '^actor-pie;[^;]*libc[^;]*;main(;down){20};act_pie;syscall.* 1$' folded)" 1
+	assert_equal "$(grep -cE '^actor-pie;(_start;)?([^;]*libc[^;]*;)+main(;down){20};act_pie;syscall.* 1$' folded)" 1
 	noted '1 stack reached the limit of 127 frames.* kernel.perf_event_max_stack'
 	persist-ctl show a >shown 2>notes
 	assert_equal "$(grep -c ' <- \[truncated\]$' shown)" 1
@@ -63,7 +63,8 @@ set_limit() {
 	refute grep ';main;' folded
 	noted 'user stacks end early in /usr/bin/actor-bare, which has no frame pointers'
 	read -r _ early _ all _ < <(grep actor-bare notes)
-	assert [ $((early * 2)) -gt "$all" ]
+	# On arm64 the other thread leaves the C library's frame pointer alone, and so seems whole.
+	assert [ $((early * 3)) -gt "$all" ]
 
 	# These end in the C library, which has none, but only where they should.
 	persist-ctl create whole -e "$EMIT" -g

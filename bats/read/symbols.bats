@@ -56,7 +56,7 @@ teardown() {
 	assert grep -qE 'actor-pie +actor-pie +\[\.\] (main|read_clock)' top
 
 	persist-ctl dump profile -o ours.data
-	perf record -q -e cpu-clock -o own.data actor-pie clock
+	perf record -q --no-buildid-mmap -e cpu-clock -o own.data actor-pie clock
 	run -0 perf buildid-list -i own.data
 	assert_line --regexp '^[0-9a-f]{40} \[vdso\]$'
 	assert_equal "$(perf buildid-list -i ours.data | grep vdso)" "$(grep vdso <<<"$output")"

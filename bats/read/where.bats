@@ -86,7 +86,7 @@ blamed() {
 		jq -sc 'map(.event) | sort')" '["a","a","b"]'
 	assert_equal "$(persist-ctl report a --json --where 'ret < 0' | jq .records)" 4
 	persist-ctl dump a b -o a.data --where 'offset >= 3'
-	assert_equal "$(perf script -i a.data | grep -c 'fadvise64: ')" 3
+	assert_equal "$(perf script -i a.data | grep -cE 'fadvise64(_64)?: ')" 3
 
 	run -0 persist-ctl show a --where 'text ~ "deploy*"'
 	assert_output --partial 'no record is selected'
