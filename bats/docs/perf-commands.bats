@@ -158,8 +158,11 @@ has_no_sums() {
 	requires /usr/lib/perf-core/perf-archive
 	export HOME=$PWD
 	cp "$(command -v stall)" 'my stall'
-	persist-ctl create a -e cpu-clock -F 499 -g
+	persist-ctl create a -e cpu-clock -F 499 -g --size 8M
+	# The real hog may have no sample in the kernel.
+	emit -n hog -d 1 300
 	perf record -N -e cpu-clock -g -o perf.data -- './my stall' 300 >/dev/null 2>&1
+	persist-ctl stop a
 	persist-ctl dump a -o cpu.data 2>/dev/null
 	perf buildid-list -i cpu.data >ours
 	perf buildid-list -i perf.data | cut -d' ' -f1 | grep . >theirs
@@ -168,11 +171,7 @@ has_no_sums() {
 	assert_equal "$(sort ours | uniq -d)" ''
 	assert grep -q ' \[kernel.kallsyms\]$' ours
 
-	# bzip2 is slow under emulation, so leave out perf's own large files. The hog alone may have
-	# no sample in the kernel.
-	emit -n hog 0 >/dev/null &
-	sleep 0.3
-	kill $!
+	# bzip2 is slow under emulation, so leave out perf's own large files.
 	persist-ctl dump a --comm hog -o cpu.data 2>/dev/null
 	run_block user/perf#perf-buildid-list-and-perf-archive
 	refute_output --partial 'tar:'

@@ -4,9 +4,9 @@
 # Which memory the module takes as reserved, and who may read it. Lockdown cannot be undone, so it comes last.
 #
 # Good, too small, odd, ramoops's and ftrace's; the interrupt controllers; the BIOS; and past the end of RAM:
-# guest-append: memmap=16M$0x18000000,2M$0x19800000,4100K$0x1a000000,4M$0x1b000000,4M$0x1c000000
-# guest-append: memmap=4M$0xfec00000 memmap=4M$0xffc00000 memmap=4M$0xa0000000
-# guest-append: ramoops.mem_address=0x1b100000 ramoops.mem_size=0x100000 trace_instance=boot@0x1c000000:4M
+# guest-append-x86_64: memmap=16M$0x18000000,2M$0x19800000,4100K$0x1a000000,4M$0x1b000000,4M$0x1c000000
+# guest-append-x86_64: memmap=4M$0xfec00000 memmap=4M$0xffc00000 memmap=4M$0xa0000000
+# guest-append-x86_64: ramoops.mem_address=0x1b100000 ramoops.mem_size=0x100000 trace_instance=boot@0x1c000000:4M
 # guest-append: reserve_mem=16M:4096:persist reserve_mem=4M:4096:oops ramoops.mem_name=oops
 
 load ../lib/module

@@ -108,7 +108,8 @@ same_dump() {
 			"${script[@]}" -i - < <(cat "$side")
 		else
 			"${script[@]}" -i "$side"
-		fi >"$side.script"
+		fi | sed ':join; /new$/ { N; s/\nline/ line/; b join; }' >"$side.script"
+		# That was for a name with a line break, which would split a record in two.
 		# The vDSO's map has its build id in place of an inode, and so perf takes its names only
 		# from its cache. A woken thread is named before it runs, and the kernel's maps end
 		# where its code does.

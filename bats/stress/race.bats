@@ -17,7 +17,8 @@ set_out_tenants() {
 
 	mkdir -p /modules
 	cp "/usr/lib/modules/$(uname -r)/test_tracepoint.ko" /modules
-	[[ -e /modules/scsi_mod.ko ]] || echo "# scsi_mod is no module here, so none with a direct probe is unloaded" >&3
+	[[ -e /modules/scsi_mod.ko && -e /modules/scsi_debug.ko ]] ||
+		echo "# scsi_mod or scsi_debug is no module here, so none with a direct probe is unloaded" >&3
 	for module in /modules/{crct10dif_common,crc-t10dif,scsi_common}.ko; do
 		[[ ! -e $module ]] || insmod "$module"
 	done

@@ -54,7 +54,7 @@ static const struct tenant {
 
 bool has_in_tree_tenant(void)
 {
-	return !access(tenants[IN_TREE].file, F_OK);
+	return !access(tenants[IN_TREE].file, F_OK) && !access(MODULES "scsi_debug.ko", F_OK);
 }
 
 static void cycle(enum tenancy which)
