@@ -28,8 +28,9 @@ load ../lib/symbols
 	gopher-pie 3
 	persist-ctl report a --folded >folded 2>notes
 	assert_equal "$(<notes)" ''
+	# On arm64 the kernel's chain stops short of runtime.goexit.
 	for program in gopher gopher-pie; do
-		assert grep -qE "^$program;runtime.goexit;runtime.main;main.main;main.crunch;main.\(\*cart\).add;.*Syscall6.* 3$" folded
+		assert grep -qE "^$program;(runtime.goexit;)?runtime.main;main.main;main.crunch;main.\(\*cart\).add;.*Syscall6.* 3$" folded
 	done
 }
 
