@@ -193,10 +193,13 @@ void step_stock_perf(void)
 	if (fd >= 0)
 		close(fd);
 
-	must(read_file("perf.log", log, sizeof(log)));
+	/* It may have been killed before it had a log. */
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) {
 		tick(KILLED);
-	} else if (status) {
+		return;
+	}
+	must(read_file("perf.log", log, sizeof(log)));
+	if (status) {
 		if (sheltered && !(plugs & 1) && plugs == shared->plugs)
 			errx(1, "perf failed on %s with status %#x:\n%s", name, status, log);
 	} else if (record) {
