@@ -128,7 +128,7 @@ lacks_site() {
 	refute_output --partial '16M@0x10000000'
 }
 
-@test "the sizes that it says will fit do, and twice those do not" {
+@test "the sizes that it says will fit do, and much larger ones do not" {
 	local -r pattern='--size ([0-9]+)([KM]), or ([0-9]+)([KM]) with user addresses'
 	local sizes
 
@@ -139,7 +139,8 @@ lacks_site() {
 	fails 'reserved memory' create a -e "$EMIT" --survive --size "$((2 * sizes[1]))${sizes[2]}"
 	persist-ctl create a -e "$EMIT" --survive --size "${sizes[1]}${sizes[2]}"
 	persist-ctl release a
-	fails 'reserved memory' create a -e "$EMIT" -g --survive --size "$((2 * sizes[3]))${sizes[4]}"
+	# The advice allows for the most that the symbols can take. Maps may use what they leave.
+	fails 'reserved memory' create a -e "$EMIT" -g --survive --size "$((4 * sizes[3]))${sizes[4]}"
 	persist-ctl create a -e "$EMIT" -g --survive --size "${sizes[3]}${sizes[4]}"
 }
 
