@@ -18,11 +18,15 @@ set_limit() {
 }
 
 @test "a stack that the kernel cut has a root that says so, by the limit of its event" {
+	local root='[^;]*libc[^;]*;'
+
+	# There the C library has frame pointers.
+	[[ $HOSTTYPE != aarch64 ]] || root="(_start;)?($root)+"
 	persist-ctl create a -e "$EMIT" -g
 	actor-pie deep 300 deep 20
 	reported a act_pie=2
 	assert_equal "$(grep -cE '^actor-pie;\[truncated\](;down){100,};act_pie;syscall.* 1$' folded)" 1
-	assert_equal "$(grep -cE '^actor-pie;(_start;)?([^;]*libc[^;]*;)+main(;down){20};act_pie;syscall.* 1$' folded)" 1
+	assert_equal "$(grep -cE "^actor-pie;${root}main(;down){20};act_pie;syscall.* 1$" folded)" 1
 	noted '1 stack reached the limit of 127 frames.* kernel.perf_event_max_stack'
 	persist-ctl show a >shown 2>notes
 	assert_equal "$(grep -c ' <- \[truncated\]$' shown)" 1
@@ -48,7 +52,7 @@ set_limit() {
 }
 
 @test "a note names the file in which stacks end for want of frame pointers, and no other" {
-	local early all
+	local early all parts=2
 
 	persist-ctl create a -e cpu-clock -F 400 -g
 	actor-pie spin
@@ -64,7 +68,8 @@ set_limit() {
 	noted 'user stacks end early in /usr/bin/actor-bare, which has no frame pointers'
 	read -r _ early _ all _ < <(grep actor-bare notes)
 	# On arm64 the other thread leaves the C library's frame pointer alone, and so seems whole.
-	assert [ $((early * 3)) -gt "$all" ]
+	[[ $HOSTTYPE != aarch64 ]] || parts=3
+	assert [ $((early * parts)) -gt "$all" ]
 
 	# These end in the C library, which has none, but only where they should.
 	persist-ctl create whole -e "$EMIT" -g

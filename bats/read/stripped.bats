@@ -19,7 +19,7 @@ load ../lib/symbols
 }
 
 @test "a stripped Go program has the names that its runtime keeps" {
-	local program
+	local program root='runtime.goexit;'
 
 	requires /usr/bin/gopher
 	echo 2 >/proc/sys/kernel/randomize_va_space
@@ -29,8 +29,9 @@ load ../lib/symbols
 	persist-ctl report a --folded >folded 2>notes
 	assert_equal "$(<notes)" ''
 	# On arm64 the kernel's chain stops short of runtime.goexit.
+	[[ $HOSTTYPE != aarch64 ]] || root=
 	for program in gopher gopher-pie; do
-		assert grep -qE "^$program;(runtime.goexit;)?runtime.main;main.main;main.crunch;main.\(\*cart\).add;.*Syscall6.* 3$" folded
+		assert grep -qE "^$program;${root}runtime.main;main.main;main.crunch;main.\(\*cart\).add;.*Syscall6.* 3$" folded
 	done
 }
 
