@@ -79,6 +79,10 @@ has_hardware_counters() {
 	[[ -d ${P%/*}/cpu || -d ${P%/*}/cpu_core ]] || compgen -G "${P%/*}/armv8_*" >/dev/null
 }
 
+is_preempt_rt() {
+	[[ $(</proc/version) == *PREEMPT_RT* ]]
+}
+
 # requires PREREQUISITE...: skip the test unless the guest has them all.
 requires() {
 	local what

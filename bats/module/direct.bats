@@ -40,7 +40,7 @@ subject() {
 assert_same() {
 	local extra
 
-	grep -q PREEMPT_RT /proc/version || {
+	is_preempt_rt || {
 		diff "$1" "$2"
 		return
 	}

@@ -101,7 +101,7 @@ load ../lib/latency
 @test "a slow call has its name, its stack, and what its thread did meanwhile" {
 	local sleeps='.syscall.worst | map(select(.name | test("nanosleep")))' timer=irq
 
-	! grep -q PREEMPT_RT /proc/version || timer=softirq
+	! is_preempt_rt || timer=softirq
 	slow_disk 150
 	persist-ctl create raw -e @syscalls,@sched,slow-syscall:100ms -g --size 8M
 	persist-ctl create named -e 'syscalls:sys_*_clock_nanosleep,syscalls:sys_*_nanosleep'

@@ -70,7 +70,7 @@ teardown() {
 	local kind
 
 	requires irq_vectors:call_function_single_entry
-	! grep -q PREEMPT_RT /proc/version || skip 'needs soft interrupts that are no threads'
+	! is_preempt_rt || skip 'needs soft interrupts that are no threads'
 	modprobe test_irq_stall
 	persist-ctl create with -e @sched,@irq --size 4M
 	persist-ctl create without -e @sched --size 4M

@@ -164,6 +164,16 @@ read_paths() {
 	met percpu
 }
 
+# tracefs only logs that, and keeps the probe.
+@test "a kprobe is refused if tracefs has no memory for its folder" {
+	requires kprobes
+	# Or else the folder of our group would be made, and fail, first.
+	create old "$EMIT kprobe:ksys_read mode=count"
+	within eventfs_create_dir
+	refusing control-create "new $EMIT kprobe:ksys_sync cpus=0 size=4K"
+	met slab
+}
+
 @test "a CPU comes back" {
 	within perf_persistent:resume_cpus
 	refusing cpu-back "new $EMIT software/config=9/ size=4K"
