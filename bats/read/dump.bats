@@ -94,10 +94,10 @@ has_emitted() {
 
 	requires /proc/sys/kernel/ns_last_pid
 	persist-ctl create a -e "$EMIT" -g
-	emit -n twin -s 1 1 &
+	emit -n twin -s 1 -d 20000 1 &
 	pid=$!
 	wait "$pid"
-	emit -n other -s 2 1
+	emit -n other -s 2 -d 20000 1
 
 	# /proc has start times only to the clock tick.
 	sleep 0.05
@@ -116,7 +116,7 @@ has_emitted() {
 	persist-ctl create a -e "$EMIT" -g --size 16K
 	emit -c 0 -n early 1000
 	emit -c 1 -n other 2
-	emit -c 1 -n wanted 3
+	emit -c 1 -n wanted -d 5000 3
 	quietly persist-ctl dump a -o a.data --comm wanted -C 1
 	quietly perf script -i a.data -F trace:comm,event,ip,sym
 	matches 3 "$EMIT"

@@ -89,7 +89,7 @@ has() {
 	LC_ALL=C sed $'s|emit_one|</script|g; s|emit_all|]]>"\x01\xff;<|g' "$(command -v emit)" >'x<;'
 	chmod +x 'x<;'
 	persist-ctl create a -e "$EMIT" -g
-	'./x<;' 3
+	'./x<;' -d 5000 3
 	run -0 --separate-stderr persist-ctl report a --folded
 	assert_output --partial ';main;]]>"\x01\xff\x3b<;</script'
 	persist-ctl report a --flamegraph a.svg
