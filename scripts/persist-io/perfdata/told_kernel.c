@@ -94,19 +94,19 @@ static int compare_addresses(const void *left, const void *right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-static void introduce(struct told_kernel *told, struct buf *out, const struct sample *sample,
-		      u64 address)
+static void introduce(struct told_kernel *told, struct buf *out, const struct chain *at)
 {
+	const struct sample *sample = at->sample;
 	const struct ksym *symbol;
 	struct kernel_place place;
 
 	if (!told->has_begun)
 		begin(told, out, sample);
-	if (!told->end || (address >= told->code.start && address < told->end))
+	if (!told->end || (at->address >= told->code.start && at->address < told->end))
 		return;
-	symbol = sample_ksym(sample, address);
+	symbol = chain_ksym(at);
 	if (!symbol || !symbol->module || tfind(symbol, &told->symbols, compare_addresses) ||
-	    !sample->source->event->ops->kernel_place(sample, address, &place))
+	    !sample->source->event->ops->kernel_place(sample, symbol->address, &place))
 		return;
 	if (!tsearch(symbol, &told->symbols, compare_addresses))
 		die("out of memory");
@@ -116,12 +116,13 @@ static void introduce(struct told_kernel *told, struct buf *out, const struct sa
 
 void told_kernel_introduce(struct told_kernel *told, struct buf *out, const struct sample *sample)
 {
+	const struct chain ip = chain_at_ip(sample);
 	struct chain chain = { .sample = sample };
 
 	if (sample->cpumode == PERF_RECORD_MISC_KERNEL)
-		introduce(told, out, sample, sample->ip);
+		introduce(told, out, &ip);
 	while (chain_next_entry(&chain) && chain.cpumode == PERF_RECORD_MISC_KERNEL)
-		introduce(told, out, sample, chain_code_address(&chain));
+		introduce(told, out, &chain);
 }
 
 static void keep(void *symbol)

@@ -10,8 +10,9 @@ struct chain {
 	u64 index;
 	u64 count;		/* of the addresses so far */
 	u64 address;
+	u64 callee;		/* the address before this one */
 	u16 cpumode;		/* PERF_RECORD_MISC_KERNEL, _USER, or neither for a guest */
-	bool is_return;		/* the address is that after a call */
+	bool is_return;		/* the address is that after a call, or an interrupted one */
 };
 
 static inline struct chain chain_at_ip(const struct sample *sample)
@@ -25,12 +26,16 @@ static inline u64 chain_code_address(const struct chain *chain)
 	return chain->address - chain->is_return;
 }
 
+/* For an address in the kernel. As sample_ksym(), it returns NULL if there is no sure name. */
+const struct ksym *chain_ksym(const struct chain *chain);
+
 /* Gives only what is in the call chain. */
 static inline bool chain_next_entry(struct chain *chain)
 {
 	const struct sample *sample = chain->sample;
 
 	chain->is_return = chain->count;
+	chain->callee = chain->address;
 	if (!chain->count)
 		chain->cpumode = sample->cpumode;
 	while (chain->index < sample->chain_length) {

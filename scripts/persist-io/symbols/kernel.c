@@ -8,8 +8,7 @@ struct frame kernel_frame(const struct chain *at)
 		.address = at->address,
 		.kernel = at->cpumode == PERF_RECORD_MISC_KERNEL,
 	};
-	const struct ksym *symbol =
-		frame.kernel ? sample_ksym(at->sample, chain_code_address(at)) : NULL;
+	const struct ksym *symbol = frame.kernel ? chain_ksym(at) : NULL;
 
 	if (symbol) {
 		frame.symbol = symbol->name;
