@@ -40,6 +40,11 @@ report() {
 	printf %s "${*:2}" >"/sys/module/test_ras/parameters/$1"
 }
 
+# decoded FILTER: what jq makes of each error, one a line.
+decoded() {
+	persist-ctl ras --once --json | jq -r "$1"
+}
+
 # start_logger FILE ARGUMENT...: set $follower, as follow does.
 start_logger() {
 	: >>"$1"
