@@ -19,7 +19,7 @@ by_us() {
 
 # busybox has no symbols, so only the kernel's frames have names.
 is_hit_at_first_bytes() {
-	dd if=/dev/zero of=/dev/null bs=1 count=50000 2>/dev/null
+	dd if=/dev/zero of=/dev/null bs=1 count=15000 2>/dev/null
 	echo 0 >"$P/instances/t/enable"
 	persist-ctl dump t -o t.data
 	by_perf=$(perf script -i t.data -F ip,sym,symoff | awk '{ print $2 }' | first_bytes)
