@@ -62,6 +62,15 @@ static inline const char *value_of(const char *word, const char *key)
 	return strncmp(word, key, strlen(key)) ? NULL : word + strlen(key);
 }
 
+/* The first of @keys that @word starts with, or NULL. */
+static inline const char *key_among(const char *word, const char *const *keys, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (value_of(word, keys[i]))
+			return keys[i];
+	return NULL;
+}
+
 /* Tracepoint fields need not be aligned. */
 static inline u32 load_u32(const void *from)
 {

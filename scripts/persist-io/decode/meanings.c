@@ -85,10 +85,7 @@ static bool is_32_bit_entry(const struct ksym *symbol)
 		"asm_int80_emulation", "do_int80_", "do_fast_syscall_32", "el0t_32_sync",
 	};
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(entries); i++)
-		if (value_of(symbol->name, entries[i]))
-			return true;
-	return false;
+	return symbol && key_among(symbol->name, entries, ARRAY_SIZE(entries));
 }
 
 bool is_in_32_bit_call(const struct sample *sample)

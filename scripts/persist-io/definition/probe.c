@@ -9,10 +9,7 @@ static const char *kind_of(const char *source)
 {
 	static const char *const kinds[] = { "kprobe:", "kretprobe:", "uprobe:", "uretprobe:" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (value_of(source, kinds[i]))
-			return kinds[i];
-	return NULL;
+	return key_among(source, kinds, ARRAY_SIZE(kinds));
 }
 
 bool is_probe(const char *source)

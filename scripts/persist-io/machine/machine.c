@@ -45,10 +45,7 @@ bool map_is_memory(const char *path)
 		"/SYSV",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (value_of(path, starts[i]))
-			return true;
-	return false;
+	return key_among(path, starts, ARRAY_SIZE(starts));
 }
 
 void kernel_code_free(struct kernel_code *code)

@@ -13,10 +13,7 @@ static bool is_exception_code(const struct ksym *symbol)
 		"el1h_64_", "ret_to_kernel",
 	};
 
-	for (size_t i = 0; symbol && i < ARRAY_SIZE(prefixes); i++)
-		if (value_of(symbol->name, prefixes[i]))
-			return true;
-	return false;
+	return symbol && key_among(symbol->name, prefixes, ARRAY_SIZE(prefixes));
 }
 
 const struct ksym *chain_ksym(const struct chain *chain)

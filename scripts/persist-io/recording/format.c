@@ -22,10 +22,7 @@ static bool is_probe(const struct source *source)
 {
 	static const char *const kinds[] = { "kprobe:", "kretprobe:", "uprobe:", "uretprobe:" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (value_of(source->name, kinds[i]))
-			return !recording_is_adopted(source->event);
-	return false;
+	return key_among(source->name, kinds, ARRAY_SIZE(kinds)) && !recording_is_adopted(source->event);
 }
 
 /* Does the module make its records from scratch, with no tracepoint of the kernel's? */

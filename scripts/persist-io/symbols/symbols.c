@@ -74,10 +74,7 @@ static bool is_c_library(const char *path)
 {
 	static const char *const names[] = { "libc.so", "libc-2.", "libpthread", "ld-", "libc.musl" };
 
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (value_of(basename(path), names[i]))
-			return true;
-	return false;
+	return key_among(basename(path), names, ARRAY_SIZE(names));
 }
 
 /*
