@@ -66,24 +66,24 @@ shown() {
 }
 
 @test "a writer that laps the reader leaves gaps of the exact size" {
-	persist-ctl create a -e "$EMIT" --size 1M -C 1
-	emit -c 1 0 >/dev/null &
-	wait_until 30 sh -c "[ \$(cat $P/instances/a/lost) -gt 0 ]"
-
-	# The pipe holds show back, between its first read and its second.
-	persist-ctl show a --json | {
-		read -r line
-		before=$(attr a written)
-		wait_until 30 sh -c "[ \$(cat $P/instances/a/written) -gt $((before + 30000)) ]"
-		kill -STOP $!
-		echo "$line"
-		cat
-	} >all
-	run -0 awk -F'[:,]' '/"lost"/ { number += $2; gaps++; next }
-		{ number++ }
-		$20 != number { print "wanted", number, "in", $0; exit 1 }
-		END { print gaps }' all
-	assert [ "$output" -ge 2 ]
+	persist-ctl create a -e "$EMIT" --size 2M -C 1
+	# It overwrites part of what is still to be read, and then all of it.
+	for lap in '20000 record' '50000 gap'; do
+		persist-ctl clear a
+		emit -c 1 50000
+		# The pipe holds show back, between its first read and its second.
+		persist-ctl show a --json | {
+			read -r line
+			emit -c 1 -s 50001 "${lap% *}"
+			echo "$line"
+			cat
+		} >all
+		run -0 awk -F'[:,]' '/"lost"/ { number += $2; gaps++; last = "gap"; next }
+			{ number++; last = "record" }
+			$20 != number { print "wanted", number, "in", $0; exit 1 }
+			END { print gaps, number, last }' all
+		assert_output "2 50000 ${lap#* }"
+	done
 }
 
 @test "hostile names and strings stay text" {
