@@ -11,8 +11,9 @@ teardown() {
 	common_teardown
 }
 
-# For 'sh -c "$COMPILE" MAP STEP...': write that map, and become an actor.
-export COMPILE='printf "$0" >/tmp/perf-$$.map; exec actor-pie "$@"'
+# For 'sh -c "$COMPILE" MAP STEP...': write that map, and become an actor. On a busy host
+# a guest's ticks come late, and a file that is written at once would seem older than its writer.
+export COMPILE='sleep 0.05; printf "$0" >/tmp/perf-$$.map; exec actor-pie "$@"'
 
 # leaves: the innermost user frames, in order.
 leaves() {
@@ -65,7 +66,8 @@ next_pid() {
 	wait "$pid" || :
 
 	next_pid "$pid"
-	sh -c "$COMPILE" '10000000 40 act_third\n' jit 0 &
+	# Its map has the time of the tick before it began.
+	sh -c 'echo 10000000 40 act_third >"$0"; backdate $$ "$0"; exec actor-pie jit 0' "/tmp/perf-$pid.map" &
 	assert_equal $! "$pid"
 	wait
 	both a '?=3 act_third=1'
@@ -121,6 +123,8 @@ next_pid() {
 	taskset -c 1 actor-pie await go jit 0 &
 	pid=$!
 	exec {go}>go
+	# As in $COMPILE.
+	sleep 0.05
 	echo 10000000 40 act_adopted >"/tmp/perf-$pid.map"
 	exec {go}>&-
 	wait

@@ -82,7 +82,8 @@ set_limit() {
 @test "a dump keeps what is known of its stacks' ends, and its JIT names" {
 	persist-ctl create a -e "$EMIT" -g
 	actor-pie deep 300
-	sh -c 'echo 10000000 40 act_compiled >/tmp/perf-$$.map; exec actor-pie jit 0'
+	# The sleep keeps a late tick from making the map seem older than its writer.
+	sh -c 'sleep 0.05; echo 10000000 40 act_compiled >/tmp/perf-$$.map; exec actor-pie jit 0'
 	persist-ctl create profile -e cpu-clock -F 400 -g
 	actor-bare spin
 	persist-ctl stop profile

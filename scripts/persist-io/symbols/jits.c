@@ -12,7 +12,7 @@
 
 #define MAX_NOTES 10
 
-/* A file's times are those of the last tick. */
+/* A file's times are those of the last tick, so it may have been written this much later. */
 #define TICK (NSEC_PER_SEC / 100)
 
 struct search {
@@ -33,7 +33,7 @@ static const char *objection(const struct jit_owner *owner, const struct stat *s
 		return "another user can have written it or linked it there";
 	if (written + TICK < owner->began)
 		return "it is older than the process, as far as that is known";
-	if (born > owner->ended || written > owner->replaced)
+	if (born > owner->ended || written + TICK > owner->replaced)
 		return "it may be that of a later program with the same pid";
 	if (status->st_size > JIT_MAP_MAX_SIZE)
 		return "it is larger than 256M";
